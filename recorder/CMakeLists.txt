@@ -1,0 +1,24 @@
+set(recorder_sources
+  adapters/cupy.cpp adapters/nvtx.cpp adapters/public_api.cpp adapters/python_raise.cpp adapters/torch.cpp
+  binding.cpp captures.cpp contexts.cpp driver.cpp driver_call.cpp entry_points.cpp exceptions.cpp heap_watch.cpp
+  host_memory.cpp kernels.cpp loaded_objects.cpp loader.cpp native_stack.cpp nodes.cpp operations.cpp python.cpp
+  session.cpp stacks.cpp thread_state.cpp x86_64.cpp)
+
+add_library(graphlint_recorder MODULE ${recorder_sources})
+target_link_libraries(graphlint_recorder PRIVATE graphlint_events graphlint_options ${CMAKE_DL_LIBS})
+target_include_directories(graphlint_recorder SYSTEM PRIVATE ${GRAPHLINT_CUDA_INCLUDE_DIR})
+set_target_properties(graphlint_recorder PROPERTIES
+  CXX_VISIBILITY_PRESET hidden
+  VISIBILITY_INLINES_HIDDEN ON
+  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/graphlint)
+
+# The program's exceptions pass through the hooks, which therefore need unwind tables but must have no clean-ups.
+target_compile_options(graphlint_recorder PRIVATE
+  -fno-exceptions -fasynchronous-unwind-tables -ftls-model=initial-exec -ffunction-sections -fdata-sections)
+# It lives in other people's processes, so it brings no shared C++ runtime and exports only what it interposes.
+target_link_options(graphlint_recorder PRIVATE
+  -static-libstdc++ LINKER:--gc-sections LINKER:-z,now LINKER:-z,nodelete LINKER:-Bsymbolic-functions
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+
+install(TARGETS graphlint_recorder LIBRARY DESTINATION lib/graphlint)

@@ -1,0 +1,9 @@
+// CuPy's device and pinned memory pools.
+#pragma once
+
+namespace graphlint::recorder::cupy {
+
+// Called, with the GIL held, whenever Python looks up an extension module's init function.
+void on_extension_load(const char* init_function);
+
+}  // namespace graphlint::recorder::cupy

@@ -1,0 +1,40 @@
+// A binding joins one function that the program calls to the recorder's code for it and to the real function.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <span>
+
+#include "trace/events/types.h"
+
+#define GRAPHLINT_EXPORT extern "C" __attribute__((visibility("default")))
+
+namespace graphlint::recorder {
+
+struct Binding;
+
+// Sees a call's integer arguments, and returns the function that the call then jumps to with its stack untouched.
+using Observer = void* (*)(Binding& binding, const std::uintptr_t* arguments, const void* caller);
+
+// The stubs in processor.h rely on this size and on the first two members' places.
+struct alignas(64) Binding {
+  void* hook = nullptr;  // takes the real function's arguments
+  Observer observer = nullptr;
+  const char* name = nullptr;    // as given to cuGetProcAddress
+  const char* symbol = nullptr;  // as exported
+  int version = 0;
+  bool per_thread_stream = false;
+  std::atomic<void*> real = nullptr;
+  std::atomic<events::NameId> name_id = events::NameId::kNone;
+};
+
+// A function pointer that calls `real` through the row's hook. One function can have several real forms, such as
+// the driver's and another tool's wrapper, so each gets its own. Returns `real` if no stub is left.
+void* bind(const Binding& row, void* real);
+
+// Like bind, for a function that is only watched. `name` is copied.
+void* bind_observer(const char* name, Observer observer, void* real);
+
+std::span<Binding> dynamic_bindings();
+
+}  // namespace graphlint::recorder

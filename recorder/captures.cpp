@@ -1,0 +1,195 @@
+#include "recorder/captures.h"
+
+#include <algorithm>
+#include <atomic>
+#include <list>
+#include <unordered_set>
+
+#include "recorder/adapters/nvtx.h"
+#include "recorder/driver.h"
+#include "recorder/exceptions.h"
+#include "recorder/nodes.h"
+#include "recorder/operations.h"
+#include "recorder/session.h"
+#include "recorder/stacks.h"
+#include "recorder/thread_state.h"
+
+namespace graphlint::recorder {
+namespace {
+
+using Status = events::CallFailed::CaptureState::Status;
+
+struct OpenCapture {
+  events::CaptureId id;
+  cuuint64_t driver_id;
+  CUstream stream;
+  CUgraph graph;
+  events::ThreadId thread;
+  std::unordered_set<CUgraphNode> logged_nodes;
+
+  // The per-thread stream's handle means another stream in every other thread.
+  [[nodiscard]] bool is_reachable() const { return stream != CU_STREAM_PER_THREAD || thread == this_thread().id; }
+};
+
+struct Captures {
+  std::list<OpenCapture> open;
+  std::uint32_t count = 0;
+};
+
+struct DriverView {
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  cuuint64_t id = 0;
+  CUgraph graph = nullptr;
+  const CUgraphNode* frontier = nullptr;
+  size_t frontier_size = 0;
+};
+
+constinit std::atomic<int> open_count = 0;
+
+DriverView ask_driver(CUstream stream) {
+  DriverView view;
+  const CUgraphEdgeData* edges = nullptr;
+  const CUresult result =
+      driver().capture_info.function != nullptr
+          ? driver().capture_info(stream, &view.status, &view.id, &view.graph, &view.frontier, &edges, &view.frontier_size)
+          : driver().capture_info_v2(stream, &view.status, &view.id, &view.graph, &view.frontier, &view.frontier_size);
+  if (result != CUDA_SUCCESS) return {};
+  return view.status == CU_STREAM_CAPTURE_STATUS_ACTIVE ? view : DriverView{.status = view.status};
+}
+
+template <class Predicate>
+OpenCapture* find_open(Predicate predicate) {
+  auto& open = process_state<Captures>().open;
+  const auto found = std::ranges::find_if(open, predicate);
+  return found != open.end() ? &*found : nullptr;
+}
+
+void close(events::CaptureId id) {
+  process_state<Captures>().open.remove_if([id](const OpenCapture& capture) {
+    if (capture.id != id) return false;
+    if (capture.thread == this_thread().id) --this_thread().open_captures;
+    --open_count;
+    return true;
+  });
+}
+
+// True the first time that a node is seen.
+bool claim(events::CaptureId id, CUgraphNode node) {
+  const std::lock_guard lock(recorder_mutex());
+  OpenCapture* capture = find_open([id](const OpenCapture& open) { return open.id == id; });
+  return capture != nullptr && capture->logged_nodes.insert(node).second;
+}
+
+bool has_kind(CUgraphNode node, events::NodeKind kind) {
+  CUgraphNodeType type{};
+  return driver().node_type(node, &type) == CUDA_SUCCESS && static_cast<events::NodeKind>(type) == kind;
+}
+
+}  // namespace
+
+bool any_capture_is_open() { return open_count.load(std::memory_order_relaxed) != 0; }
+
+std::optional<CaptureView> capture_of(CUstream stream) {
+  if (!any_capture_is_open() || stream == CU_STREAM_LEGACY) return std::nullopt;
+  const DriverView view = ask_driver(stream);
+  if (view.status == CU_STREAM_CAPTURE_STATUS_NONE) return std::nullopt;
+  const std::lock_guard lock(recorder_mutex());
+  const OpenCapture* capture =
+      find_open([&view](const OpenCapture& open) { return open.driver_id == view.id && open.graph == view.graph; });
+  if (capture == nullptr) return CaptureView{.stream = stream, .frontier = {}};
+  return CaptureView{capture->id, stream, view.graph, {view.frontier, view.frontier_size}};
+}
+
+void log_capture_began(events::Call call, CUstream stream, events::CaptureMode mode, bool into_existing_graph) {
+  note_graphs_exist();
+  watch_exceptions();
+  const DriverView view = ask_driver(stream);
+  const std::vector<CUgraphNode> existing = into_existing_graph ? nodes_of(view.graph) : std::vector<CUgraphNode>{};
+  const events::NameId range = nvtx::open_ranges();
+
+  const std::lock_guard lock(recorder_mutex());
+  Captures& captures = process_state<Captures>();
+  const auto id = static_cast<events::CaptureId>(++captures.count);
+  captures.open.push_front({id, view.id, stream, view.graph, this_thread().id, {existing.begin(), existing.end()}});
+  ++open_count;
+  ++this_thread().open_captures;
+  locked::log(events::CaptureBegan{call, id, handle_of(stream), handle_of(view.graph), mode, into_existing_graph, range});
+}
+
+void log_capture_ended(events::Call call, CUstream stream) {
+  const std::lock_guard lock(recorder_mutex());
+  const OpenCapture* capture = find_open([stream](const OpenCapture& open) { return open.stream == stream && open.is_reachable(); });
+  if (capture == nullptr) return;
+  locked::log(events::CaptureEnded{call, capture->id});
+  close(capture->id);
+}
+
+void log_captured_nodes(events::Call call, const CaptureView& capture, std::optional<events::Operation> operation) {
+  struct Found {
+    CUgraphNode node;
+    std::vector<events::Dependency> dependencies;
+    std::size_t visited = 0;
+  };
+  // Depth first from the frontier, so that each new node comes after the new nodes that it depends on.
+  std::vector<Found> path, ordered;
+  for (CUgraphNode newest : capture.frontier) {
+    if (claim(capture.id, newest)) path.push_back({newest, dependencies_of(newest)});
+    while (!path.empty()) {
+      Found& top = path.back();
+      if (top.visited == top.dependencies.size()) {
+        ordered.push_back(std::move(top));
+        path.pop_back();
+      } else if (CUgraphNode next = driver_node(top.dependencies[top.visited++].node); claim(capture.id, next)) {
+        path.push_back({next, dependencies_of(next)});
+      }
+    }
+  }
+  for (Found& found : ordered) {
+    const bool is_described = operation && ordered.size() == 1 && has_kind(found.node, operation->kind);
+    log_node_added(call, capture.graph, found.node, capture.stream, std::move(found.dependencies),
+                   is_described ? *operation : operation_of(found.node));
+  }
+}
+
+void note_node_logged(CUgraph graph, CUgraphNode node) {
+  if (!any_capture_is_open()) return;
+  const std::lock_guard lock(recorder_mutex());
+  for (OpenCapture& capture : process_state<Captures>().open) {
+    if (capture.graph == graph) capture.logged_nodes.insert(node);
+  }
+}
+
+void note_node_removed(CUgraphNode node) {
+  const std::lock_guard lock(recorder_mutex());
+  for (OpenCapture& capture : process_state<Captures>().open) capture.logged_nodes.erase(node);
+}
+
+std::vector<events::CallFailed::CaptureState> poll_open_captures(CUstream ended) {
+  std::vector<std::pair<events::CaptureId, CUstream>> reachable;
+  {
+    const std::lock_guard lock(recorder_mutex());
+    for (const OpenCapture& capture : process_state<Captures>().open) {
+      // Another thread may end its capture and destroy the stream at any moment, so that one is not asked about.
+      const bool is_ours = capture.thread == this_thread().id || capture.stream == ended;
+      if (is_ours && capture.is_reachable()) reachable.emplace_back(capture.id, capture.stream);
+    }
+  }
+  std::vector<events::CallFailed::CaptureState> states;
+  for (const auto& [id, stream] : reachable) {
+    states.push_back({id, static_cast<Status>(ask_driver(stream).status)});
+    if (states.back().status != Status::kOver) continue;
+    const std::lock_guard lock(recorder_mutex());
+    close(id);
+  }
+  return states;
+}
+
+void note_stream_destroyed(CUstream stream) {
+  if (!any_capture_is_open()) return;
+  const std::lock_guard lock(recorder_mutex());
+  if (const OpenCapture* capture = find_open([stream](const OpenCapture& open) { return open.stream == stream; })) close(capture->id);
+}
+
+void forget_captures() { open_count = 0; }
+
+}  // namespace graphlint::recorder

@@ -1,0 +1,48 @@
+#include "recorder/driver_call.h"
+
+#include "recorder/captures.h"
+#include "recorder/contexts.h"
+#include "recorder/stacks.h"
+
+namespace graphlint::recorder {
+
+DriverCall::DriverCall(events::CallRole role, Subject subject) : role_(role), subject_(subject) {
+  if (recording_ && role != events::CallRole::kQuery) refresh_current_context();
+}
+
+void* DriverCall::real_function() {
+  void* real = binding_.real.load(std::memory_order_relaxed);
+  return real != nullptr ? real : binding_.real = next_driver_definition(binding_.symbol);
+}
+
+events::NameId DriverCall::name() {
+  const events::NameId known = binding_.name_id.load(std::memory_order_acquire);
+  return known != events::NameId::kNone ? known : binding_.name_id = intern(binding_.name);
+}
+
+events::Call DriverCall::site() {
+  if (!stack_) stack_ = current_stack();
+  return {name(), *stack_};
+}
+
+events::Call DriverCall::eager_site() { return {name(), stack_if_useful()}; }
+
+void DriverCall::log_failure() {
+  if (result_ == CUDA_ERROR_NOT_READY || result_ == CUDA_ERROR_DEINITIALIZED) return;
+  if (role_ == events::CallRole::kQuery && !any_capture_is_open()) return;
+  const char* result_name = nullptr;
+  driver().error_name(result_, &result_name);
+  log(events::CallFailed{.call = site(),
+                         .role = role_,
+                         .result = static_cast<events::Result>(result_),
+                         .result_name = result_name != nullptr ? intern(result_name) : events::NameId::kNone,
+                         .stream = handle_of(subject_.stream),
+                         .event = handle_of(subject_.event),
+                         .graph = handle_of(subject_.graph),
+                         .exec = handle_of(subject_.exec),
+                         .node = handle_of(subject_.node),
+                         .reason = subject_.reason,
+                         .captures = poll_open_captures(role_ == events::CallRole::kEndCapture ? subject_.stream : nullptr)});
+}
+
+}  // namespace graphlint::recorder

@@ -1,0 +1,45 @@
+// Kernels' names and argument layouts, and the arguments of one launch.
+#pragma once
+
+#include <cuda.h>
+
+#include <string>
+#include <vector>
+
+#include "trace/events/events.h"
+
+namespace graphlint::recorder {
+
+struct KernelLayout {
+  events::KernelId id{};
+  std::vector<events::KernelDefined::Parameter> parameters;
+};
+
+struct KernelLaunch {
+  void* kernel = nullptr;  // a CUfunction or a CUkernel: the runtime passes one as the other
+  events::Dim3 grid{}, block{};
+  unsigned shared_bytes = 0;
+  void** arguments = nullptr;
+  void** extra = nullptr;
+};
+
+// Only for a kernel that the driver has just accepted.
+const KernelLayout& layout_of(void* kernel);
+const KernelLayout& layout_of(events::KernelId id);
+
+// After an unload, when the driver may hand the same handles out for other kernels.
+void forget_kernels();
+void forget_module(void* module);
+
+// Unloading a library takes its modules and functions with it.
+void note_library_module(void* module, void* library);
+void note_kernel_function(void* function, void* kernel);
+
+std::string argument_bytes(const KernelLayout& layout, const KernelLaunch& launch);
+
+// The aligned words that lie near memory that the program has allocated.
+void collect_address_words(const KernelLayout& layout, const KernelLaunch& launch,
+                           std::vector<events::KernelLaunched::Word>& words);
+void note_allocated_range(events::Address address, std::uint64_t size);
+
+}  // namespace graphlint::recorder

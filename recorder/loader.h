@@ -1,0 +1,42 @@
+// Symbol lookups that bypass the recorder's own dlsym.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include "recorder/native_stack.h"
+
+namespace graphlint::recorder {
+
+void* global_symbol(const char* name);
+
+// The definition that the program would get without the recorder, among the globally visible libraries.
+void* next_symbol(const char* name);
+
+// Also finds libraries opened with RTLD_LOCAL, as Python opens them. Never loads one. Null names the program.
+void* symbol_in(const char* library, const char* name);
+
+AddressRange extent_of(const void* symbol);
+bool in_same_object(const void* first, const void* second);
+bool is_recorder_code(std::uintptr_t address);
+
+// A value computed on first use. Unlike a function's static, no thread waits for another, which might hold the
+// dynamic loader's lock that the computation needs.
+template <class Value>
+class Lookup {
+ public:
+  template <class Find>
+  const Value& get(Find find) {
+    const Value* known = value_.load(std::memory_order_acquire);
+    if (known != nullptr) return *known;
+    const auto* found = new Value(find());  // NOLINT(bugprone-unhandled-exception-at-new): built without exceptions
+    if (value_.compare_exchange_strong(known, found)) return *found;
+    delete found;
+    return *known;
+  }
+
+ private:
+  std::atomic<const Value*> value_ = nullptr;
+};
+
+}  // namespace graphlint::recorder

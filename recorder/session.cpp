@@ -1,0 +1,195 @@
+#include "recorder/session.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <climits>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <map>
+#include <string>
+#include <unordered_map>
+
+#include "recorder/binding.h"
+#include "recorder/captures.h"
+#include "recorder/entry_points.h"
+#include "recorder/host_memory.h"
+#include "recorder/thread_state.h"
+#include "trace/events/raw_log.h"
+
+namespace graphlint::recorder {
+namespace {
+
+enum class Phase { kUnconfigured, kOff, kWaiting, kRecording };
+
+constexpr std::uint64_t kDefaultSizeCap = std::uint64_t{16} << 30;
+
+struct Log {
+  events::RawLogWriter writer;
+  events::Encoder encoder;
+  events::Switched position;
+  std::unordered_map<std::string, events::NameId> names;
+  std::map<std::string, Loss, std::less<>> blind_spots;
+};
+
+constinit std::mutex mutex;
+constinit std::atomic<Phase> phase = Phase::kUnconfigured;
+constinit std::atomic<events::RawLogWriter*> open_writer = nullptr;
+unsigned generation = 0;
+pid_t owner = 0;
+bool parent_was_recording = false;
+std::uint64_t size_cap = kDefaultSizeCap;
+std::array<char, PATH_MAX> directory{};
+__thread bool inside_recorder = false;
+
+// The number tells apart the images that one process runs through exec.
+std::string log_path(unsigned number) {
+  std::array<char, HOST_NAME_MAX + 1> host{};
+  gethostname(host.data(), host.size() - 1);
+  return std::string(directory.data()) + "/" + host.data() + "-" + std::to_string(getpid()) + "-" +
+         std::to_string(number) + events::kRawLogExtension;
+}
+
+std::string rank() {
+  for (const char* variable : {"RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "SLURM_PROCID"}) {
+    const char* value = getenv(variable);
+    if (value != nullptr && value[std::strspn(value, "0123456789")] == '\0') return value;
+  }
+  return "";
+}
+
+void start_afresh_in_child() {
+  mutex.unlock();
+  ++generation;
+  owner = getpid();
+  open_writer = nullptr;
+  if (phase == Phase::kRecording) {
+    parent_was_recording = true;
+    phase = Phase::kWaiting;
+  }
+  for (auto bindings : {entry_points(), dynamic_bindings()}) {
+    for (Binding& binding : bindings) binding.name_id = events::NameId::kNone;
+  }
+  forget_this_thread();
+  forget_captures();
+  forget_host_memory();
+}
+
+// Also runs on demand, because another library's constructor can call CUDA before ours has run.
+__attribute__((constructor)) void configure() {
+  const int saved_errno = errno;
+  const std::lock_guard lock(mutex);
+  if (phase != Phase::kUnconfigured) return;
+  phase = Phase::kOff;
+  const char* wanted = getenv(events::kRawDirectoryVariable);
+  if (wanted == nullptr || *wanted == '\0') return;
+  mkdir(wanted, 0700);
+  if (realpath(wanted, directory.data()) == nullptr) {
+    dprintf(STDERR_FILENO, "graphlint: cannot record into %s: %s\n", wanted, strerror(errno));
+  } else {
+    if (const char* cap = getenv(events::kSizeCapVariable)) size_cap = std::strtoull(cap, nullptr, 10);
+    const std::string mark = std::string(directory.data()) + "/" + events::kLoadedMark;
+    if (const int file = open(mark.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600); file >= 0) close(file);
+    for (unsigned number = 0; events::mark_raw_log_finished(log_path(number));) ++number;
+    pthread_atfork([] { mutex.lock(); }, [] { mutex.unlock(); }, start_afresh_in_child);
+    owner = getpid();
+    phase = Phase::kWaiting;
+  }
+  errno = saved_errno;
+}
+
+void open_log() {
+  const std::lock_guard lock(mutex);
+  if (phase != Phase::kWaiting) return;
+  Log& log = process_state<Log>();
+  for (unsigned number = 0; !log.writer.create(log_path(number), size_cap); ++number) {
+    if (errno == EEXIST) continue;
+    dprintf(STDERR_FILENO, "graphlint: cannot record into %s: %s\n", directory.data(), strerror(errno));
+    phase = Phase::kOff;
+    return;
+  }
+  open_writer = &log.writer;
+  phase = Phase::kRecording;
+  using enum events::Capability;
+  locked::define(events::ProcessStarted{static_cast<std::uint32_t>(getpid()),
+                                        program_invocation_short_name,
+                                        rank(),
+                                        {kDriver, kHostMemory, kExceptions, kPython, kFrameworkBlocks}});
+  for (const auto& [text, loss] : log.blind_spots) locked::define(events::BlindSpot{text, loss == Loss::kIncomplete});
+}
+
+// A vfork child shares our memory but not our log.
+__attribute__((destructor)) void finish() {
+  if (events::RawLogWriter* writer = open_writer; writer != nullptr && getpid() == owner) writer->mark_finished();
+}
+
+}  // namespace
+
+std::mutex& recorder_mutex() { return mutex; }
+
+unsigned process_generation() { return generation; }
+
+bool recording_is_wanted() {
+  if (phase == Phase::kUnconfigured) configure();
+  return phase != Phase::kOff;
+}
+
+Recording::Start start_unless_forked() {
+  return parent_was_recording ? Recording::Start::kNever : Recording::Start::kIfNeeded;
+}
+
+Recording::Recording(Start start) {
+  if (inside_recorder) return;
+  inside_recorder = true;
+  if (phase != Phase::kRecording && start == Start::kIfNeeded && recording_is_wanted()) open_log();
+  inside_recorder = active_ = phase == Phase::kRecording;
+}
+
+Recording::~Recording() {
+  if (active_) inside_recorder = false;
+  errno = saved_errno_;
+}
+
+events::Encoder& locked::encoder() { return process_state<Log>().encoder; }
+
+void locked::append(events::Bytes record) {
+  if (phase == Phase::kRecording && !process_state<Log>().writer.append(record)) phase = Phase::kOff;
+}
+
+void locked::switch_to_this_thread() {
+  const ThreadState& thread = this_thread();
+  events::Switched& position = process_state<Log>().position;
+  if (position.thread == thread.id && position.context == thread.context) return;
+  position = {thread.id, thread.context};
+  define(position);
+}
+
+events::NameId intern(std::string_view text) {
+  const std::lock_guard lock(mutex);
+  auto& names = process_state<Log>().names;
+  const auto [entry, is_new] = names.try_emplace(std::string(text), static_cast<events::NameId>(names.size() + 1));
+  if (is_new) locked::define(events::NameDefined{entry->first});
+  return entry->second;
+}
+
+void report_blind_spot(std::string_view text, Loss loss) {
+  const std::lock_guard lock(mutex);
+  auto& known = process_state<Log>().blind_spots;
+  if (known.contains(text)) return;
+  known.emplace(text, loss);
+  locked::define(events::BlindSpot{std::string(text), loss == Loss::kIncomplete});
+}
+
+}  // namespace graphlint::recorder
+
+// _exit is how a forked worker is meant to end. In any other process it cuts the program short.
+GRAPHLINT_EXPORT void _exit(int status) {  // NOLINT(bugprone-reserved-identifier)
+  if (graphlint::recorder::process_generation() != 0) graphlint::recorder::finish();
+  for (;;) syscall(SYS_exit_group, status);
+}

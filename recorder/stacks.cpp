@@ -1,0 +1,102 @@
+#include "recorder/stacks.h"
+
+#include <algorithm>
+#include <atomic>
+#include <string>
+#include <unordered_map>
+
+#include "recorder/loaded_objects.h"
+#include "recorder/python.h"
+#include "recorder/session.h"
+#include "recorder/thread_state.h"
+
+namespace graphlint::recorder {
+namespace {
+
+using events::StackId;
+
+struct Tables {
+  FlatMap<StackId> stacks;
+  std::uint32_t stack_count = 0;
+  std::unordered_map<std::string, events::FrameId> python_frames;
+  std::unordered_map<std::uintptr_t, std::string> code_at;
+  std::uint64_t loader_changes = 0;
+};
+
+constinit std::atomic<bool> graphs_exist = false;
+constinit std::atomic<StackId> autograd_waiter = StackId::kNone;
+constinit std::atomic<unsigned> waiter_generation = 0;
+
+// Sealing resolves addresses against the objects logged before them.
+void log_new_code() {
+  const std::uint64_t changes = loader_changes();
+  {
+    const std::lock_guard lock(recorder_mutex());
+    if (process_state<Tables>().loader_changes == changes) return;
+  }
+  const std::vector<LoadedObject> objects = loaded_objects();
+  const std::lock_guard lock(recorder_mutex());
+  Tables& tables = process_state<Tables>();
+  tables.loader_changes = changes;
+  for (const LoadedObject& object : objects) {
+    std::string& logged = tables.code_at[object.extent.begin];
+    if (logged == object.path || is_recorder_code(object.extent.begin)) continue;
+    logged = object.path;
+    locked::define(events::CodeLoaded{object.path, object.bias, object.extent.begin, object.extent.end, object.build_id});
+  }
+}
+
+events::FrameId intern_frame(Tables& tables, const events::FrameDefined& frame) {
+  const auto next = static_cast<events::FrameId>(tables.python_frames.size() + 1);
+  const auto [entry, is_new] =
+      tables.python_frames.try_emplace(frame.file + '\0' + frame.function + '\0' + std::to_string(frame.line), next);
+  if (is_new) locked::define(frame);
+  return entry->second;
+}
+
+StackId define_stack(std::uint64_t hash, std::span<const NativeFrame> native, StackId waiter) {
+  log_new_code();
+  events::RawStackDefined stack{.waiter = waiter};
+  for (const NativeFrame& frame : native) {
+    if (!is_recorder_code(frame.return_address)) stack.return_addresses.push_back(frame.return_address);
+  }
+  std::vector<events::FrameDefined> python_frames;
+  std::ranges::transform(python::frames(), std::back_inserter(python_frames), python::describe);
+
+  const std::lock_guard lock(recorder_mutex());
+  Tables& tables = process_state<Tables>();
+  StackId& id = tables.stacks[hash];
+  if (id != StackId::kNone) return id;
+  for (const auto& frame : python_frames) stack.python_frames.push_back(intern_frame(tables, frame));
+  locked::define(stack);
+  return id = static_cast<StackId>(++tables.stack_count);
+}
+
+}  // namespace
+
+StackId current_stack() {
+  ThreadState& thread = this_thread();
+  const bool is_awaited = thread.serves_autograd && waiter_generation == process_generation();
+  const StackId waiter = is_awaited ? autograd_waiter.load() : StackId::kNone;
+  const auto native = thread.unwinder.frames(python::evaluation_loop());
+  auto hash = static_cast<std::uint64_t>(waiter);
+  for (const NativeFrame& frame : native) hash = mix_hash(hash, frame.return_address);
+  hash = python::hash_frames(hash) | 1U;
+  StackId& id = thread.stacks[hash];
+  if (id == StackId::kNone) id = define_stack(hash, native, waiter);
+  return id;
+}
+
+StackId stack_if_useful() {
+  return graphs_exist.load(std::memory_order_relaxed) || python::minor_version() == 0 ? current_stack() : StackId::kNone;
+}
+
+void note_graphs_exist() { graphs_exist.store(true, std::memory_order_relaxed); }
+
+void note_backward_began() {
+  if (this_thread().serves_autograd) return;  // a nested pass still works for the outer one
+  autograd_waiter = current_stack();
+  waiter_generation = process_generation();
+}
+
+}  // namespace graphlint::recorder

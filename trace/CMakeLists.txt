@@ -1,0 +1,4 @@
+add_library(graphlint_events STATIC events/raw_log.cpp)
+target_link_libraries(graphlint_events PUBLIC graphlint_options)
+target_compile_options(graphlint_events PRIVATE -fno-exceptions)
+set_target_properties(graphlint_events PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)

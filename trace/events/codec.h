@@ -1,0 +1,152 @@
+// Turns events into records and back. A record is its length, its kind and its fields; numbers are LEB128.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <limits>
+#include <span>
+#include <string>
+#include <tuple>
+#include <type_traits>
+#include <vector>
+
+namespace graphlint::events {
+
+using Bytes = std::span<const std::uint8_t>;
+
+constexpr std::uint32_t kFormatVersion = 1;
+constexpr std::size_t kMaxRecordBytes = std::size_t{16} << 20;
+constexpr std::size_t kMaxVarintBytes = 10;
+
+template <class T>
+concept Scalar = std::is_integral_v<T> || std::is_enum_v<T>;
+
+template <class T>
+concept Composite = requires(T value) { value.fields(); };
+
+inline std::uint8_t* put_varint(std::uint8_t* out, std::uint64_t value) {
+  for (; value >= 0x80; value >>= 7) *out++ = static_cast<std::uint8_t>(value | 0x80);
+  *out++ = static_cast<std::uint8_t>(value);
+  return out;
+}
+
+// Advances `next` past the number; false if it does not end before `end`.
+inline bool get_varint(const std::uint8_t*& next, const std::uint8_t* end, std::uint64_t& value) {
+  value = 0;
+  for (unsigned shift = 0; next != end && shift < 64; shift += 7) {
+    const std::uint8_t byte = *next++;
+    value |= std::uint64_t{byte & 0x7fU} << shift;
+    if (byte < 0x80) return true;
+  }
+  return false;
+}
+
+class Encoder {
+ public:
+  // The whole record, valid until the next call.
+  template <class Event>
+  Bytes encode(const Event& event) {
+    used_ = kMaxVarintBytes;
+    *room(1) = Event::kKind;
+    ++used_;
+    put(event);
+    return with_length();
+  }
+
+ private:
+  std::uint8_t* room(std::size_t bytes) {
+    if (buffer_.size() < used_ + bytes) buffer_.resize(std::max<std::size_t>(256, 2 * (used_ + bytes)));
+    return buffer_.data() + used_;
+  }
+
+  template <Scalar T>
+  void put(T value) {
+    const std::uint8_t* end = put_varint(room(kMaxVarintBytes), static_cast<std::uint64_t>(value));
+    used_ = static_cast<std::size_t>(end - buffer_.data());
+  }
+  void put(const std::string& text) {
+    put(text.size());
+    std::memcpy(room(text.size()), text.data(), text.size());
+    used_ += text.size();
+  }
+  template <class T>
+  void put(const std::vector<T>& items) {
+    put(items.size());
+    for (const T& item : items) put(item);
+  }
+  template <Composite T>
+  void put(const T& value) {
+    std::apply([this](const auto&... field) { (this->put(field), ...); }, value.fields());
+  }
+
+  Bytes with_length() {
+    const std::size_t length = used_ - kMaxVarintBytes;
+    std::size_t prefix = 1;
+    for (std::size_t rest = length >> 7; rest != 0; rest >>= 7) ++prefix;
+    std::uint8_t* first = buffer_.data() + kMaxVarintBytes - prefix;
+    put_varint(first, length);
+    return {first, prefix + length};
+  }
+
+  std::vector<std::uint8_t> buffer_;
+  std::size_t used_ = 0;
+};
+
+class Decoder {
+ public:
+  // Fields that an older writer did not have become zero or empty; fields that a newer one added are ignored.
+  template <class Event>
+  [[nodiscard]] static bool decode(Bytes payload, Event& event) {
+    Decoder decoder(payload);
+    return std::apply([&](auto&... field) { return (decoder.get_trailing(field) && ...); }, event.fields());
+  }
+
+ private:
+  explicit Decoder(Bytes payload) : next_(payload.data()), end_(payload.data() + payload.size()) {}
+
+  template <class T>
+  bool get_trailing(T& field) {
+    if (next_ != end_) return get(field);
+    field = T{};
+    return true;
+  }
+
+  template <Scalar T>
+  bool get(T& field) {
+    std::uint64_t value = 0;
+    if (!get_varint(next_, end_, value)) return false;
+    field = static_cast<T>(value);
+    return static_cast<std::uint64_t>(field) == value;
+  }
+  bool get(std::string& text) {
+    std::size_t size = 0;
+    if (!get(size) || size > remaining()) return false;
+    text.assign(reinterpret_cast<const char*>(next_), size);
+    next_ += size;
+    return true;
+  }
+  template <class T>
+  bool get(std::vector<T>& items) {
+    std::size_t count = 0;
+    if (!get(count) || count > remaining()) return false;
+    items.clear();
+    // Growing item by item keeps a false count from reserving memory that the record cannot fill.
+    for (; count != 0; --count) {
+      if (!get(items.emplace_back())) return false;
+    }
+    return true;
+  }
+  template <Composite T>
+  bool get(T& value) {
+    return std::apply([this](auto&... field) { return (this->get(field) && ...); }, value.fields());
+  }
+
+  [[nodiscard]] std::size_t remaining() const { return static_cast<std::size_t>(end_ - next_); }
+
+  const std::uint8_t* next_;
+  const std::uint8_t* end_;
+};
+
+}  // namespace graphlint::events

@@ -1,0 +1,410 @@
+// Every record of a raw log or a sealed trace. docs/trace-format.md describes how they are stored.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "trace/events/types.h"
+
+namespace graphlint::events {
+
+// A reader skips an unknown kind from this number up, and refuses an unknown kind below it.
+constexpr std::uint8_t kFirstSkippableKind = 128;
+
+#define GRAPHLINT_EVENT(number, ...)            \
+  static constexpr std::uint8_t kKind = number; \
+  GRAPHLINT_FIELDS(__VA_ARGS__)
+
+// ---- The run and its processes
+
+struct RunEnded {
+  enum class How : std::uint8_t { kUnknown, kExited, kSignalled, kInterrupted, kTimedOut };
+  How how{};
+  std::uint32_t status = 0;  // the exit status or the signal
+  bool recorder_loaded = false;
+  GRAPHLINT_EVENT(1, how, status, recorder_loaded)
+};
+
+struct ProcessStarted {
+  std::uint32_t pid = 0;
+  std::string program{};
+  std::string rank{};
+  std::vector<Capability> capabilities{};
+  GRAPHLINT_EVENT(2, pid, program, rank, capabilities)
+};
+
+struct ProcessEnded {
+  enum class How : std::uint8_t { kCutOff, kFinished, kSizeCap, kWriteFailed };
+  How how{};
+  GRAPHLINT_EVENT(3, how)
+};
+
+// The thread and context of the events that follow.
+struct Switched {
+  ThreadId thread{};
+  ContextId context{};
+  GRAPHLINT_EVENT(4, thread, context)
+};
+
+struct BlindSpot {
+  std::string text{};
+  bool incomplete = false;
+  GRAPHLINT_EVENT(5, text, incomplete)
+};
+
+// ---- Definitions. Each comes before its first use, and ids count up from 1.
+
+struct NameDefined {
+  std::string text{};
+  GRAPHLINT_EVENT(6, text)
+};
+
+struct FrameDefined {
+  Language language{};
+  std::string function{};
+  std::string file{};
+  std::uint32_t line = 0;
+  std::uint32_t function_line = 0;
+  std::string module{};
+  std::uint64_t offset = 0;
+  GRAPHLINT_EVENT(7, language, function, file, line, function_line, module, offset)
+};
+
+struct StackDefined {
+  std::vector<FrameId> frames{};  // innermost first
+  StackId waiter{};               // the stack that waits for this thread, such as a caller of backward()
+  GRAPHLINT_EVENT(8, frames, waiter)
+};
+
+struct KernelDefined {
+  struct Parameter {
+    std::uint32_t offset = 0, size = 0;
+    GRAPHLINT_FIELDS(offset, size)
+  };
+  std::string name{};
+  ModuleHandle module{};
+  std::vector<Parameter> parameters{};
+  GRAPHLINT_EVENT(9, name, module, parameters)
+};
+
+struct ContextDefined {
+  std::uint32_t device = 0;
+  bool reaches_pageable_memory = false;
+  GRAPHLINT_EVENT(10, device, reaches_pageable_memory)
+};
+
+// Raw logs only: sealing turns these two into frames and stacks.
+struct CodeLoaded {
+  std::string path{};
+  Address bias = 0, begin = 0, end = 0;
+  std::string build_id{};
+  GRAPHLINT_EVENT(11, path, bias, begin, end, build_id)
+};
+
+struct RawStackDefined {
+  std::vector<Address> return_addresses{};
+  std::vector<FrameId> python_frames{};
+  StackId waiter{};
+  GRAPHLINT_EVENT(12, return_addresses, python_frames, waiter)
+};
+
+// ---- Streams and their order
+
+struct StreamCreated {
+  StreamHandle stream{};
+  bool non_blocking = false;
+  ContextId context{};
+  GRAPHLINT_EVENT(20, stream, non_blocking, context)
+};
+
+struct StreamDestroyed {
+  StreamHandle stream{};
+  GRAPHLINT_EVENT(21, stream)
+};
+
+// With no stream, this and EventAwaited concern every stream.
+struct EventRecorded {
+  EventHandle event{};
+  StreamHandle stream{};
+  CaptureId capture{};
+  GRAPHLINT_EVENT(22, event, stream, capture)
+};
+
+struct EventAwaited {
+  Call call{};
+  EventHandle event{};
+  StreamHandle stream{};
+  CaptureId capture{};  // the stream's capture after the wait
+  GRAPHLINT_EVENT(23, call, event, stream, capture)
+};
+
+struct EventDestroyed {
+  Call call{};
+  EventHandle event{};
+  GRAPHLINT_EVENT(24, call, event)
+};
+
+// The host learned that a stream, an event or a whole context has finished. One field is set.
+struct Synchronized {
+  StreamHandle stream{};
+  EventHandle event{};
+  ContextId context{};
+  GRAPHLINT_EVENT(25, stream, event, context)
+};
+
+// ---- Work that runs at once
+
+struct KernelLaunched {
+  struct Word {
+    std::uint32_t offset = 0;
+    Address value = 0;
+    GRAPHLINT_FIELDS(offset, value)
+  };
+  Call call{};
+  StreamHandle stream{};
+  KernelId kernel{};
+  std::vector<Word> words{};  // the argument words that may be addresses
+  GRAPHLINT_EVENT(30, call, stream, kernel, words)
+};
+
+struct WorkIssued {
+  Call call{};
+  StreamHandle stream{};
+  NodeKind kind{};
+  std::vector<Region> regions{};
+  bool synchronous_api = false;
+  GRAPHLINT_EVENT(31, call, stream, kind, regions, synchronous_api)
+};
+
+// ---- Memory
+
+struct Allocated {
+  Call call{};
+  MemoryKind kind{};
+  Address address = 0;
+  std::uint64_t size = 0;
+  PoolId pool{};
+  GRAPHLINT_EVENT(40, call, kind, address, size, pool)
+};
+
+struct Released {
+  Call call{};
+  MemoryKind kind{};  // kDevice stands for whatever the driver allocated at that address
+  Address address = 0;
+  std::uint64_t size = 0;  // mappings and heap blocks only
+  StreamHandle stream{};   // stream-ordered frees only
+  GRAPHLINT_EVENT(41, call, kind, address, size, stream)
+};
+
+// The next node refers to this ordinary host memory, which lies in a stack frame if one is given.
+struct HostMemorySeen {
+  Address address = 0;
+  StackFrameId frame{};
+  GRAPHLINT_EVENT(42, address, frame)
+};
+
+struct StackFrameChanged {
+  StackFrameId frame{};
+  bool live = false;
+  GRAPHLINT_EVENT(43, frame, live)
+};
+
+struct PoolChanged {
+  enum class State : std::uint8_t { kPrivate, kDestroyed, kIdsUnavailable };
+  Call call{};
+  PoolId pool{};
+  State state{};
+  GRAPHLINT_EVENT(44, call, pool, state)
+};
+
+struct ModuleUnloaded {
+  Call call{};
+  ModuleHandle module{};
+  GRAPHLINT_EVENT(45, call, module)
+};
+
+struct ContextDestroyed {
+  Call call{};
+  ContextId context{};
+  GRAPHLINT_EVENT(46, call, context)
+};
+
+// ---- Captures
+
+struct CaptureBegan {
+  Call call{};
+  CaptureId capture{};
+  StreamHandle stream{};
+  GraphHandle graph{};
+  CaptureMode mode{};
+  bool into_existing_graph = false;
+  NameId range{};  // the open NVTX ranges
+  GRAPHLINT_EVENT(50, call, capture, stream, graph, mode, into_existing_graph, range)
+};
+
+struct CaptureEnded {
+  Call call{};
+  CaptureId capture{};
+  GRAPHLINT_EVENT(51, call, capture)
+};
+
+// Logged only while the thread is capturing. The call's name is the exception's type.
+struct ExceptionThrown {
+  Call call{};
+  GRAPHLINT_EVENT(52, call)
+};
+
+// The thread's latest exception has travelled up to this stack.
+struct ExceptionReached {
+  StackId stack{};
+  GRAPHLINT_EVENT(53, stack)
+};
+
+// ---- Graphs
+
+struct GraphCreated {
+  Call call{};
+  GraphHandle graph{};
+  GRAPHLINT_EVENT(60, call, graph)
+};
+
+struct GraphDestroyed {
+  Call call{};
+  GraphHandle graph{};
+  GRAPHLINT_EVENT(61, call, graph)
+};
+
+// A clone, or the copy that a child node keeps. Copies of nested graphs are logged first.
+struct GraphCopied {
+  struct Pair {
+    NodeHandle original{}, copy{};
+    GraphHandle child{};
+    GRAPHLINT_FIELDS(original, copy, child)
+  };
+  Call call{};
+  GraphHandle original{}, copy{};
+  bool embedded = false;
+  std::vector<Pair> nodes{};
+  GRAPHLINT_EVENT(62, call, original, copy, embedded, nodes)
+};
+
+struct NodeAdded {
+  Call call{};
+  GraphHandle graph{};
+  NodeHandle node{};
+  StreamHandle stream{};  // set when the node was captured
+  std::vector<Dependency> dependencies{};
+  Operation operation{};
+  NameId range{};
+  GRAPHLINT_EVENT(63, call, graph, node, stream, dependencies, operation, range)
+};
+
+struct NodeChanged {
+  Call call{};
+  ExecHandle exec{};  // none when the graph itself was changed
+  NodeHandle node{};
+  Operation operation{};
+  GRAPHLINT_EVENT(64, call, exec, node, operation)
+};
+
+struct NodeRemoved {
+  Call call{};
+  NodeHandle node{};
+  GRAPHLINT_EVENT(65, call, node)
+};
+
+struct EdgeChanged {
+  Call call{};
+  Dependency from{};
+  NodeHandle to{};
+  bool added = false;
+  GRAPHLINT_EVENT(66, call, from, to, added)
+};
+
+// ---- Executable graphs
+
+struct Instantiated {
+  Call call{};
+  ExecHandle exec{};
+  GraphHandle graph{};
+  bool auto_free = false;
+  bool device_launch = false;
+  std::uint64_t node_count = 0;  // the driver's own count, to cross-check the model
+  GRAPHLINT_EVENT(70, call, exec, graph, auto_free, device_launch, node_count)
+};
+
+struct ExecUpdated {
+  Call call{};
+  ExecHandle exec{};
+  GraphHandle graph{};
+  GRAPHLINT_EVENT(71, call, exec, graph)
+};
+
+struct NodeEnabled {
+  Call call{};
+  ExecHandle exec{};
+  NodeHandle node{};
+  bool enabled = false;
+  GRAPHLINT_EVENT(72, call, exec, node, enabled)
+};
+
+struct ExecDestroyed {
+  Call call{};
+  ExecHandle exec{};
+  GRAPHLINT_EVENT(73, call, exec)
+};
+
+struct GraphLaunched {
+  Call call{};
+  ExecHandle exec{};
+  StreamHandle stream{};
+  GRAPHLINT_EVENT(74, call, exec, stream)
+};
+
+// Frees, destructions and graph launches are logged before they are forwarded, so this may take one back.
+struct CallFailed {
+  struct CaptureState {
+    enum class Status : std::uint8_t { kOver, kActive, kInvalidated };  // equal to CUstreamCaptureStatus
+    CaptureId capture{};
+    Status status{};
+    GRAPHLINT_FIELDS(capture, status)
+  };
+  Call call{};
+  CallRole role{};
+  Result result{};
+  NameId result_name{};
+  StreamHandle stream{};
+  EventHandle event{};
+  GraphHandle graph{};
+  ExecHandle exec{};
+  NodeHandle node{};
+  std::uint32_t reason = 0;              // a CUgraphExecUpdateResult or CUgraphInstantiateResult
+  std::vector<CaptureState> captures{};  // the driver's verdict on the thread's captures, after the failure
+  GRAPHLINT_EVENT(80, call, role, result, result_name, stream, event, graph, exec, node, reason, captures)
+};
+
+struct Named {
+  Address buffer = 0;
+  std::uint64_t graph = 0;  // a graph's or an executable graph's handle
+  std::string name{};
+  GRAPHLINT_EVENT(128, buffer, graph, name)
+};
+
+// The last record of a sealed trace; a trace without it was cut off.
+struct TraceEnded {
+  std::uint32_t processes = 0;
+  GRAPHLINT_EVENT(13, processes)
+};
+
+using AllEvents =
+    std::tuple<RunEnded, ProcessStarted, ProcessEnded, Switched, BlindSpot, NameDefined, FrameDefined, StackDefined,
+               KernelDefined, ContextDefined, CodeLoaded, RawStackDefined, TraceEnded, StreamCreated, StreamDestroyed,
+               EventRecorded, EventAwaited, EventDestroyed, Synchronized, KernelLaunched, WorkIssued, Allocated,
+               Released, HostMemorySeen, StackFrameChanged, PoolChanged, ModuleUnloaded, ContextDestroyed, CaptureBegan,
+               CaptureEnded, ExceptionThrown, ExceptionReached, GraphCreated, GraphDestroyed, GraphCopied, NodeAdded,
+               NodeChanged, NodeRemoved, EdgeChanged, Instantiated, ExecUpdated, NodeEnabled, ExecDestroyed,
+               GraphLaunched, CallFailed, Named>;
+
+}  // namespace graphlint::events

@@ -1,0 +1,64 @@
+// The raw log: one process's records in a memory-mapped file, so that a kill loses nothing.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+#include "trace/events/codec.h"
+#include "trace/events/events.h"
+
+namespace graphlint::events {
+
+constexpr const char* kRawDirectoryVariable = "GRAPHLINT_RAW_DIR";
+constexpr const char* kSizeCapVariable = "GRAPHLINT_MAX_LOG_BYTES";
+constexpr const char* kLoadedMark = "loaded";
+constexpr const char* kRawLogExtension = ".log";
+
+using Magic = std::array<char, 8>;
+constexpr Magic kRawLogMagic{'\x89', 'G', 'L', 'R', 'A', 'W', '\r', '\n'};
+constexpr Magic kTraceMagic{'\x89', 'G', 'L', 'T', 'R', 'C', '\r', '\n'};
+
+// Begins both a raw log and a sealed trace.
+struct FileHeader {
+  Magic magic{};
+  std::uint32_t version = kFormatVersion;
+  ProcessEnded::How ending = ProcessEnded::How::kCutOff;  // raw logs only; rewritten in place when the log ends
+  std::array<std::uint8_t, 3> reserved{};
+};
+static_assert(sizeof(FileHeader) == 16);
+
+// Not thread-safe. It keeps no descriptor open, because programs close descriptors that they do not own.
+class RawLogWriter {
+ public:
+  RawLogWriter() = default;
+  RawLogWriter(const RawLogWriter&) = delete;
+  RawLogWriter& operator=(const RawLogWriter&) = delete;
+  ~RawLogWriter();
+
+  // Fails, with errno set, if the file exists or cannot be made.
+  [[nodiscard]] bool create(std::string path, std::uint64_t size_cap);
+
+  // False once the log has stopped; its header then says why.
+  bool append(Bytes record);
+
+  // Records may still follow: exit handlers run in no useful order.
+  void mark_finished();
+
+ private:
+  bool map_window(std::size_t bytes_needed);
+  bool stop(ProcessEnded::How why);
+
+  std::string path_;
+  std::uint64_t size_cap_ = 0;
+  FileHeader* header_ = nullptr;
+  std::uint8_t* window_ = nullptr;
+  std::uint64_t window_begin_ = 0, window_end_ = 0, position_ = 0;
+  bool stopped_ = false;
+};
+
+// For a log whose process was replaced by exec, which is no crash. False if there is no such log.
+bool mark_raw_log_finished(const std::string& path);
+
+}  // namespace graphlint::events

@@ -1,0 +1,170 @@
+// The values that events are made of. Every number here is part of the trace format: add, never renumber.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <tuple>
+#include <vector>
+
+// Lists a record's fields in stored order; reading and writing both follow from it. New fields go last.
+#define GRAPHLINT_FIELDS(...)                     \
+  auto fields() { return std::tie(__VA_ARGS__); } \
+  [[nodiscard]] auto fields() const { return std::tie(__VA_ARGS__); }
+
+namespace graphlint::events {
+
+using Address = std::uint64_t;
+
+// Small numbers that the recorder or the sealer hands out, from 1 in each process.
+enum class NameId : std::uint32_t { kNone };
+enum class FrameId : std::uint32_t { kNone };
+enum class StackId : std::uint32_t { kNone };
+enum class KernelId : std::uint32_t { kNone };
+enum class ThreadId : std::uint32_t { kNone };
+enum class ContextId : std::uint32_t { kNone };
+enum class CaptureId : std::uint32_t { kNone };
+enum class StackFrameId : std::uint32_t { kNone };
+
+// The driver's handles. It hands a value out again once its object is gone.
+enum class StreamHandle : std::uint64_t { kNone, kLegacy, kPerThread };
+enum class EventHandle : std::uint64_t { kNone };
+enum class GraphHandle : std::uint64_t { kNone };
+enum class NodeHandle : std::uint64_t { kNone };
+enum class ExecHandle : std::uint64_t { kNone };
+enum class ModuleHandle : std::uint64_t { kNone };
+
+// An allocator's own name for one of its pools.
+enum class PoolId : std::uint64_t { kDefault };
+
+// A CUresult. Only the values that carry meaning for a rule are named.
+enum class Result : std::uint32_t {
+  kSuccess = 0,
+  kInvalidValue = 1,
+  kIllegalState = 401,
+  kIllegalAddress = 700,
+  kLaunchFailed = 719,
+  kCaptureUnsupported = 900,
+  kCaptureInvalidated = 901,
+  kCaptureMerge = 902,
+  kCaptureUnmatched = 903,
+  kCaptureUnjoined = 904,
+  kCaptureIsolation = 905,
+  kCaptureImplicit = 906,
+  kCapturedEvent = 907,
+  kCaptureWrongThread = 908,
+  kUpdateFailure = 910,
+};
+
+// Equal to CUgraphNodeType.
+enum class NodeKind : std::uint8_t {
+  kKernel,
+  kCopy,
+  kMemset,
+  kHost,
+  kChildGraph,
+  kEmpty,
+  kEventWait,
+  kEventRecord,
+  kSemaphoreSignal,
+  kSemaphoreWait,
+  kAllocation,
+  kFree,
+  kMemoryOperations,
+  kConditional,
+  kUnknown = 255,
+};
+
+// Equal to CUgraphConditionalNodeType.
+enum class ConditionalKind : std::uint8_t { kIf, kWhile, kSwitch };
+
+// Equal to CUstreamCaptureMode.
+enum class CaptureMode : std::uint8_t { kGlobal, kThreadLocal, kRelaxed };
+
+enum class MemoryKind : std::uint8_t {
+  kDevice,
+  kManaged,
+  kPinned,
+  kRegistered,
+  kStreamOrdered,
+  kImported,
+  kReservation,  // virtual addresses; the memory behind them comes and goes as mappings
+  kMapping,
+  kGlobal,  // a module's __device__ variable
+  kBlock,   // a piece of one of the above, handed out by a framework's or the program's own allocator
+  kHeap,
+  kStack,
+  kGraph,  // made by an allocation node
+};
+
+// What a failed call was for, which says what its failure left undone.
+enum class CallRole : std::uint8_t {
+  kOther,
+  kQuery,  // only matters if it broke a capture
+  kWork,
+  kSynchronize,
+  kWait,
+  kAllocate,
+  kRelease,
+  kBeginCapture,
+  kEndCapture,
+  kMakeGraph,
+  kEditGraph,
+  kInstantiate,
+  kUpdateExec,
+  kLaunchGraph,
+  kUseExec,
+};
+
+// What a recorder could see. A rule that lacks its facts reports a blind spot.
+enum class Capability : std::uint8_t { kDriver, kHostMemory, kExceptions, kPython, kFrameworkBlocks, kCount };
+
+enum class Language : std::uint8_t { kNative, kPython };
+
+struct Call {
+  NameId name{};
+  StackId stack{};
+  GRAPHLINT_FIELDS(name, stack)
+};
+
+struct Dim3 {
+  std::uint32_t x = 1, y = 1, z = 1;
+  GRAPHLINT_FIELDS(x, y, z)
+  bool operator==(const Dim3&) const = default;
+};
+
+// Exactly the bytes that a copy or a memset touches: `depth` slices of `height` rows of `width` bytes.
+struct Region {
+  enum class Direction : std::uint8_t { kRead, kWrite, kSignal };
+  enum class Space : std::uint8_t { kUnified, kDevice, kHost };
+
+  Address address = 0;
+  std::uint64_t width = 0;
+  Direction direction{};
+  Space space{};
+  std::uint64_t height = 1, pitch = 0, depth = 1, slice_pitch = 0;
+  GRAPHLINT_FIELDS(address, width, direction, space, height, pitch, depth, slice_pitch)
+  bool operator==(const Region&) const = default;
+};
+
+// What one node does. Each kind uses the fields that name it.
+struct Operation {
+  NodeKind kind = NodeKind::kEmpty;
+  KernelId kernel{};
+  Dim3 grid{}, block{};
+  std::uint32_t shared_bytes = 0;
+  std::string parameters{};       // a kernel's arguments, laid out as the device sees them
+  std::vector<Region> regions{};  // copy, memset, memory operations; the range of an allocation or a free
+  std::uint64_t value = 0;        // a memset's value, a host node's user data, or a ConditionalKind
+  EventHandle event{};
+  std::vector<GraphHandle> graphs{};  // a child graph, or a conditional node's bodies
+  GRAPHLINT_FIELDS(kind, kernel, grid, block, shared_bytes, parameters, regions, value, event, graphs)
+  bool operator==(const Operation&) const = default;
+};
+
+struct Dependency {
+  NodeHandle node{};
+  bool programmatic = false;
+  GRAPHLINT_FIELDS(node, programmatic)
+};
+
+}  // namespace graphlint::events
