@@ -8,3 +8,5 @@ find_package(tomlplusplus REQUIRED)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw libelf)
 pkg_check_modules(graphviz REQUIRED IMPORTED_TARGET libgvc libcgraph)
+# libstdc++'s own demangler gives up on the long names of template kernels.
+find_library(GRAPHLINT_LIBIBERTY iberty REQUIRED)

@@ -51,7 +51,8 @@ DriverView ask_driver(CUstream stream) {
   const CUgraphEdgeData* edges = nullptr;
   const CUresult result =
       driver().capture_info.function != nullptr
-          ? driver().capture_info(stream, &view.status, &view.id, &view.graph, &view.frontier, &edges, &view.frontier_size)
+          ? driver().capture_info(stream, &view.status, &view.id, &view.graph, &view.frontier, &edges,
+                                  &view.frontier_size)
           : driver().capture_info_v2(stream, &view.status, &view.id, &view.graph, &view.frontier, &view.frontier_size);
   if (result != CUDA_SUCCESS) return {};
   return view.status == CU_STREAM_CAPTURE_STATUS_ACTIVE ? view : DriverView{.status = view.status};
@@ -113,12 +114,14 @@ void log_capture_began(events::Call call, CUstream stream, events::CaptureMode m
   captures.open.push_front({id, view.id, stream, view.graph, this_thread().id, {existing.begin(), existing.end()}});
   ++open_count;
   ++this_thread().open_captures;
-  locked::log(events::CaptureBegan{call, id, handle_of(stream), handle_of(view.graph), mode, into_existing_graph, range});
+  locked::log(
+      events::CaptureBegan{call, id, handle_of(stream), handle_of(view.graph), mode, into_existing_graph, range});
 }
 
 void log_capture_ended(events::Call call, CUstream stream) {
   const std::lock_guard lock(recorder_mutex());
-  const OpenCapture* capture = find_open([stream](const OpenCapture& open) { return open.stream == stream && open.is_reachable(); });
+  const OpenCapture* capture =
+      find_open([stream](const OpenCapture& open) { return open.stream == stream && open.is_reachable(); });
   if (capture == nullptr) return;
   locked::log(events::CaptureEnded{call, capture->id});
   close(capture->id);
@@ -187,7 +190,8 @@ std::vector<events::CallFailed::CaptureState> poll_open_captures(CUstream ended)
 void note_stream_destroyed(CUstream stream) {
   if (!any_capture_is_open()) return;
   const std::lock_guard lock(recorder_mutex());
-  if (const OpenCapture* capture = find_open([stream](const OpenCapture& open) { return open.stream == stream; })) close(capture->id);
+  if (const OpenCapture* capture = find_open([stream](const OpenCapture& open) { return open.stream == stream; }))
+    close(capture->id);
 }
 
 void forget_captures() { open_count = 0; }

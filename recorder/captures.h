@@ -14,7 +14,7 @@ namespace graphlint::recorder {
 struct CaptureView {
   events::CaptureId id{};
   CUstream stream = nullptr;
-  CUgraph graph = nullptr;               // null once the capture is invalidated
+  CUgraph graph = nullptr;                // null once the capture is invalidated
   std::span<const CUgraphNode> frontier;  // valid until the next call on the stream
 };
 

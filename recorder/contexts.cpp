@@ -80,7 +80,8 @@ void log_contexts_destroyed_on(events::Call call, CUdevice device) {
   for (CUcontext context : candidates) {
     unsigned version = 0;
     const CUresult result = driver().context_version(context, &version);
-    if (result == CUDA_ERROR_CONTEXT_IS_DESTROYED || result == CUDA_ERROR_INVALID_CONTEXT) log_context_destroyed(call, context);
+    if (result == CUDA_ERROR_CONTEXT_IS_DESTROYED || result == CUDA_ERROR_INVALID_CONTEXT)
+      log_context_destroyed(call, context);
   }
 }
 

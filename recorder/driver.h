@@ -32,7 +32,8 @@ struct Driver {
   Query<CUdevice*> current_device{driver_symbol("cuCtxGetDevice")};
   Query<CUcontext, unsigned*> context_version{driver_symbol("cuCtxGetApiVersion")};
   Query<int*, CUdevice_attribute, CUdevice> device_attribute{driver_symbol("cuDeviceGetAttribute")};
-  Query<unsigned, CUpointer_attribute*, void**, CUdeviceptr> pointer_attributes{driver_symbol("cuPointerGetAttributes")};
+  Query<unsigned, CUpointer_attribute*, void**, CUdeviceptr> pointer_attributes{
+      driver_symbol("cuPointerGetAttributes")};
   Query<CUdeviceptr*, size_t*, CUdeviceptr> address_range{driver_symbol("cuMemGetAddressRange_v2")};
 
   Query<const char**, void*> function_name{driver_symbol("cuFuncGetName")};
@@ -48,7 +49,8 @@ struct Driver {
       driver_symbol("cuStreamGetCaptureInfo_v2")};
 
   Query<CUgraph, CUgraphNode*, size_t*> graph_nodes{driver_symbol("cuGraphGetNodes")};
-  Query<CUgraphNode, CUgraphNode*, CUgraphEdgeData*, size_t*> dependencies{driver_symbol("cuGraphNodeGetDependencies_v2")};
+  Query<CUgraphNode, CUgraphNode*, CUgraphEdgeData*, size_t*> dependencies{
+      driver_symbol("cuGraphNodeGetDependencies_v2")};
   Query<CUgraphNode, CUgraphNode*, size_t*> dependencies_v1{driver_symbol("cuGraphNodeGetDependencies")};
   Query<CUgraphNode*, CUgraphNode, CUgraph> find_in_clone{driver_symbol("cuGraphNodeFindInClone")};
   Query<CUgraphNode, CUgraphNodeType*> node_type{driver_symbol("cuGraphNodeGetType")};
@@ -61,7 +63,8 @@ struct Driver {
   Query<CUgraphNode, CUevent*> awaited_event{driver_symbol("cuGraphEventWaitNodeGetEvent")};
   Query<CUgraphNode, CUDA_MEM_ALLOC_NODE_PARAMS*> allocation_node{driver_symbol("cuGraphMemAllocNodeGetParams")};
   Query<CUgraphNode, CUdeviceptr*> free_node{driver_symbol("cuGraphMemFreeNodeGetParams")};
-  Query<CUgraphNode, CUDA_BATCH_MEM_OP_NODE_PARAMS*> memory_operations_node{driver_symbol("cuGraphBatchMemOpNodeGetParams")};
+  Query<CUgraphNode, CUDA_BATCH_MEM_OP_NODE_PARAMS*> memory_operations_node{
+      driver_symbol("cuGraphBatchMemOpNodeGetParams")};
 };
 
 const Driver& driver();

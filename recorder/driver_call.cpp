@@ -32,17 +32,18 @@ void DriverCall::log_failure() {
   if (role_ == events::CallRole::kQuery && !any_capture_is_open()) return;
   const char* result_name = nullptr;
   driver().error_name(result_, &result_name);
-  log(events::CallFailed{.call = site(),
-                         .role = role_,
-                         .result = static_cast<events::Result>(result_),
-                         .result_name = result_name != nullptr ? intern(result_name) : events::NameId::kNone,
-                         .stream = handle_of(subject_.stream),
-                         .event = handle_of(subject_.event),
-                         .graph = handle_of(subject_.graph),
-                         .exec = handle_of(subject_.exec),
-                         .node = handle_of(subject_.node),
-                         .reason = subject_.reason,
-                         .captures = poll_open_captures(role_ == events::CallRole::kEndCapture ? subject_.stream : nullptr)});
+  log(events::CallFailed{
+      .call = site(),
+      .role = role_,
+      .result = static_cast<events::Result>(result_),
+      .result_name = result_name != nullptr ? intern(result_name) : events::NameId::kNone,
+      .stream = handle_of(subject_.stream),
+      .event = handle_of(subject_.event),
+      .graph = handle_of(subject_.graph),
+      .exec = handle_of(subject_.exec),
+      .node = handle_of(subject_.node),
+      .reason = subject_.reason,
+      .captures = poll_open_captures(role_ == events::CallRole::kEndCapture ? subject_.stream : nullptr)});
 }
 
 }  // namespace graphlint::recorder

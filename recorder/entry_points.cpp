@@ -33,7 +33,8 @@ void* wrap(const Binding* row, const char* name, void* real) {
 
 const Binding* row_for_symbol(const char* symbol) {
   const auto rows = entry_points();
-  const auto row = std::ranges::find_if(rows, [symbol](const Binding& known) { return std::strcmp(known.symbol, symbol) == 0; });
+  const auto row =
+      std::ranges::find_if(rows, [symbol](const Binding& known) { return std::strcmp(known.symbol, symbol) == 0; });
   return row != rows.end() ? &*row : nullptr;
 }
 
@@ -41,7 +42,8 @@ const Binding* row_for_symbol(const char* symbol) {
 const Binding* row_for_request(const char* name, int version, bool per_thread_stream) {
   const Binding* chosen = nullptr;
   for (const Binding& row : entry_points()) {
-    if (row.version <= version && (per_thread_stream || !row.per_thread_stream) && std::strcmp(row.name, name) == 0) chosen = &row;
+    if (row.version <= version && (per_thread_stream || !row.per_thread_stream) && std::strcmp(row.name, name) == 0)
+      chosen = &row;
   }
   return chosen;
 }
@@ -57,8 +59,9 @@ CUresult get_proc_address(const char* name, void** function, int version, cuuint
 
   const Binding* row = row_for_request(name, version, (flags & CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM) != 0);
   // A newer toolkit may have given the name a new signature. If so, the driver answers differently for the old one.
-  if (void* known = nullptr; row != nullptr && version > kNewestKnownVersion &&
-                             (real(name, &known, kNewestKnownVersion, flags, Status{}...) != CUDA_SUCCESS || known != *function)) {
+  if (void* known = nullptr;
+      row != nullptr && version > kNewestKnownVersion &&
+      (real(name, &known, kNewestKnownVersion, flags, Status{}...) != CUDA_SUCCESS || known != *function)) {
     row = nullptr;
   }
   *function = wrap(row, name, *function);
@@ -80,8 +83,9 @@ Binding graphlint_entry_points[] = {
 }  // namespace hooks
 
 // Programs linked with -lcuda reach the hooks through these exports.
-#define ROW(name, symbol, ...) \
-  GRAPHLINT_EXPORTED_STUB(symbol, "graphlint_entry_points + 64 * graphlint_row") ".set graphlint_row, graphlint_row + 1\n"
+#define ROW(name, symbol, ...)                                                   \
+  GRAPHLINT_EXPORTED_STUB(symbol, "graphlint_entry_points + 64 * graphlint_row") \
+  ".set graphlint_row, graphlint_row + 1\n"
 asm(".set graphlint_row, 0\n"
 #include "recorder/entry_points.def"
 );

@@ -9,7 +9,8 @@ namespace graphlint::recorder {
 
 inline bool concerns_graphs(std::string_view name) {
   const auto has_any = [name](std::initializer_list<std::string_view> parts) {
-    return std::ranges::any_of(parts, [name](std::string_view part) { return name.find(part) != std::string_view::npos; });
+    return std::ranges::any_of(parts,
+                               [name](std::string_view part) { return name.find(part) != std::string_view::npos; });
   };
   if (!name.starts_with("cu") || name.size() < 3 || name[2] < 'A' || name[2] > 'Z') return false;
   if (has_any({"Get", "Find", "IsCapturing", "CaptureMode", "DebugDot", "Graphics", "GraphMemAttribute"})) return false;

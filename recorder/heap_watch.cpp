@@ -56,7 +56,8 @@ class WatchedAddresses {
 
  private:
   [[nodiscard]] std::size_t index_of(Address address) const {
-    return static_cast<std::size_t>(std::lower_bound(addresses_.begin(), addresses_.begin() + size_, address) - addresses_.begin());
+    return static_cast<std::size_t>(std::lower_bound(addresses_.begin(), addresses_.begin() + size_, address) -
+                                    addresses_.begin());
   }
 
   void set(std::size_t index, Address address) { addresses_[index].store(address, std::memory_order_release); }
@@ -126,7 +127,8 @@ bool examine_allocator() {
     return false;
   }
   if (!in_same_object(free, measure)) {
-    report_blind_spot("the program's malloc has no malloc_usable_size, so only addresses at a block's start were watched");
+    report_blind_spot(
+        "the program's malloc has no malloc_usable_size, so only addresses at a block's start were watched");
     return false;
   }
   usable_size = reinterpret_cast<std::size_t (*)(void*)>(measure);

@@ -50,7 +50,8 @@ bool is_readable(Address address) {
   if (process_vm_readv(getpid(), &local, 1, &remote, 1, 0) == 1) return true;
   if (errno == EFAULT) return false;
   unsigned char resident = 0;  // some sandboxes forbid the call above
-  void* page = reinterpret_cast<void*>(address & -static_cast<Address>(getpagesize()));  // NOLINT(performance-no-int-to-ptr)
+  void* page =
+      reinterpret_cast<void*>(address & -static_cast<Address>(getpagesize()));  // NOLINT(performance-no-int-to-ptr)
   return mincore(page, 1, &resident) == 0 && (resident & 1U) != 0;
 }
 
@@ -72,7 +73,9 @@ events::StackFrameId watch_frame_that_owns(Address address) {
     return watched.id;
   }
   any_frame_watched = true;
-  return state.watched.emplace_back(WatchedFrame{thread, *owner, static_cast<events::StackFrameId>(++state.count), true}).id;
+  return state.watched
+      .emplace_back(WatchedFrame{thread, *owner, static_cast<events::StackFrameId>(++state.count), true})
+      .id;
 }
 
 void watch(Address address, bool is_certainly_memory) {
@@ -92,7 +95,8 @@ void watch_host_memory_of(const events::Operation& operation) {
   if (operation.kind == events::NodeKind::kHost) watch(operation.value, false);
   if (operation.kind == events::NodeKind::kCopy) {
     for (const events::Region& region : operation.regions) {
-      if (region.space != events::Region::Space::kDevice) watch(region.address, region.space == events::Region::Space::kHost);
+      if (region.space != events::Region::Space::kDevice)
+        watch(region.address, region.space == events::Region::Space::kHost);
     }
   }
   if (operation.kind != events::NodeKind::kKernel) return;

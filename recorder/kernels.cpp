@@ -48,11 +48,13 @@ events::KernelDefined ask_driver(void* kernel) {
   if (!is_function && cuda.kernel_name(&name, kernel) != CUDA_SUCCESS) name = nullptr;
   const auto& parameter = is_function ? cuda.function_parameter : cuda.kernel_parameter;
   if (name == nullptr || parameter.function == nullptr) {
-    report_blind_spot("the driver did not describe a kernel's arguments, which takes CUDA 12.4 or newer", Loss::kIncomplete);
+    report_blind_spot("the driver did not describe a kernel's arguments, which takes CUDA 12.4 or newer",
+                      Loss::kIncomplete);
   }
 
   events::KernelDefined defined{.name = name != nullptr ? name : "unknown kernel"};
-  for (size_t offset = 0, size = 0; name != nullptr && parameter(kernel, defined.parameters.size(), &offset, &size) == CUDA_SUCCESS;) {
+  for (size_t offset = 0, size = 0;
+       name != nullptr && parameter(kernel, defined.parameters.size(), &offset, &size) == CUDA_SUCCESS;) {
     defined.parameters.push_back({static_cast<std::uint32_t>(offset), static_cast<std::uint32_t>(size)});
   }
   void* module = owner_of(kernel);
@@ -86,7 +88,8 @@ std::span<const char> packed_arguments(void** extra) {
   std::size_t size = 0;
   for (; extra != nullptr && extra[0] != CU_LAUNCH_PARAM_END; extra += 2) {
     if (extra[0] == CU_LAUNCH_PARAM_BUFFER_POINTER) buffer = static_cast<const char*>(extra[1]);
-    if (extra[0] == CU_LAUNCH_PARAM_BUFFER_SIZE && extra[1] != nullptr) size = *static_cast<const std::size_t*>(extra[1]);
+    if (extra[0] == CU_LAUNCH_PARAM_BUFFER_SIZE && extra[1] != nullptr)
+      size = *static_cast<const std::size_t*>(extra[1]);
   }
   return {buffer, buffer != nullptr ? size : 0};
 }

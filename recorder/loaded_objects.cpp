@@ -47,8 +47,8 @@ int add_object(dl_phdr_info* info, std::size_t /*size*/, void* objects) {
     if (segment.p_type == PT_DYNAMIC) object.dynamic = at<const ElfW(Dyn)>(range.begin);
     if (segment.p_type == PT_NOTE && object.build_id.empty()) object.build_id = build_id_in(range);
   }
-  if (std::array<char, PATH_MAX> path{}; !object.path.starts_with('/') &&
-                                         realpath(object.is_program ? "/proc/self/exe" : info->dlpi_name, path.data())) {
+  if (std::array<char, PATH_MAX> path{};
+      !object.path.starts_with('/') && realpath(object.is_program ? "/proc/self/exe" : info->dlpi_name, path.data())) {
     object.path = path.data();
   }
   static_cast<std::vector<LoadedObject>*>(objects)->push_back(std::move(object));
@@ -91,11 +91,13 @@ void observe_imports(const LoadedObject& object, std::span<const ObservedImport>
   const char* names = dynamic_table<char>(object, DT_STRTAB);
   for (const auto& [table, size] : {std::pair{DT_JMPREL, DT_PLTRELSZ}, {DT_RELA, DT_RELASZ}}) {
     std::span relocations(dynamic_table<ElfW(Rela)>(object, table), dynamic_value(object, size) / sizeof(ElfW(Rela)));
-    if (table == DT_RELA) relocations = relocations.subspan(std::min(relocations.size(), dynamic_value(object, DT_RELACOUNT)));
+    if (table == DT_RELA)
+      relocations = relocations.subspan(std::min(relocations.size(), dynamic_value(object, DT_RELACOUNT)));
     for (const ElfW(Rela) & relocation : relocations) {
       if (!is_import_relocation(ELF64_R_TYPE(relocation.r_info))) continue;
       const char* name = names + symbols[ELF64_R_SYM(relocation.r_info)].st_name;
-      const auto import = std::ranges::find_if(imports, [name](auto known) { return std::strcmp(known.symbol, name) == 0; });
+      const auto import =
+          std::ranges::find_if(imports, [name](auto known) { return std::strcmp(known.symbol, name) == 0; });
       if (import == imports.end()) continue;
       auto** slot = at<void*>(object.bias + relocation.r_offset);
       void* real = target_of(object, *slot, name);
@@ -129,7 +131,8 @@ std::uint64_t loader_changes() {
 
 bool overwrite_pointer(void** place, void* value) {
   for (const LoadedObject& object : loaded_objects()) {
-    if (object.extent.contains(reinterpret_cast<std::uintptr_t>(place))) return overwrite_pointer_in(object, place, value);
+    if (object.extent.contains(reinterpret_cast<std::uintptr_t>(place)))
+      return overwrite_pointer_in(object, place, value);
   }
   return false;
 }
@@ -141,8 +144,11 @@ void ImportWatcher::cover_loaded_objects() {
   if (covered_ == nullptr) covered_ = new std::vector<LoadedObject>();
   std::vector<LoadedObject> objects = loaded_objects();
   for (const LoadedObject& object : objects) {
-    const auto is_same = [&](const LoadedObject& other) { return other.bias == object.bias && other.path == object.path; };
-    if (object.dynamic == nullptr || is_recorder_code(object.extent.begin) || std::ranges::any_of(*covered_, is_same)) continue;
+    const auto is_same = [&](const LoadedObject& other) {
+      return other.bias == object.bias && other.path == object.path;
+    };
+    if (object.dynamic == nullptr || is_recorder_code(object.extent.begin) || std::ranges::any_of(*covered_, is_same))
+      continue;
     // Opening it waits for a thread that is still relocating it, and keeps it loaded meanwhile.
     void* handle = dlopen(object.is_program ? nullptr : object.path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
     if (handle == nullptr) {

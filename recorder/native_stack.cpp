@@ -57,7 +57,8 @@ __attribute__((noinline)) std::span<const NativeFrame> NativeUnwinder::frames(Ad
   const bool bounded = thread_stack().contains(base);
   if (bounded && recognise(base)) return frames_;
   frames_ = unwind(stop, kMaxFrames);
-  frames_.erase(frames_.begin(), std::ranges::find_if(frames_, [base](NativeFrame frame) { return frame.slot > base; }));
+  frames_.erase(frames_.begin(),
+                std::ranges::find_if(frames_, [base](NativeFrame frame) { return frame.slot > base; }));
   if (bounded) remember(base);
   return frames_;
 }

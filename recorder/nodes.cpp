@@ -13,7 +13,8 @@ namespace {
 CUgraph child_of(CUgraphNode node) {
   CUgraphNodeType type{};
   CUgraph child = nullptr;
-  if (driver().node_type(node, &type) == CUDA_SUCCESS && type == CU_GRAPH_NODE_TYPE_GRAPH) driver().child_graph(node, &child);
+  if (driver().node_type(node, &type) == CUDA_SUCCESS && type == CU_GRAPH_NODE_TYPE_GRAPH)
+    driver().child_graph(node, &child);
   return child;
 }
 
@@ -22,7 +23,8 @@ void log_copy(events::Call call, CUgraph original, CUgraph copy, bool embedded) 
   const std::vector<CUgraphNode> originals = nodes_of(original), copies = nodes_of(copy);
   for (std::size_t index = 0; index < std::min(originals.size(), copies.size()); ++index) {
     CUgraphNode node = copies[index];
-    if (CUgraphNode found = nullptr; driver().find_in_clone(&found, originals[index], copy) == CUDA_SUCCESS) node = found;
+    if (CUgraphNode found = nullptr; driver().find_in_clone(&found, originals[index], copy) == CUDA_SUCCESS)
+      node = found;
     CUgraph child = child_of(node);
     if (child != nullptr) log_copy(call, child_of(originals[index]), child, true);
     copied.nodes.push_back({handle_of(originals[index]), handle_of(node), handle_of(child)});
@@ -46,7 +48,8 @@ void log_node_added(events::Call call, CUgraph graph, CUgraphNode node, CUstream
                     std::vector<events::Dependency> dependencies, events::Operation operation) {
   adopt_child(call, node, operation);
   watch_host_memory_of(operation);
-  if (operation.kind == events::NodeKind::kAllocation) note_allocated_range(operation.regions[0].address, operation.regions[0].width);
+  if (operation.kind == events::NodeKind::kAllocation)
+    note_allocated_range(operation.regions[0].address, operation.regions[0].width);
   log(events::NodeAdded{call, handle_of(graph), handle_of(node), handle_of(stream), std::move(dependencies),
                         std::move(operation), nvtx::open_ranges()});
 }

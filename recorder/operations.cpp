@@ -29,7 +29,9 @@ void add_side(Operation& operation, const CopySide& side, Extent extent, Directi
       {.address = (on_host ? address_of(side.host) : side.device) + side.z * slice_pitch + side.y * pitch + side.x,
        .width = extent.width,
        .direction = direction,
-       .space = on_host ? Space::kHost : side.type == CU_MEMORYTYPE_DEVICE ? Space::kDevice : Space::kUnified,
+       .space = on_host                             ? Space::kHost
+                : side.type == CU_MEMORYTYPE_DEVICE ? Space::kDevice
+                                                    : Space::kUnified,
        .height = extent.height,
        .pitch = extent.height > 1 ? pitch : 0,
        .depth = extent.depth,
@@ -52,8 +54,12 @@ Operation volume_copy(const Copy& c) {
 
 template <class Params>
 Operation kernel_node(const Params& p, void* kernel) {
-  return operation_of(KernelLaunch{kernel, {p.gridDimX, p.gridDimY, p.gridDimZ}, {p.blockDimX, p.blockDimY, p.blockDimZ},
-                                   p.sharedMemBytes, p.kernelParams, p.extra});
+  return operation_of(KernelLaunch{kernel,
+                                   {p.gridDimX, p.gridDimY, p.gridDimZ},
+                                   {p.blockDimX, p.blockDimY, p.blockDimZ},
+                                   p.sharedMemBytes,
+                                   p.kernelParams,
+                                   p.extra});
 }
 
 template <class Params>
@@ -63,7 +69,8 @@ Operation kernel_node(const Params& params) {
 
 template <class Params>
 Operation memset_node(const Params& p) {
-  const Region region{p.dst, p.width * p.elementSize, Direction::kWrite, Space::kUnified, p.height, p.height > 1 ? p.pitch : 0};
+  const Region region{p.dst,    p.width * p.elementSize,   Direction::kWrite, Space::kUnified,
+                      p.height, p.height > 1 ? p.pitch : 0};
   return {.kind = NodeKind::kMemset, .regions = {region}, .value = p.value};
 }
 
@@ -110,7 +117,8 @@ Operation operation_of(std::span<const CUDA_MEMCPY3D_BATCH_OP> copies) {
     for (const auto& [side, direction] : {std::pair{&copy.src, Direction::kRead}, {&copy.dst, Direction::kWrite}}) {
       if (side->type != CU_MEMCPY_OPERAND_TYPE_POINTER) continue;
       const auto& pointer = side->op.ptr;
-      add_side(operation, {CU_MEMORYTYPE_UNIFIED, nullptr, pointer.ptr, 0, 0, 0, pointer.rowLength, pointer.layerHeight},
+      add_side(operation,
+               {CU_MEMORYTYPE_UNIFIED, nullptr, pointer.ptr, 0, 0, 0, pointer.rowLength, pointer.layerHeight},
                {copy.extent.width, copy.extent.height, copy.extent.depth}, direction);
     }
   }
@@ -144,19 +152,30 @@ Operation operation_of(const CUDA_BATCH_MEM_OP_NODE_PARAMS& params) {
 
 Operation operation_of(const CUgraphNodeParams& params) {
   switch (params.type) {
-    case CU_GRAPH_NODE_TYPE_KERNEL: return kernel_node(params.kernel);
-    case CU_GRAPH_NODE_TYPE_MEMCPY: return volume_copy(params.memcpy.copyParams);
-    case CU_GRAPH_NODE_TYPE_MEMSET: return memset_node(params.memset);
-    case CU_GRAPH_NODE_TYPE_HOST: return operation_of(CUDA_HOST_NODE_PARAMS{params.host.fn, params.host.userData});
-    case CU_GRAPH_NODE_TYPE_GRAPH: return child_operation(params.graph.graph);
-    case CU_GRAPH_NODE_TYPE_WAIT_EVENT: return event_operation(NodeKind::kEventWait, params.eventWait.event);
-    case CU_GRAPH_NODE_TYPE_EVENT_RECORD: return event_operation(NodeKind::kEventRecord, params.eventRecord.event);
-    case CU_GRAPH_NODE_TYPE_MEM_ALLOC: return range_operation(NodeKind::kAllocation, params.alloc.dptr, params.alloc.bytesize);
-    case CU_GRAPH_NODE_TYPE_MEM_FREE: return range_operation(NodeKind::kFree, params.free.dptr);
+    case CU_GRAPH_NODE_TYPE_KERNEL:
+      return kernel_node(params.kernel);
+    case CU_GRAPH_NODE_TYPE_MEMCPY:
+      return volume_copy(params.memcpy.copyParams);
+    case CU_GRAPH_NODE_TYPE_MEMSET:
+      return memset_node(params.memset);
+    case CU_GRAPH_NODE_TYPE_HOST:
+      return operation_of(CUDA_HOST_NODE_PARAMS{params.host.fn, params.host.userData});
+    case CU_GRAPH_NODE_TYPE_GRAPH:
+      return child_operation(params.graph.graph);
+    case CU_GRAPH_NODE_TYPE_WAIT_EVENT:
+      return event_operation(NodeKind::kEventWait, params.eventWait.event);
+    case CU_GRAPH_NODE_TYPE_EVENT_RECORD:
+      return event_operation(NodeKind::kEventRecord, params.eventRecord.event);
+    case CU_GRAPH_NODE_TYPE_MEM_ALLOC:
+      return range_operation(NodeKind::kAllocation, params.alloc.dptr, params.alloc.bytesize);
+    case CU_GRAPH_NODE_TYPE_MEM_FREE:
+      return range_operation(NodeKind::kFree, params.free.dptr);
     case CU_GRAPH_NODE_TYPE_BATCH_MEM_OP:
       return operation_of(std::span<const CUstreamBatchMemOpParams>(params.memOp.paramArray, params.memOp.count));
-    case CU_GRAPH_NODE_TYPE_CONDITIONAL: return conditional_node(params.conditional);
-    default: return without_details(params.type);
+    case CU_GRAPH_NODE_TYPE_CONDITIONAL:
+      return conditional_node(params.conditional);
+    default:
+      return without_details(params.type);
   }
 }
 
@@ -180,18 +199,28 @@ Operation operation_of(CUgraphNode node) {
   const auto translate = [](const auto& params) { return operation_of(params); };
   const auto as_event = [type](CUevent event) { return event_operation(static_cast<NodeKind>(type), event); };
   switch (type) {
-    case CU_GRAPH_NODE_TYPE_KERNEL: return read(cuda.kernel_node, node, translate);
-    case CU_GRAPH_NODE_TYPE_MEMCPY: return read(cuda.copy_node, node, translate);
-    case CU_GRAPH_NODE_TYPE_MEMSET: return read(cuda.memset_node, node, translate);
-    case CU_GRAPH_NODE_TYPE_HOST: return read(cuda.host_node, node, translate);
-    case CU_GRAPH_NODE_TYPE_GRAPH: return read(cuda.child_graph, node, child_operation);
-    case CU_GRAPH_NODE_TYPE_WAIT_EVENT: return read(cuda.awaited_event, node, as_event);
-    case CU_GRAPH_NODE_TYPE_EVENT_RECORD: return read(cuda.recorded_event, node, as_event);
-    case CU_GRAPH_NODE_TYPE_MEM_ALLOC: return read(cuda.allocation_node, node, translate);
+    case CU_GRAPH_NODE_TYPE_KERNEL:
+      return read(cuda.kernel_node, node, translate);
+    case CU_GRAPH_NODE_TYPE_MEMCPY:
+      return read(cuda.copy_node, node, translate);
+    case CU_GRAPH_NODE_TYPE_MEMSET:
+      return read(cuda.memset_node, node, translate);
+    case CU_GRAPH_NODE_TYPE_HOST:
+      return read(cuda.host_node, node, translate);
+    case CU_GRAPH_NODE_TYPE_GRAPH:
+      return read(cuda.child_graph, node, child_operation);
+    case CU_GRAPH_NODE_TYPE_WAIT_EVENT:
+      return read(cuda.awaited_event, node, as_event);
+    case CU_GRAPH_NODE_TYPE_EVENT_RECORD:
+      return read(cuda.recorded_event, node, as_event);
+    case CU_GRAPH_NODE_TYPE_MEM_ALLOC:
+      return read(cuda.allocation_node, node, translate);
     case CU_GRAPH_NODE_TYPE_MEM_FREE:
       return read(cuda.free_node, node, [](CUdeviceptr address) { return range_operation(NodeKind::kFree, address); });
-    case CU_GRAPH_NODE_TYPE_BATCH_MEM_OP: return read(cuda.memory_operations_node, node, translate);
-    default: return without_details(type);
+    case CU_GRAPH_NODE_TYPE_BATCH_MEM_OP:
+      return read(cuda.memory_operations_node, node, translate);
+    default:
+      return without_details(type);
   }
 }
 

@@ -29,7 +29,8 @@ Operation operation_of(std::span<const CUstreamBatchMemOpParams> operations);
 Operation operation_of(const CUDA_BATCH_MEM_OP_NODE_PARAMS& params);
 Operation operation_of(const CUgraphNodeParams& params);
 
-Operation linear_copy(events::Address to, Region::Space to_space, events::Address from, Region::Space from_space, size_t bytes);
+Operation linear_copy(events::Address to, Region::Space to_space, events::Address from, Region::Space from_space,
+                      size_t bytes);
 Operation range_operation(NodeKind kind, events::Address address, size_t bytes = 0);
 Operation event_operation(NodeKind kind, CUevent event);
 Operation child_operation(CUgraph graph);

@@ -11,9 +11,9 @@
 #define GRAPHLINT_STUB_COUNT 2048
 
 // Assembly for an exported function that enters the binding at `place`.
-#define GRAPHLINT_EXPORTED_STUB(symbol, place) \
-  ".pushsection .text\n.p2align 4\n.globl " symbol "\n.type " symbol ", @function\n" symbol \
-  ":\nendbr64\nlea " place "(%rip), %r11\njmp graphlint_enter_binding\n.size " symbol ", .-" symbol "\n.popsection\n"
+#define GRAPHLINT_EXPORTED_STUB(symbol, place)                                                                       \
+  ".pushsection .text\n.p2align 4\n.globl " symbol "\n.type " symbol ", @function\n" symbol ":\nendbr64\nlea " place \
+  "(%rip), %r11\njmp graphlint_enter_binding\n.size " symbol ", .-" symbol "\n.popsection\n"
 
 extern "C" {
 extern graphlint::recorder::Binding graphlint_stub_bindings[GRAPHLINT_STUB_COUNT];

@@ -83,9 +83,10 @@ void walk(Visit visit) {
     const char* code = field(frame, layout.frame_code);
     code -= reinterpret_cast<std::uintptr_t>(code) % alignof(void*);  // 3.14 tags its references
     if (code == nullptr || field(code, kObjectType) != python.code_type) continue;
-    const auto instruction = layout.code_bytecode == kAbsent
-                                 ? 2 * field<int>(frame, layout.frame_instruction)
-                                 : static_cast<int>(field(frame, layout.frame_instruction) - (code + layout.code_bytecode));
+    const auto instruction =
+        layout.code_bytecode == kAbsent
+            ? 2 * field<int>(frame, layout.frame_instruction)
+            : static_cast<int>(field(frame, layout.frame_instruction) - (code + layout.code_bytecode));
     visit(Frame{code, instruction}, layout);
     ++depth;
   }
@@ -98,7 +99,8 @@ void append_utf8(std::string& text, std::uint32_t point) {
   }
   const int continuations = point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
   text += static_cast<char>((0xff80U >> continuations) | (point >> (6 * continuations)));
-  for (int index = continuations - 1; index >= 0; --index) text += static_cast<char>(0x80 | ((point >> (6 * index)) & 0x3f));
+  for (int index = continuations - 1; index >= 0; --index)
+    text += static_cast<char>(0x80 | ((point >> (6 * index)) & 0x3f));
 }
 
 std::string text_of(const char* object, const Layout& layout) {
@@ -127,7 +129,8 @@ std::uint64_t hash_frames(std::uint64_t seed) {
     // A dead code object's address is used again, so its file and first line are part of its identity.
     const auto place = field<std::uint64_t>(frame.code, layout.code_file) ^
                        (std::uint64_t{field<std::uint32_t>(frame.code, layout.code_first_line)} << 44U);
-    const auto position = reinterpret_cast<std::uintptr_t>(frame.code) ^ (static_cast<std::uint64_t>(frame.instruction) << 44U);
+    const auto position =
+        reinterpret_cast<std::uintptr_t>(frame.code) ^ (static_cast<std::uint64_t>(frame.instruction) << 44U);
     seed = mix_hash(mix_hash(seed, position), place);
   });
   return seed;

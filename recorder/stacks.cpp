@@ -42,7 +42,8 @@ void log_new_code() {
     std::string& logged = tables.code_at[object.extent.begin];
     if (logged == object.path || is_recorder_code(object.extent.begin)) continue;
     logged = object.path;
-    locked::define(events::CodeLoaded{object.path, object.bias, object.extent.begin, object.extent.end, object.build_id});
+    locked::define(
+        events::CodeLoaded{object.path, object.bias, object.extent.begin, object.extent.end, object.build_id});
   }
 }
 
@@ -88,7 +89,8 @@ StackId current_stack() {
 }
 
 StackId stack_if_useful() {
-  return graphs_exist.load(std::memory_order_relaxed) || python::minor_version() == 0 ? current_stack() : StackId::kNone;
+  return graphs_exist.load(std::memory_order_relaxed) || python::minor_version() == 0 ? current_stack()
+                                                                                      : StackId::kNone;
 }
 
 void note_graphs_exist() { graphs_exist.store(true, std::memory_order_relaxed); }

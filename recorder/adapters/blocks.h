@@ -7,7 +7,8 @@
 
 namespace graphlint::recorder {
 
-void log_block_allocated(events::Address address, std::size_t size, events::PoolId pool = events::PoolId::kDefault);
+void log_block_allocated(events::Address address, std::size_t size, events::PoolId pool = events::PoolId::kDefault,
+                         bool pools_own_segments = false);
 void log_block_released(events::Address address);
 
 }  // namespace graphlint::recorder

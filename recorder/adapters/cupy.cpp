@@ -67,7 +67,8 @@ enum class Progress { kNotImported, kImporting, kTrying, kSettled };
 Progress progress = Progress::kNotImported;
 
 std::uint64_t number(python::Object* object) {
-  static const auto convert = reinterpret_cast<std::uint64_t (*)(python::Object*)>(global_symbol("PyLong_AsUnsignedLongLongMask"));
+  static const auto convert =
+      reinterpret_cast<std::uint64_t (*)(python::Object*)>(global_symbol("PyLong_AsUnsignedLongLongMask"));
   return convert(object);
 }
 
@@ -86,17 +87,22 @@ python::Object* installed(python::Object* /*self*/, python::Object* const* /*arg
   return python::none();
 }
 
-constexpr std::array<python::Method, 3> kMethods{{{"allocated", allocated}, {"released", released}, {"installed", installed}}};
+constexpr std::array<python::Method, 3> kMethods{
+    {{"allocated", allocated}, {"released", released}, {"installed", installed}}};
 
 }  // namespace
 
 void on_extension_load(const char* init_function) {
-  if (progress == Progress::kNotImported && std::string_view(init_function) == "PyInit_memory_hook") progress = Progress::kImporting;
-  if (progress != Progress::kImporting || global_symbol("PyGILState_Check") == nullptr || python::call<int>("PyGILState_Check") == 0) return;
+  if (progress == Progress::kNotImported && std::string_view(init_function) == "PyInit_memory_hook")
+    progress = Progress::kImporting;
+  if (progress != Progress::kImporting || global_symbol("PyGILState_Check") == nullptr ||
+      python::call<int>("PyGILState_Check") == 0)
+    return;
   progress = Progress::kTrying;  // the script's own imports come through here too
   if (!python::run(kInstall, kMethods)) {
     progress = Progress::kSettled;
-    report_blind_spot("this CuPy's memory pool is not recognised, so its arrays' lifetimes were not seen", Loss::kIncomplete);
+    report_blind_spot("this CuPy's memory pool is not recognised, so its arrays' lifetimes were not seen",
+                      Loss::kIncomplete);
   }
   if (progress == Progress::kTrying) progress = Progress::kImporting;
 }

@@ -33,7 +33,8 @@ constexpr std::size_t kLongestName = 80, kDeepest = 64;
 
 int push(const char* name) {
   ThreadState& thread = this_thread();
-  if (thread.nvtx_depth++ < kDeepest) thread.nvtx_ranges.emplace_back(std::string_view(name != nullptr ? name : "").substr(0, kLongestName));
+  if (thread.nvtx_depth++ < kDeepest)
+    thread.nvtx_ranges.emplace_back(std::string_view(name != nullptr ? name : "").substr(0, kLongestName));
   return kUntracked;
 }
 
@@ -55,7 +56,8 @@ template <class Function>
 void install(const CallbackTables& tables, int module, unsigned index, Function* function) {
   void*** table = nullptr;
   unsigned count = 0;
-  if (tables.get(module, &table, &count) != 0 && index < count && table[index] != nullptr) *table[index] = reinterpret_cast<void*>(function);
+  if (tables.get(module, &table, &count) != 0 && index < count && table[index] != nullptr)
+    *table[index] = reinterpret_cast<void*>(function);
 }
 
 }  // namespace

@@ -17,15 +17,16 @@ void log_pool(std::uint64_t pool, events::PoolChanged::State state) {
 void log_name(const void* buffer, const void* graph, const char* name) {
   constexpr std::size_t kLongestName = 256;
   if (const Recording recording; recording && name != nullptr) {
-    log(events::Named{address_of(buffer), address_of(graph), std::string(std::string_view(name).substr(0, kLongestName))});
+    log(events::Named{address_of(buffer), address_of(graph),
+                      std::string(std::string_view(name).substr(0, kLongestName))});
   }
 }
 
 }  // namespace
 
-void log_block_allocated(events::Address address, std::size_t size, events::PoolId pool) {
+void log_block_allocated(events::Address address, std::size_t size, events::PoolId pool, bool pools_own_segments) {
   if (const Recording recording; recording && address != 0 && size != 0) {
-    log(events::Allocated{{{}, current_stack()}, events::MemoryKind::kBlock, address, size, pool});
+    log(events::Allocated{{{}, current_stack()}, events::MemoryKind::kBlock, address, size, pool, pools_own_segments});
   }
 }
 

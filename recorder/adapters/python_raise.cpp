@@ -35,7 +35,9 @@ void log_raise(Object* exception, Object* traceback) {
   const std::string_view type = python::type_name(exception);
   if (type.starts_with("Stop") || type == "GeneratorExit") return;
   Object* none = python::none();
-  Object* deeper = traceback != nullptr && traceback != none ? python::call("PyObject_GetAttrString", traceback, "tb_next") : nullptr;
+  Object* deeper = traceback != nullptr && traceback != none
+                       ? python::call("PyObject_GetAttrString", traceback, "tb_next")
+                       : nullptr;
   if (deeper == nullptr || deeper == none) log_exception_thrown(type);
   log_exception_reached();
   for (Object* object : {deeper, none}) python::call<void>("Py_DecRef", object);
@@ -62,7 +64,8 @@ int trace(Object* /*self*/, Object* /*frame*/, int event, Object* details) {
   if (!any_capture_is_open()) {
     python::call<void>("PyEval_SetTrace", nullptr, nullptr);
   } else if (event == kException) {
-    log_raise(python::call("PyTuple_GetItem", details, std::intptr_t{1}), python::call("PyTuple_GetItem", details, std::intptr_t{2}));
+    log_raise(python::call("PyTuple_GetItem", details, std::intptr_t{1}),
+              python::call("PyTuple_GetItem", details, std::intptr_t{2}));
   }
   return 0;
 }
@@ -84,7 +87,8 @@ bool ask_interpreter(int (*task)(void*)) {
 
 void attach() {
   static constinit std::atomic<bool> asked = false;
-  if (python::minor_version() >= kFirstWithMonitoring && !asked.exchange(true)) asked = ask_interpreter(start_monitoring);
+  if (python::minor_version() >= kFirstWithMonitoring && !asked.exchange(true))
+    asked = ask_interpreter(start_monitoring);
 }
 
 void on_capture_began() {

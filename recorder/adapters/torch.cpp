@@ -27,7 +27,8 @@ namespace {
 constexpr const char* kDeviceAllocator = "_ZN3c104cuda20CUDACachingAllocator9allocatorE";
 constexpr const char* kPluggableVtable = "_ZTVN5torch4cuda22CUDAPluggableAllocator22CUDAPluggableAllocatorE";
 constexpr const char* kPluggableBeginPool =
-    "_ZN5torch4cuda22CUDAPluggableAllocator22CUDAPluggableAllocator19beginAllocateToPoolEaSt4pairIyyESt8functionIFbP11CUstream_stEE";
+    "_ZN5torch4cuda22CUDAPluggableAllocator22CUDAPluggableAllocator19beginAllocateToPoolEaSt4pairIyyESt8functionIFbP11C"
+    "Ustream_stEE";
 constexpr const char* kHostAllocatorOfDevice = "_ZN2at16getHostAllocatorEN3c1010DeviceTypeE";
 constexpr const char* kCachingHostAllocator = "_ZN2at4cuda23getCachingHostAllocatorEv";
 
@@ -109,7 +110,8 @@ void delete_pinned(void* context) {
 
 // DataPtr has no mangled name to vouch for its layout, so the deleter is only replaced where one is really found.
 bool has_expected_deleter(const DataPtr& block) {
-  if (real_pinned_deleter == nullptr && in_same_object(reinterpret_cast<void*>(block.deleter), reinterpret_cast<void*>(real_allocate_pinned))) {
+  if (real_pinned_deleter == nullptr &&
+      in_same_object(reinterpret_cast<void*>(block.deleter), reinterpret_cast<void*>(real_allocate_pinned))) {
     real_pinned_deleter = block.deleter;
   }
   return block.deleter != nullptr && block.deleter == real_pinned_deleter;
@@ -148,7 +150,8 @@ bool hook_pinned_blocks() {
 }
 
 bool has_torch_cuda() {
-  return std::ranges::any_of(loaded_objects(), [](const LoadedObject& object) { return object.path.ends_with("/libtorch_cuda.so"); });
+  return std::ranges::any_of(loaded_objects(),
+                             [](const LoadedObject& object) { return object.path.ends_with("/libtorch_cuda.so"); });
 }
 
 }  // namespace
@@ -161,7 +164,8 @@ void attach() {
   if (last_changes.exchange(changes) == changes || !has_torch_cuda() || attached.exchange(true)) return;
 
   if (symbol_in("libc10.so", GRAPHLINT_REPORT_MEMORY_USAGE) == nullptr) {
-    report_blind_spot("this PyTorch's device allocator is not recognised, so its tensors' lifetimes were not seen", Loss::kIncomplete);
+    report_blind_spot("this PyTorch's device allocator is not recognised, so its tensors' lifetimes were not seen",
+                      Loss::kIncomplete);
   }
   auto* const* allocator = static_cast<void**>(symbol_in("libc10_cuda.so", kDeviceAllocator));
   if (allocator == nullptr || *allocator == nullptr || !hook_pools(*allocator)) {
@@ -180,7 +184,7 @@ GRAPHLINT_EXPORT void report_memory_usage(void* block, std::int64_t size, std::s
 void report_memory_usage(void* block, std::int64_t size, std::size_t allocated, std::size_t reserved, Device device) {
   if (device.type == kCuda) {
     const events::PoolId pool = std::exchange(pool_of_next_block, events::PoolId::kDefault);
-    if (size > 0) log_block_allocated(address_of(block), static_cast<std::size_t>(size), pool);
+    if (size > 0) log_block_allocated(address_of(block), static_cast<std::size_t>(size), pool, true);
     if (size < 0) log_block_released(address_of(block));
   }
   static constinit std::atomic<void*> cache = nullptr;
@@ -190,14 +194,17 @@ void report_memory_usage(void* block, std::int64_t size, std::size_t allocated, 
 }
 
 // Every backward pass enters here and waits, while autograd's own threads do the work.
-GRAPHLINT_EXPORT AnyArgument execute_backward(AnyArgument result, AnyArgument engine, AnyArgument roots, AnyArgument inputs,
-                                              AnyArgument keep_graph, AnyArgument create_graph, AnyArgument accumulate,
+GRAPHLINT_EXPORT AnyArgument execute_backward(AnyArgument result, AnyArgument engine, AnyArgument roots,
+                                              AnyArgument inputs, AnyArgument keep_graph, AnyArgument create_graph,
+                                              AnyArgument accumulate,
                                               AnyArgument outputs) asm(GRAPHLINT_ENGINE_EXECUTE);
 AnyArgument execute_backward(AnyArgument result, AnyArgument engine, AnyArgument roots, AnyArgument inputs,
-                             AnyArgument keep_graph, AnyArgument create_graph, AnyArgument accumulate, AnyArgument outputs) {
+                             AnyArgument keep_graph, AnyArgument create_graph, AnyArgument accumulate,
+                             AnyArgument outputs) {
   if (const Recording recording; recording) note_backward_began();
   static constinit std::atomic<void*> cache = nullptr;
-  auto* real = reinterpret_cast<decltype(&execute_backward)>(real_function(cache, "libtorch_cpu.so", GRAPHLINT_ENGINE_EXECUTE));
+  auto* real =
+      reinterpret_cast<decltype(&execute_backward)>(real_function(cache, "libtorch_cpu.so", GRAPHLINT_ENGINE_EXECUTE));
   return real(result, engine, roots, inputs, keep_graph, create_graph, accumulate, outputs);
 }
 

@@ -20,7 +20,8 @@ inline CUresult instantiate_with_flags(CUgraphExec* exec, CUgraph graph, cuuint6
   return call.finish();
 }
 
-inline CUresult instantiate_with_log(CUgraphExec* exec, CUgraph graph, CUgraphNode* failed_node, char* text, size_t size) {
+inline CUresult instantiate_with_log(CUgraphExec* exec, CUgraph graph, CUgraphNode* failed_node, char* text,
+                                     size_t size) {
   DriverCall call(Role::kInstantiate, {.graph = graph});
   if (call.forward(exec, graph, failed_node, text, size)) log_instantiated(call, *exec, graph, 0);
   if (failed_node != nullptr) call.subject().node = *failed_node;
@@ -43,9 +44,11 @@ inline CUresult update_exec(CUgraphExec exec, CUgraph graph, CUgraphExecUpdateRe
   return call.finish();
 }
 
-inline CUresult update_exec_v1(CUgraphExec exec, CUgraph graph, CUgraphNode* failed_node, CUgraphExecUpdateResult* reason) {
+inline CUresult update_exec_v1(CUgraphExec exec, CUgraph graph, CUgraphNode* failed_node,
+                               CUgraphExecUpdateResult* reason) {
   DriverCall call(Role::kUpdateExec, {.graph = graph, .exec = exec});
-  if (call.forward(exec, graph, failed_node, reason)) log(events::ExecUpdated{call.site(), handle_of(exec), handle_of(graph)});
+  if (call.forward(exec, graph, failed_node, reason))
+    log(events::ExecUpdated{call.site(), handle_of(exec), handle_of(graph)});
   if (failed_node != nullptr) call.subject().node = *failed_node;
   if (reason != nullptr) call.subject().reason = *reason;
   return call.finish();
@@ -60,7 +63,8 @@ CUresult set_exec_node(CUgraphExec exec, CUgraphNode node, Rest... rest) {
 
 inline CUresult enable_node(CUgraphExec exec, CUgraphNode node, unsigned enabled) {
   DriverCall call(Role::kUpdateExec, {.exec = exec, .node = node});
-  if (call.forward(exec, node, enabled)) log(events::NodeEnabled{call.site(), handle_of(exec), handle_of(node), enabled != 0});
+  if (call.forward(exec, node, enabled))
+    log(events::NodeEnabled{call.site(), handle_of(exec), handle_of(node), enabled != 0});
   return call.finish();
 }
 

@@ -55,14 +55,16 @@ inline void log_added(DriverCall& call, CUgraph graph, CUgraphNode node, Operati
 template <NodeKind kKind, class... Rest>
 CUresult add_node(CUgraphNode* node, CUgraph graph, const CUgraphNode* dependencies, size_t count, Rest... rest) {
   DriverCall call(Role::kEditGraph, {.graph = graph});
-  if (call.forward(node, graph, dependencies, count, rest...)) log_added(call, graph, *node, Describe<kKind>::from(rest...));
+  if (call.forward(node, graph, dependencies, count, rest...))
+    log_added(call, graph, *node, Describe<kKind>::from(rest...));
   return call.finish();
 }
 
 inline CUresult add_node_with_edges(CUgraphNode* node, CUgraph graph, const CUgraphNode* dependencies,
                                     const CUgraphEdgeData* edges, size_t count, CUgraphNodeParams* params) {
   DriverCall call(Role::kEditGraph, {.graph = graph});
-  if (call.forward(node, graph, dependencies, edges, count, params)) log_added(call, graph, *node, operation_of(*params));
+  if (call.forward(node, graph, dependencies, edges, count, params))
+    log_added(call, graph, *node, operation_of(*params));
   return call.finish();
 }
 
@@ -82,7 +84,8 @@ inline CUresult remove_node(CUgraphNode node) {
   return call.finish();
 }
 
-inline void log_edges(DriverCall& call, const CUgraphNode* from, const CUgraphNode* to, const CUgraphEdgeData* edges, size_t count, bool added) {
+inline void log_edges(DriverCall& call, const CUgraphNode* from, const CUgraphNode* to, const CUgraphEdgeData* edges,
+                      size_t count, bool added) {
   for (size_t index = 0; index < count; ++index) {
     const bool programmatic = edges != nullptr && edges[index].type == CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC;
     log(events::EdgeChanged{call.site(), {handle_of(from[index]), programmatic}, handle_of(to[index]), added});
@@ -97,7 +100,8 @@ CUresult change_edges(CUgraph graph, const CUgraphNode* from, const CUgraphNode*
 }
 
 template <bool kAdded>
-CUresult change_typed_edges(CUgraph graph, const CUgraphNode* from, const CUgraphNode* to, const CUgraphEdgeData* edges, size_t count) {
+CUresult change_typed_edges(CUgraph graph, const CUgraphNode* from, const CUgraphNode* to, const CUgraphEdgeData* edges,
+                            size_t count) {
   DriverCall call(Role::kEditGraph, {.graph = graph});
   if (call.forward(graph, from, to, edges, count)) log_edges(call, from, to, edges, count, kAdded);
   return call.finish();

@@ -29,7 +29,8 @@ CUresult allocate(CUdeviceptr* address, size_t size, Rest... rest) {
 
 inline CUresult allocate_pitched(CUdeviceptr* address, size_t* pitch, size_t width, size_t height, unsigned element) {
   DriverCall call(Role::kAllocate);
-  if (call.forward(address, pitch, width, height, element)) log_allocation(call, MemoryKind::kDevice, *address, *pitch * height);
+  if (call.forward(address, pitch, width, height, element))
+    log_allocation(call, MemoryKind::kDevice, *address, *pitch * height);
   return call.finish();
 }
 
@@ -67,13 +68,15 @@ CUresult import_memory(CUdeviceptr* address, Rest... rest) {
   return call.finish();
 }
 
-inline CUresult import_external_buffer(CUdeviceptr* address, CUexternalMemory memory, const CUDA_EXTERNAL_MEMORY_BUFFER_DESC* buffer) {
+inline CUresult import_external_buffer(CUdeviceptr* address, CUexternalMemory memory,
+                                       const CUDA_EXTERNAL_MEMORY_BUFFER_DESC* buffer) {
   DriverCall call(Role::kAllocate);
   if (call.forward(address, memory, buffer)) log_allocation(call, MemoryKind::kImported, *address, buffer->size);
   return call.finish();
 }
 
-inline CUresult map_memory(CUdeviceptr address, size_t size, size_t offset, CUmemGenericAllocationHandle memory, cuuint64_t flags) {
+inline CUresult map_memory(CUdeviceptr address, size_t size, size_t offset, CUmemGenericAllocationHandle memory,
+                           cuuint64_t flags) {
   DriverCall call(Role::kAllocate);
   if (call.forward(address, size, offset, memory, flags)) log_allocation(call, MemoryKind::kMapping, address, size);
   return call.finish();
@@ -107,9 +110,11 @@ inline CUresult free_in_stream(CUdeviceptr address, CUstream stream) {
   DriverCall call(Role::kRelease);
   CUstream target = call.on(stream);
   const bool captured = call.is_recorded() && capture_of(target);
-  if (call.is_recorded() && !captured) log(events::Released{call.site(), MemoryKind::kDevice, address, 0, handle_of(target)});
+  if (call.is_recorded() && !captured)
+    log(events::Released{call.site(), MemoryKind::kDevice, address, 0, handle_of(target)});
   if (call.forward(address, stream) && captured) {
-    if (const auto capture = capture_of(target)) log_captured_nodes(call.site(), *capture, range_operation(NodeKind::kFree, address));
+    if (const auto capture = capture_of(target))
+      log_captured_nodes(call.site(), *capture, range_operation(NodeKind::kFree, address));
   }
   return call.finish();
 }

@@ -137,7 +137,8 @@ template <class... Mode>
 CUresult begin_capture(CUstream stream, Mode... mode) {
   DriverCall call(Role::kBeginCapture);
   CUstream target = call.on(stream);
-  if (call.forward(stream, mode...)) log_capture_began(call.site(), target, static_cast<events::CaptureMode>((mode | ... | 0)), false);
+  if (call.forward(stream, mode...))
+    log_capture_began(call.site(), target, static_cast<events::CaptureMode>((mode | ... | 0)), false);
   return call.finish();
 }
 

@@ -14,7 +14,8 @@ using Space = Region::Space;
 inline void log_work(DriverCall& call, Operation operation, bool synchronous_api = false) {
   CUstream stream = call.subject().stream;
   if (const auto capture = capture_of(stream)) return log_captured_nodes(call.site(), *capture, std::move(operation));
-  log(events::WorkIssued{call.eager_site(), handle_of(stream), operation.kind, std::move(operation.regions), synchronous_api});
+  log(events::WorkIssued{call.eager_site(), handle_of(stream), operation.kind, std::move(operation.regions),
+                         synchronous_api});
 }
 
 inline void log_kernel(DriverCall& call, const KernelLaunch& launch) {
@@ -63,7 +64,8 @@ inline void log_launch_events(CUstream stream, std::span<const CUlaunchAttribute
   for (const CUlaunchAttribute& attribute : attributes) {
     const bool programmatic = attribute.id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT;
     if (!programmatic && attribute.id != CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT) continue;
-    CUevent event = programmatic ? attribute.value.programmaticEvent.event : attribute.value.launchCompletionEvent.event;
+    CUevent event =
+        programmatic ? attribute.value.programmaticEvent.event : attribute.value.launchCompletionEvent.event;
     const auto capture = capture_of(stream);
     log(events::EventRecorded{handle_of(event), handle_of(stream), capture ? capture->id : events::CaptureId::kNone});
   }
@@ -73,8 +75,12 @@ inline CUresult launch_kernel_ex(const CUlaunchConfig* config, void* kernel, voi
   DriverCall call(Role::kWork);
   CUstream stream = call.on(config != nullptr ? config->hStream : nullptr);
   if (call.forward(config, kernel, arguments, extra) && config != nullptr) {
-    log_kernel(call, {kernel, {config->gridDimX, config->gridDimY, config->gridDimZ},
-                      {config->blockDimX, config->blockDimY, config->blockDimZ}, config->sharedMemBytes, arguments, extra});
+    log_kernel(call, {kernel,
+                      {config->gridDimX, config->gridDimY, config->gridDimZ},
+                      {config->blockDimX, config->blockDimY, config->blockDimZ},
+                      config->sharedMemBytes,
+                      arguments,
+                      extra});
     log_launch_events(stream, {config->attrs, config->numAttrs});
   }
   return call.finish();
@@ -103,36 +109,45 @@ CUresult copy(CUdeviceptr to, CUdeviceptr from, size_t bytes, Stream... stream) 
   return issue(stream_among(stream...), sizeof...(stream) == 0, describe, to, from, bytes, stream...);
 }
 
-inline CUresult copy_with_attributes(CUdeviceptr to, CUdeviceptr from, size_t bytes, void* attributes, CUstream stream) {
+inline CUresult copy_with_attributes(CUdeviceptr to, CUdeviceptr from, size_t bytes, void* attributes,
+                                     CUstream stream) {
   const auto describe = [=] { return linear_copy(to, Space::kUnified, from, Space::kUnified, bytes); };
   return issue(stream, false, describe, to, from, bytes, attributes, stream);
 }
 
 template <class... Stream>
-CUresult copy_peer(CUdeviceptr to, CUcontext to_context, CUdeviceptr from, CUcontext from_context, size_t bytes, Stream... stream) {
+CUresult copy_peer(CUdeviceptr to, CUcontext to_context, CUdeviceptr from, CUcontext from_context, size_t bytes,
+                   Stream... stream) {
   const auto describe = [=] { return linear_copy(to, Space::kDevice, from, Space::kDevice, bytes); };
-  return issue(stream_among(stream...), sizeof...(stream) == 0, describe, to, to_context, from, from_context, bytes, stream...);
+  return issue(stream_among(stream...), sizeof...(stream) == 0, describe, to, to_context, from, from_context, bytes,
+               stream...);
 }
 
 template <Space kFrom, class... Stream>
 CUresult copy_to_array(CUarray to, size_t offset, CUdeviceptr from, size_t bytes, Stream... stream) {
-  const auto describe = [=] { return Operation{.kind = NodeKind::kCopy, .regions = {{from, bytes, Region::Direction::kRead, kFrom}}}; };
+  const auto describe = [=] {
+    return Operation{.kind = NodeKind::kCopy, .regions = {{from, bytes, Region::Direction::kRead, kFrom}}};
+  };
   return issue(stream_among(stream...), sizeof...(stream) == 0, describe, to, offset, from, bytes, stream...);
 }
 
 template <Space kTo, class... Stream>
 CUresult copy_from_array(CUdeviceptr to, CUarray from, size_t offset, size_t bytes, Stream... stream) {
-  const auto describe = [=] { return Operation{.kind = NodeKind::kCopy, .regions = {{to, bytes, Region::Direction::kWrite, kTo}}}; };
+  const auto describe = [=] {
+    return Operation{.kind = NodeKind::kCopy, .regions = {{to, bytes, Region::Direction::kWrite, kTo}}};
+  };
   return issue(stream_among(stream...), sizeof...(stream) == 0, describe, to, from, offset, bytes, stream...);
 }
 
 inline CUresult copy_between_arrays(CUarray to, size_t to_offset, CUarray from, size_t from_offset, size_t bytes) {
-  return issue(nullptr, true, [] { return Operation{.kind = NodeKind::kCopy}; }, to, to_offset, from, from_offset, bytes);
+  return issue(
+      nullptr, true, [] { return Operation{.kind = NodeKind::kCopy}; }, to, to_offset, from, from_offset, bytes);
 }
 
 template <class Copy, class... Stream>
 CUresult copy_described(const Copy* copy, Stream... stream) {
-  return issue(stream_among(stream...), sizeof...(stream) == 0, [=] { return operation_of(*copy); }, copy, stream...);
+  return issue(
+      stream_among(stream...), sizeof...(stream) == 0, [=] { return operation_of(*copy); }, copy, stream...);
 }
 
 // The last of `Rest` is the stream; CUDA 12 has an out-parameter before it.
@@ -147,7 +162,8 @@ CUresult copy_batch(CUdeviceptr* to, CUdeviceptr* from, size_t* sizes, size_t co
     }
     return batch;
   };
-  return issue(std::get<CUstream>(std::tuple(rest...)), false, describe, to, from, sizes, count, attributes, indices, attribute_count, rest...);
+  return issue(std::get<CUstream>(std::tuple(rest...)), false, describe, to, from, sizes, count, attributes, indices,
+               attribute_count, rest...);
 }
 
 template <class... Rest>
@@ -157,10 +173,12 @@ CUresult copy_volume_batch(size_t count, const CUDA_MEMCPY3D_BATCH_OP* copies, R
 }
 
 inline CUresult copy_volume_with_attributes(const CUDA_MEMCPY3D_BATCH_OP* copy, cuuint64_t flags, CUstream stream) {
-  return issue(stream, false, [=] { return operation_of(std::span(copy, 1)); }, copy, flags, stream);
+  return issue(
+      stream, false, [=] { return operation_of(std::span(copy, 1)); }, copy, flags, stream);
 }
 
-inline CUresult decompress_batch(CUmemDecompressParams* jobs, size_t count, unsigned flags, size_t* failed, CUstream stream) {
+inline CUresult decompress_batch(CUmemDecompressParams* jobs, size_t count, unsigned flags, size_t* failed,
+                                 CUstream stream) {
   const auto describe = [=] {
     Operation batch{.kind = NodeKind::kCopy};
     for (const CUmemDecompressParams& job : std::span(jobs, count)) {
@@ -180,7 +198,9 @@ CUresult memset(CUdeviceptr to, Element value, size_t count, Stream... stream) {
 
 template <class Element, class... Stream>
 CUresult memset_2d(CUdeviceptr to, size_t pitch, Element value, size_t width, size_t height, Stream... stream) {
-  const auto describe = [=] { return operation_of(CUDA_MEMSET_NODE_PARAMS{to, pitch, value, sizeof value, width, height}); };
+  const auto describe = [=] {
+    return operation_of(CUDA_MEMSET_NODE_PARAMS{to, pitch, value, sizeof value, width, height});
+  };
   return issue(stream_among(stream...), sizeof...(stream) == 0, describe, to, pitch, value, width, height, stream...);
 }
 
@@ -190,13 +210,16 @@ CUresult stream_value(CUstream stream, CUdeviceptr address, Value value, unsigne
   return issue(stream, false, describe, stream, address, value, flags);
 }
 
-inline CUresult stream_value_batch(CUstream stream, unsigned count, const CUstreamBatchMemOpParams* operations, unsigned flags) {
-  return issue(stream, false, [=] { return operation_of(std::span(operations, count)); }, stream, count, operations, flags);
+inline CUresult stream_value_batch(CUstream stream, unsigned count, const CUstreamBatchMemOpParams* operations,
+                                   unsigned flags) {
+  return issue(
+      stream, false, [=] { return operation_of(std::span(operations, count)); }, stream, count, operations, flags);
 }
 
 template <NodeKind kKind>
 CUresult semaphores(const void* semaphores, const void* params, unsigned count, CUstream stream) {
-  return issue(stream, false, [] { return Operation{.kind = kKind}; }, semaphores, params, count, stream);
+  return issue(
+      stream, false, [] { return Operation{.kind = kKind}; }, semaphores, params, count, stream);
 }
 
 }  // namespace graphlint::recorder::hooks

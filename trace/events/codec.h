@@ -24,7 +24,9 @@ template <class T>
 concept Scalar = std::is_integral_v<T> || std::is_enum_v<T>;
 
 template <class T>
-concept Composite = requires(T value) { value.fields(); };
+concept Composite = requires(T value) {
+  value.fields();
+};
 
 inline std::uint8_t* put_varint(std::uint8_t* out, std::uint64_t value) {
   for (; value >= 0x80; value >>= 7) *out++ = static_cast<std::uint8_t>(value | 0x80);

@@ -186,7 +186,8 @@ struct Allocated {
   Address address = 0;
   std::uint64_t size = 0;
   PoolId pool{};
-  GRAPHLINT_EVENT(40, call, kind, address, size, pool)
+  bool pools_own_segments = false;  // so a block that names no pool belongs to that of its segment
+  GRAPHLINT_EVENT(40, call, kind, address, size, pool, pools_own_segments)
 };
 
 struct Released {

@@ -17,7 +17,9 @@ namespace {
 constexpr std::uint64_t kSmallestWindow = 64 << 10;  // a multiple of every page size
 constexpr std::uint64_t kLargestWindow = 1 << 20;
 
-std::uint64_t round_up(std::uint64_t bytes) { return (bytes + kSmallestWindow - 1) / kSmallestWindow * kSmallestWindow; }
+std::uint64_t round_up(std::uint64_t bytes) {
+  return (bytes + kSmallestWindow - 1) / kSmallestWindow * kSmallestWindow;
+}
 
 // Growing a file past RLIMIT_FSIZE would kill the program with SIGXFSZ.
 bool within_file_size_limit(std::uint64_t size) {
@@ -34,8 +36,9 @@ void* map_reserved(const std::string& path, std::uint64_t offset, std::uint64_t 
   if (file < 0) return nullptr;
   int error = EINTR;
   while (error == EINTR) error = posix_fallocate(file, static_cast<off_t>(offset), static_cast<off_t>(bytes));
-  void* mapping =
-      error != 0 ? MAP_FAILED : mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, static_cast<off_t>(offset));
+  void* mapping = error != 0
+                      ? MAP_FAILED
+                      : mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, static_cast<off_t>(offset));
   if (error == 0) error = errno;
   close(file);
   errno = error;
@@ -64,7 +67,8 @@ bool RawLogWriter::create(std::string path, std::uint64_t size_cap) {
 
 bool RawLogWriter::append(Bytes record) {
   if (stopped_) return false;
-  if (position_ + record.size() > size_cap_ || record.size() > kMaxRecordBytes) return stop(ProcessEnded::How::kSizeCap);
+  if (position_ + record.size() > size_cap_ || record.size() > kMaxRecordBytes)
+    return stop(ProcessEnded::How::kSizeCap);
   if (position_ + record.size() > window_end_ && !map_window(record.size())) {
     return stop(ProcessEnded::How::kWriteFailed);
   }
@@ -77,12 +81,14 @@ bool RawLogWriter::append(Bytes record) {
 }
 
 void RawLogWriter::mark_finished() {
-  if (header_ != nullptr && header_->ending == ProcessEnded::How::kCutOff) header_->ending = ProcessEnded::How::kFinished;
+  if (header_ != nullptr && header_->ending == ProcessEnded::How::kCutOff)
+    header_->ending = ProcessEnded::How::kFinished;
 }
 
 bool RawLogWriter::map_window(std::size_t bytes_needed) {
   const std::uint64_t begin = position_ / kSmallestWindow * kSmallestWindow;
-  const std::uint64_t end = round_up(position_ + std::max<std::uint64_t>(bytes_needed, std::min(position_, kLargestWindow)));
+  const std::uint64_t end =
+      round_up(position_ + std::max<std::uint64_t>(bytes_needed, std::min(position_, kLargestWindow)));
   void* window = map_reserved(path_, begin, end - begin);
   if (window == nullptr) return false;
   if (window_ != nullptr) munmap(window_, window_end_ - window_begin_);

@@ -1,0 +1,33 @@
+#include "trace/records.h"
+
+namespace graphlint::trace {
+
+bool RecordSplitter::feed(events::Bytes chunk) {
+  const bool continues = !unfinished_.empty();
+  if (continues) {
+    unfinished_.insert(unfinished_.end(), chunk.begin(), chunk.end());
+    chunk = unfinished_;
+  }
+  const std::uint8_t* next = chunk.data();
+  const std::uint8_t* const end = next + chunk.size();
+  while (next != end) {
+    const std::uint8_t* content = next;
+    std::uint64_t length = 0;
+    const bool has_length = events::get_varint(content, end, length);
+    if (has_length && length == 0) return false;
+    if (length > events::kMaxRecordBytes || (!has_length && content != end)) {
+      throw DamagedTrace("a record is larger than the limit of 16 MiB");
+    }
+    if (!has_length || length > static_cast<std::uint64_t>(end - content)) break;
+    sink_.record(*content, {content + 1, length - 1});
+    next = content + length;
+  }
+  if (continues) {
+    unfinished_.erase(unfinished_.begin(), unfinished_.begin() + (next - chunk.data()));
+  } else {
+    unfinished_.assign(next, end);
+  }
+  return true;
+}
+
+}  // namespace graphlint::trace
