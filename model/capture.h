@@ -1,0 +1,50 @@
+// A stream capture, from its beginning to whatever became of it.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "model/failure.h"
+
+namespace graphlint::model {
+
+struct Capture {
+  enum class Ending : std::uint8_t { kOpen, kEnded, kFailed, kNeverEnded, kProcessKilled };
+
+  // A stream that a wait brought into the capture.
+  struct Fork {
+    Call call;
+    std::uint64_t nodes = 0;
+    bool joined = false;  // another stream has waited for all of its work
+  };
+
+  CaptureNumber number{};
+  Call began;
+  events::ThreadId thread{};
+  events::CaptureMode mode{};
+  StreamName stream;
+  events::GraphHandle graph_handle{};
+  bool owns_graph = true;
+  std::shared_ptr<Graph> graph;  // live, not a snapshot
+  std::map<StreamName, Fork> forks;
+  Leases leases;
+  std::vector<std::weak_ptr<Allocation>> blocks;  // that it took from its pool
+
+  Ending ending = Ending::kOpen;
+
+  // The calls that it refused and survived, then the one that broke it. Later ones are only consequences.
+  std::vector<std::shared_ptr<Failure>> failures;
+  bool shares_a_fault = false;  // it was open when a call broke another capture, which may have broken it too
+
+  std::optional<Call> latest_throw;
+  std::optional<Call> left_by;  // an exception that travelled up to where the capture began, before any failure
+
+  [[nodiscard]] bool is_broken() const { return !failures.empty() && !failures.back()->left_capture_valid; }
+};
+
+// Whether code running at `stack` is the function that began the capture, or one of its callers.
+bool is_at_or_above(const Stack& stack, const Call& began);
+
+}  // namespace graphlint::model

@@ -1,0 +1,164 @@
+#include "model/footprint.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "model/memory.h"
+#include "model/unmapped_ranges.h"
+
+namespace graphlint::model {
+namespace {
+
+constexpr std::uint32_t kWord = sizeof(Address);
+
+bool is_empty(const Region& region) { return region.width == 0 || region.height == 0 || region.depth == 0; }
+
+// Whether any byte of [begin, end) lies in one of the region's rows. Only the first row that ends after `begin` can.
+bool touches(const Region& region, Address begin, Address end) {
+  const auto first_ending_after = [begin](Address start, std::uint64_t length, std::uint64_t stride) {
+    return begin < start + length ? 0 : stride == 0 ? UINT64_MAX : (begin - start - length) / stride + 1;
+  };
+  const std::uint64_t slice_length = (region.height - 1) * region.pitch + region.width;
+  const std::uint64_t slice = first_ending_after(region.address, slice_length, region.slice_pitch);
+  if (slice >= region.depth) return false;
+  const Address slice_begin = region.address + slice * region.slice_pitch;
+  return slice_begin + first_ending_after(slice_begin, region.width, region.pitch) * region.pitch < end;
+}
+
+// What the parameter says about the word at `offset`; nothing if it is no address.
+std::optional<Touch> declared_touch(const Parameter* parameter, std::uint32_t offset) {
+  using Kind = Parameter::Kind;
+  if (parameter == nullptr) return Touch{.evidence = Evidence::kWord};
+  const std::uint32_t inside = offset - parameter->offset;
+  if (inside + kWord > parameter->size) return std::nullopt;
+  switch (parameter->kind) {
+    case Kind::kPointer:
+      return Touch{.access = parameter->access, .evidence = Evidence::kDeclared};
+    case Kind::kOperands:
+      return Touch{.access = inside == 0 ? Access::kWrite : Access::kRead, .evidence = Evidence::kDeclared};
+    case Kind::kTensorView:
+      return inside == 0 ? std::optional(Touch{.evidence = Evidence::kDeclared}) : std::nullopt;
+    case Kind::kNoAddresses:
+      return std::nullopt;
+    default:
+      return Touch{.evidence = parameter->size == kWord ? Evidence::kArgument : Evidence::kWord};
+  }
+}
+
+// Padding is full of old addresses, so a mere word binds only to memory that is in use right now.
+const AllocationRef* resolve(const Memory& memory, Address address, Evidence evidence, Pageable pageable) {
+  const AllocationRef& found = memory.find(address);
+  if (!found)
+    return pageable == Pageable::kBind && evidence > Evidence::kWord ? &memory.find_pageable(address) : nullptr;
+  const bool is_idle =
+      found->segment || (found->graph_memory && (found->graph_memory->freed_by_owner || found->released));
+  if (!is_idle) return &found;
+  if (evidence <= Evidence::kWord) return nullptr;
+  const AllocationRef& retired = Memory::find_retired(*found, address);
+  return retired ? &retired : &found;
+}
+
+// The two ends of a range have one type. PyTorch's operands are never ends.
+bool could_be_end_of(const Kernel& kernel, const Use& use, const Use& other) {
+  if (other.allocation->end() != use.region.address || other.allocation->is_pageable()) return false;
+  const Parameter* end = kernel.parameter_at(use.offset);
+  const Parameter* begin = kernel.parameter_at(other.offset);
+  if (end == nullptr || begin == nullptr) return true;
+  return use.evidence < Evidence::kDeclared || (end->kind == Parameter::Kind::kPointer && end->type == begin->type);
+}
+
+void weaken_end_pointers(const Kernel& kernel, std::vector<Use>& uses) {
+  for (Use& use : uses) {
+    if (use.region.address != use.allocation->begin) continue;
+    if (std::ranges::any_of(uses, [&](const Use& other) { return could_be_end_of(kernel, use, other); })) {
+      use.evidence = Evidence::kEndPointer;
+    }
+  }
+}
+
+}  // namespace
+
+Address end_of(const Region& region) {
+  if (is_empty(region)) return region.address;
+  return region.address + (region.depth - 1) * region.slice_pitch + (region.height - 1) * region.pitch + region.width;
+}
+
+bool overlap(const Region& one, const Region& other) {
+  if (is_empty(one) || is_empty(other) || one.address >= end_of(other) || other.address >= end_of(one)) return false;
+  const bool one_has_fewer_rows = one.height * one.depth <= other.height * other.depth;
+  const Region& rows = one_has_fewer_rows ? one : other;
+  const Region& rest = one_has_fewer_rows ? other : one;
+  // Rows repeat their pattern, so two regions that have not met in this many do not meet.
+  constexpr std::uint64_t kMostRows = 1 << 16;
+  const std::uint64_t first_slice =
+      rest.address > rows.address && rows.slice_pitch != 0 ? (rest.address - rows.address) / rows.slice_pitch : 0;
+  std::uint64_t budget = kMostRows;
+  for (std::uint64_t slice = first_slice; slice < rows.depth && budget-- > 0; ++slice) {
+    const Address start = rows.address + slice * rows.slice_pitch;
+    const std::uint64_t first_row = rest.address > start && rows.pitch != 0 ? (rest.address - start) / rows.pitch : 0;
+    for (std::uint64_t row = first_row; row < rows.height && budget > 0; ++row, --budget) {
+      const Address begin = start + row * rows.pitch;
+      if (begin >= end_of(rest)) return false;
+      if (touches(rest, begin, begin + rows.width)) return true;
+    }
+  }
+  return false;
+}
+
+bool conflict(const Touch& one, const Touch& other) {
+  return (one.may_write() || other.may_write()) && one.access != Access::kNone && other.access != Access::kNone &&
+         overlap(one.region, other.region);
+}
+
+void bind_regions(const Memory& memory, std::span<const Region> regions, Pageable pageable, std::vector<Use>& uses) {
+  for (const Region& region : regions) {
+    if (is_empty(region)) continue;
+    const Access access = region.direction == Region::Direction::kRead    ? Access::kRead
+                          : region.direction == Region::Direction::kWrite ? Access::kWrite
+                                                                          : Access::kNone;
+    const AllocationRef* allocation = resolve(memory, region.address, Evidence::kExact, pageable);
+    uses.push_back({{region, access}, allocation != nullptr ? *allocation : nullptr});
+  }
+}
+
+void bind_kernel(const Memory& memory, const Kernel& kernel, std::span<const events::KernelLaunched::Word> words,
+                 Pageable pageable, std::vector<Use>& uses) {
+  for (const auto& word : words) {
+    const Parameter* parameter = kernel.parameter_at(word.offset);
+    std::optional<Touch> touch = declared_touch(parameter, word.offset);
+    if (!touch) continue;
+    const bool is_number = parameter != nullptr && parameter->kind == Parameter::Kind::kValue;
+    const AllocationRef* allocation =
+        resolve(memory, word.value, touch->evidence, is_number ? Pageable::kIgnore : pageable);
+    if (allocation == nullptr || !*allocation) continue;
+    touch->region = {.address = word.value, .width = 1};
+    touch->offset = word.offset;
+    uses.push_back({*touch, *allocation});
+  }
+  weaken_end_pointers(kernel, uses);
+}
+
+std::vector<events::KernelLaunched::Word> words_of(const std::string& arguments) {
+  constexpr std::size_t kLargestArguments = 32 << 10;  // CUDA's own limit
+  std::vector<events::KernelLaunched::Word> words;
+  for (std::uint32_t offset = 0; offset + kWord <= std::min(arguments.size(), kLargestArguments); offset += kWord) {
+    Address value = 0;
+    std::memcpy(&value, arguments.data() + offset, kWord);
+    if (value != 0) words.push_back({offset, value});
+  }
+  return words;
+}
+
+std::optional<Loss> loss_of(const Use& use) {
+  for (const Allocation* next = use.allocation.get(); next != nullptr; next = next->parent.get()) {
+    const bool is_reserved = next->kind == MemoryKind::kBlock && next->pool && next->pool->is_private();
+    if (next->released && !is_reserved) return Loss{next, *next->released};
+    if (const Call* unmapped =
+            next->unmapped ? next->unmapped->find(use.region.address, end_of(use.region)) : nullptr) {
+      return Loss{next, *unmapped};
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace graphlint::model

@@ -1,0 +1,65 @@
+// Which bytes a piece of work touches. A trace holds a kernel's addresses but not its footprint, and everything
+// that is assumed about that is here.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/allocation.h"
+#include "model/kernel.h"
+
+namespace graphlint::model {
+
+class Memory;
+
+// Why an address is believed to be used, weakest first.
+enum class Evidence : std::uint8_t {
+  kEndPointer,  // it is also the end of another buffer of the same kernel
+  kWord,        // a word inside a struct, which could be padding
+  kArgument,    // a whole argument that is not declared as a pointer
+  kDeclared,
+  kExact,
+};
+
+struct Touch {
+  Region region;  // for a kernel, the one byte that its pointer points at
+  Access access = Access::kUnknown;
+  Evidence evidence = Evidence::kExact;
+  std::uint32_t offset = 0;  // in a kernel's arguments
+
+  [[nodiscard]] bool is_exact() const { return evidence == Evidence::kExact; }
+  [[nodiscard]] bool may_write() const { return access >= Access::kMayWrite; }
+  [[nodiscard]] bool same_bytes_and_access(const Touch& other) const {
+    return region == other.region && access == other.access && evidence == other.evidence;
+  }
+};
+
+struct Use : Touch {
+  AllocationRef allocation;  // null for an exact range in memory that is not known
+};
+
+// One past the region's last byte.
+Address end_of(const Region& region);
+bool overlap(const Region& one, const Region& other);
+
+// They may touch the same bytes, and at least one may write them.
+bool conflict(const Touch& one, const Touch& other);
+
+enum class Pageable { kIgnore, kBind };
+
+void bind_regions(const Memory& memory, std::span<const Region> regions, Pageable pageable, std::vector<Use>& uses);
+void bind_kernel(const Memory& memory, const Kernel& kernel, std::span<const events::KernelLaunched::Word> words,
+                 Pageable pageable, std::vector<Use>& uses);
+std::vector<events::KernelLaunched::Word> words_of(const std::string& arguments);
+
+// Memory that has been taken away from under a use.
+struct Loss {
+  const Allocation* allocation;  // the use's own, or the segment or reservation around it
+  Call call;
+};
+std::optional<Loss> loss_of(const Use& use);
+
+}  // namespace graphlint::model

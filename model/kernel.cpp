@@ -1,0 +1,84 @@
+#include "model/kernel.h"
+
+#include <algorithm>
+#include <string_view>
+
+#include "model/text_match.h"
+#include "trace/names.h"
+
+namespace graphlint::model {
+namespace {
+
+// The types in the last pair of parentheses.
+std::vector<std::string_view> parameter_types(std::string_view signature) {
+  std::vector<std::string_view> types;
+  if (!signature.ends_with(')')) return types;
+  int depth = 0;
+  std::size_t end = signature.size() - 1;
+  for (std::size_t at = end; at-- > 0 && depth >= 0;) {
+    const char next = signature[at];
+    if (next == ')' || next == '>' || next == '}') ++depth;
+    if (next == '(' || next == '<' || next == '{') --depth;
+    if (depth > 0 || (depth == 0 && next != ',')) continue;
+    const std::size_t begin = std::min(end, at + (next == ',' ? 2 : 1));
+    if (begin != end) types.push_back(signature.substr(begin, end - begin));
+    end = at;
+  }
+  std::ranges::reverse(types);
+  return types;
+}
+
+std::string_view without_suffixes(std::string_view type, Words suffixes) {
+  for (const std::string_view suffix : suffixes) {
+    if (type.ends_with(suffix)) type.remove_suffix(suffix.size());
+  }
+  return type;
+}
+
+void declare(Parameter& parameter, std::string_view type, bool is_elementwise) {
+  using Kind = Parameter::Kind;
+  type = without_suffixes(type, {" restrict", " __restrict", " const"});
+  parameter.type = type;
+  parameter.kind = Kind::kValue;
+  if ((type.ends_with('*') || type.ends_with('&')) && parameter.size == sizeof(events::Address)) {
+    parameter.kind = Kind::kPointer;
+    const bool is_const = without_suffixes(type.substr(0, type.size() - 1), {" volatile"}).ends_with(" const");
+    parameter.access = is_const ? Access::kRead : Access::kMayWrite;
+  } else if (is_elementwise && starts_with_any(type, {"std::array<char*,", "at::detail::Array<char*,"})) {
+    parameter.kind = Kind::kOperands;
+  } else if (type.starts_with("at::cuda::detail::TensorInfo<")) {
+    parameter.kind = Kind::kTensorView;
+  } else if (starts_with_any(type, {"OffsetCalculator<", "TrivialOffsetCalculator<"})) {
+    parameter.kind = Kind::kNoAddresses;
+  }
+}
+
+}  // namespace
+
+const Parameter* Kernel::parameter_at(std::uint32_t offset) const {
+  const auto after = std::ranges::upper_bound(parameters, offset, {}, &Parameter::offset);
+  if (after == parameters.begin()) return nullptr;
+  const Parameter& parameter = *std::prev(after);
+  return offset - parameter.offset < parameter.size ? &parameter : nullptr;
+}
+
+Kernel make_kernel(const events::KernelDefined& defined) {
+  Kernel kernel{.mangled = defined.name, .full_name = trace::demangle(defined.name), .module = defined.module};
+  const bool is_demangled = kernel.full_name != kernel.mangled;
+  const std::string qualified =
+      is_demangled || kernel.full_name.ends_with(')') ? trace::qualified_name(kernel.full_name) : kernel.full_name;
+  kernel.short_name = trace::unqualified(qualified);
+
+  const auto types = is_demangled ? parameter_types(kernel.full_name) : std::vector<std::string_view>{};
+  const bool is_elementwise =
+      is_any(qualified, {"at::native::vectorized_elementwise_kernel", "at::native::unrolled_elementwise_kernel"});
+  for (const auto [offset, size] : defined.parameters) {
+    Parameter& parameter = kernel.parameters.emplace_back(Parameter{.offset = offset, .size = size});
+    if (types.size() == defined.parameters.size())
+      declare(parameter, types[kernel.parameters.size() - 1], is_elementwise);
+  }
+  std::ranges::stable_sort(kernel.parameters, {}, &Parameter::offset);
+  return kernel;
+}
+
+}  // namespace graphlint::model

@@ -1,0 +1,43 @@
+// A kernel, and what its signature declares about its arguments.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "trace/events/events.h"
+
+namespace graphlint::model {
+
+// What is known about the direction of a use.
+enum class Access : std::uint8_t { kNone, kRead, kUnknown, kMayWrite, kWrite };
+
+struct Parameter {
+  enum class Kind : std::uint8_t {
+    kUndeclared,  // the name has no signature, as with extern "C" and Triton
+    kPointer,
+    kValue,        // a number or a struct, any word of which may be an address
+    kOperands,     // PyTorch's array of one output and then the inputs
+    kTensorView,   // one pointer, then sizes and strides with an uninitialised tail
+    kNoAddresses,  // known to hold none, though its uninitialised parts often look like them
+  };
+  std::uint32_t offset = 0, size = 0;
+  Kind kind = Kind::kUndeclared;
+  Access access = Access::kUnknown;
+  std::string type;  // empty if undeclared
+};
+
+struct Kernel {
+  std::string mangled;
+  std::string full_name;   // demangled, with template and function arguments
+  std::string short_name;  // without namespaces or arguments
+  std::vector<Parameter> parameters;
+  events::ModuleHandle module{};
+
+  // Null for an offset that the layout does not cover.
+  [[nodiscard]] const Parameter* parameter_at(std::uint32_t offset) const;
+};
+
+Kernel make_kernel(const events::KernelDefined& defined);
+
+}  // namespace graphlint::model

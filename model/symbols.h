@@ -1,0 +1,42 @@
+// One process's names, frames, stacks and kernels. Calls and nodes point into it, so it must outlive them.
+#pragma once
+
+#include <deque>
+#include <string>
+
+#include "model/call.h"
+#include "model/kernel.h"
+#include "model/user_code.h"
+
+namespace graphlint::model {
+
+class Symbols {
+ public:
+  void define(const events::NameDefined& name);
+  void define(const events::FrameDefined& frame, const UserCode& user_code);
+  void define(const events::StackDefined& stack);
+  const Kernel& define(const events::KernelDefined& kernel);
+
+  // Null for id 0. An id that was never defined means a damaged trace.
+  [[nodiscard]] const std::string* find(events::NameId id) const { return find_in(names_, id); }
+  [[nodiscard]] const Stack* find(events::StackId id) const { return find_in(stacks_, id); }
+  [[nodiscard]] const Kernel* find(events::KernelId id) const { return find_in(kernels_, id); }
+
+ private:
+  template <class T, class Id>
+  static const T* find_in(const std::deque<T>& table, Id id) {
+    const auto number = static_cast<std::size_t>(id);
+    if (number > table.size()) refuse_undefined();
+    return number != 0 ? &table[number - 1] : nullptr;
+  }
+  [[noreturn]] static void refuse_undefined();
+  void account_for(std::size_t bytes);
+
+  std::deque<std::string> names_;
+  std::deque<Frame> frames_;
+  std::deque<Stack> stacks_;
+  std::deque<Kernel> kernels_;
+  std::size_t bytes_ = 0;
+};
+
+}  // namespace graphlint::model
