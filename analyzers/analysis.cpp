@@ -1,0 +1,83 @@
+#include "analyzers/analysis.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+#include <iterator>
+
+#include "analyzers/findings.h"
+
+namespace graphlint::analyzers {
+namespace {
+
+using RunEnding = events::RunEnded::How;
+using ProcessEnding = events::ProcessEnded::How;
+
+template <class T>
+void append(std::vector<T>& into, std::vector<T>& more) {
+  std::ranges::move(more, std::back_inserter(into));
+}
+
+std::string failure_of(const events::RunEnded& run) {
+  if (run.how == RunEnding::kTimedOut) return fmt::format("was stopped after {} s by --timeout", run.status);
+  if (run.how == RunEnding::kSignalled)
+    return fmt::format("was killed by signal {} ({})", run.status, strsignal(static_cast<int>(run.status)));
+  return run.how == RunEnding::kExited && run.status != 0 ? fmt::format("exited with status {}", run.status) : "";
+}
+
+std::string why_incomplete(const model::ProcessFacts& process) {
+  switch (process.ending) {
+    case ProcessEnding::kFinished:
+      return process.incomplete ? "part of what it did could not be seen" : "";
+    case ProcessEnding::kSizeCap:
+      return "its log reached the size cap";
+    case ProcessEnding::kWriteFailed:
+      return "its log could not be written, as when the disk is full";
+    default:
+      return "it was killed, crashed, called _exit or is still running";
+  }
+}
+
+}  // namespace
+
+void merge(Analysis& into, Analysis more) {
+  merge_findings(into.findings, std::move(more.findings));
+  append(into.processes, more.processes);
+  append(into.runs, more.runs);
+  append(into.graphs, more.graphs);
+  append(into.symbols, more.symbols);
+  into.blind_spots.merge(more.blind_spots);
+  into.cut_off |= more.cut_off;
+}
+
+Totals totals_of(const Analysis& analysis) {
+  Totals totals{.blind_spots = analysis.blind_spots};
+  if (analysis.cut_off) totals.why_incomplete.emplace_back("the trace file was cut off");
+  for (const model::ProcessFacts& process : analysis.processes) {
+    totals.graphs += process.graphs;
+    totals.graphs_never_launched += process.graphs_never_launched;
+    totals.nodes += process.nodes;
+    totals.launches += process.launches;
+    totals.blind_spots.insert(process.blind_spots.begin(), process.blind_spots.end());
+    const std::string why = why_incomplete(process);
+    const bool is_told = process.ending == ProcessEnding::kCutOff && process.ended_with_its_trace;
+    if (!why.empty() && !is_told) totals.why_incomplete.push_back(fmt::format("{}: {}", process.label, why));
+  }
+  for (const events::RunEnded& run : analysis.runs) {
+    if (totals.program_failure.empty()) totals.program_failure = failure_of(run);
+  }
+  if (totals.graphs != 0) return totals;
+  if (!analysis.processes.empty()) {
+    totals.why_empty = "the program used CUDA, but made no graphs";
+  } else if (analysis.cut_off) {
+    totals.why_empty = "the trace ends before its first process";
+  } else if (std::ranges::any_of(analysis.runs, &events::RunEnded::recorder_loaded)) {
+    totals.why_empty = "the recorder was loaded, but the program made no CUDA calls";
+  } else {
+    totals.why_empty = "the recorder was never loaded: the program may be static or setuid, or may clear LD_PRELOAD";
+  }
+  return totals;
+}
+
+}  // namespace graphlint::analyzers

@@ -1,0 +1,137 @@
+#include "analyzers/check_trace.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "analyzers/catalogue.h"
+#include "analyzers/rule.h"
+#include "analyzers/unseen_allocators.h"
+#include "model/process.h"
+#include "trace/reader.h"
+
+namespace graphlint::analyzers {
+namespace {
+
+using Ending = events::ProcessEnded::How;
+
+// The model of one process, with everything that watches it.
+class ProcessCheck {
+ public:
+  ProcessCheck(model::ProcessFacts facts, const AnalysisOptions& options, std::uint32_t first_graph)
+      : facts_(std::move(facts)), process_(facts_, *symbols_, options.user_code, first_graph) {
+    for (const RuleEntry* rule : all_rules()) {
+      if (std::ranges::find(facts_.started.capabilities, rule->needs) == facts_.started.capabilities.end() &&
+          facts_.started.pid != 0) {
+        process_.note_blind_spot(fmt::format("{} lacks facts that this trace's recorder could not see", rule->info.id));
+      }
+      process_.add_observer(*rules_.emplace_back(rule->make({process_, findings_})));
+    }
+    process_.add_observer(unseen_allocators_);
+    if (options.keep_graphs) process_.add_observer(catalogue_.emplace(process_));
+  }
+
+  model::Process& process() { return process_; }
+
+  Analysis finish(Ending how) {
+    process_.finish(how);
+    Analysis analysis{.findings = findings_.take(), .processes = {facts_}, .symbols = {symbols_}};
+    for (Finding& finding : analysis.findings) finding.processes = {facts_.label};
+    if (catalogue_) analysis.graphs = catalogue_->take();
+    return analysis;
+  }
+
+ private:
+  model::ProcessFacts facts_;
+  std::shared_ptr<model::Symbols> symbols_ = std::make_shared<model::Symbols>();
+  model::Process process_;
+  Findings findings_;
+  std::vector<std::unique_ptr<Rule>> rules_;
+  UnseenAllocators unseen_allocators_{process_};
+  std::optional<Catalogue> catalogue_;
+};
+
+}  // namespace
+
+class Checker::Handler {
+ public:
+  explicit Handler(AnalysisOptions options) : options_(std::move(options)) {}
+
+  template <class Event>
+  void apply(const Event& event) {
+    if (!current_) throw DamagedTrace("it has an event outside any process");
+    current_->process().apply(event);
+  }
+
+  void apply(const events::RunEnded& run) { analysis_.runs = {run}; }
+  void apply(const events::TraceEnded& /*ended*/) { has_ended_ = true; }
+  static void apply(const events::CodeLoaded& /*loaded*/) {
+    throw DamagedTrace("it has a record that only raw logs have");
+  }
+  static void apply(const events::RawStackDefined& /*stack*/) {
+    throw DamagedTrace("it has a record that only raw logs have");
+  }
+
+  void apply(const events::ProcessStarted& started) {
+    constexpr std::size_t kMostProcesses = 100'000, kLongestName = 256;
+    if (current_) throw DamagedTrace("one process begins inside another");
+    if (analysis_.processes.size() >= kMostProcesses)
+      throw DamagedTrace("it has more than the limit of 100,000 processes");
+    if (started.program.size() + started.rank.size() + started.capabilities.size() > 4 * kLongestName)
+      throw DamagedTrace("a process's name is too long");
+    const std::string label =
+        started.rank.empty() ? fmt::format("process {}", analysis_.processes.size() + 1) : "rank " + started.rank;
+    current_ =
+        std::make_unique<ProcessCheck>(model::ProcessFacts{.label = label, .started = started}, options_, next_graph_);
+  }
+
+  void apply(const events::ProcessEnded& ended) {
+    if (!current_) throw DamagedTrace("a process ends that never began");
+    // A signal that graphlint passed on is a normal end, and so are the kills of workers that follow it.
+    const bool was_stopped =
+        !analysis_.runs.empty() && analysis_.runs.front().how == events::RunEnded::How::kInterrupted;
+    end_process(ended.how, was_stopped);
+  }
+
+  Analysis finish() {
+    if (current_) end_process(Ending::kCutOff, true);
+    analysis_.cut_off = !has_ended_;
+    return std::move(analysis_);
+  }
+
+  trace::Dispatcher<Handler> dispatcher;
+
+ private:
+  void end_process(Ending how, bool with_its_trace) {
+    Analysis finished = std::exchange(current_, nullptr)->finish(how);
+    finished.processes.front().ended_with_its_trace = with_its_trace;
+    next_graph_ += finished.processes.front().graphs;
+    merge(analysis_, std::move(finished));
+  }
+
+  AnalysisOptions options_;
+  Analysis analysis_;
+  std::unique_ptr<ProcessCheck> current_;
+  std::uint32_t next_graph_ = 1;
+  bool has_ended_ = false;
+};
+
+Checker::Checker(AnalysisOptions options) : handler_(std::make_unique<Handler>(std::move(options))) {}
+Checker::~Checker() = default;
+
+void Checker::record(std::uint8_t kind, events::Bytes payload) {
+  handler_->dispatcher.dispatch(*handler_, kind, payload);
+}
+
+Analysis Checker::finish() { return handler_->finish(); }
+
+Analysis check_trace(const trace::Path& path, const trace::ReadOptions& read_options, const AnalysisOptions& options) {
+  Checker checker(options);
+  trace::read_trace(path, read_options, checker);
+  Analysis analysis = checker.finish();
+  for (Finding& finding : analysis.findings) finding.input = path.string();
+  return analysis;
+}
+
+}  // namespace graphlint::analyzers

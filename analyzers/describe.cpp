@@ -1,0 +1,164 @@
+#include "analyzers/describe.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cctype>
+
+#include "model/text_match.h"
+
+namespace graphlint::analyzers {
+namespace {
+
+using model::MemoryKind;
+using model::NodeKind;
+
+// Frameworks launch a few generic kernels, and only a template argument says what one computes.
+std::string_view telling_argument(std::string_view signature) {
+  const auto is_letter = [](char letter) {
+    return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
+  };
+  std::string_view fallback;
+  for (std::size_t at = signature.find('<'); at < signature.size(); ++at) {
+    std::size_t end = at;
+    while (end < signature.size() && is_letter(signature[end])) ++end;
+    const std::string_view word = signature.substr(at, end - at);
+    at = end;
+    if (model::starts_with_any(word, {"gpu_", "Unary", "Binary", "AUnary", "BUnary", "TensorList"})) continue;
+    if (model::contains_any(word, {"Functor", "_kernel", "functor", "Ops"})) return word;
+    if (fallback.empty() && word.size() > 20) fallback = word;
+  }
+  return fallback;
+}
+
+std::string_view memory_word(const model::Allocation& allocation) {
+  switch (allocation.kind) {
+    case MemoryKind::kManaged:
+      return " of managed memory";
+    case MemoryKind::kReservation:
+      return " of virtual memory";
+    case MemoryKind::kImported:
+      return " of imported memory";
+    default:
+      return allocation.is_host() ? " of pinned memory" : "";
+  }
+}
+
+}  // namespace
+
+std::string format_bytes(std::uint64_t bytes) {
+  constexpr std::array<std::string_view, 7> kUnits{"bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+  std::size_t unit = 0;
+  while (unit + 1 < kUnits.size() && (bytes >> (10 * (unit + 1))) != 0) ++unit;
+  const std::uint64_t scale = std::uint64_t{1} << (10 * unit);
+  if (unit == 0) return count_of(bytes, "byte");
+  if (bytes % scale == 0) return fmt::format("{} {}", bytes / scale, kUnits.at(unit));
+  return fmt::format("{:.1f} {}", static_cast<double>(bytes) / static_cast<double>(scale), kUnits.at(unit));
+}
+
+std::string count_of(std::uint64_t count, std::string_view noun) {
+  if (count == 1) return fmt::format("1 {}", noun);
+  if (noun.ends_with('y'))
+    return fmt::format("{} {}{}", count, noun.ends_with("ay") ? noun : noun.substr(0, noun.size() - 1),
+                       noun.ends_with("ay") ? "s" : "ies");
+  return fmt::format("{} {}{}", count, noun, noun.ends_with("ch") || noun.ends_with('s') ? "es" : "s");
+}
+
+std::string times(std::uint64_t count) { return count == 1 ? "once" : fmt::format("{} times", count); }
+
+std::string where(const model::Frame& frame) {
+  if (frame.line == 0) {
+    return frame.function.empty() ? fmt::format("{}+{:#x}", frame.module, frame.offset)
+                                  : fmt::format("{} in {}", frame.function, frame.module);
+  }
+  return fmt::format("{}:{}", std::string_view(frame.file).substr(frame.file.rfind('/') + 1), frame.line);
+}
+
+std::string where(const model::Call& call) {
+  const model::Frame* frame = call.location();
+  return frame != nullptr ? where(*frame) : "an unknown place";
+}
+
+std::string_view name_of(NodeKind kind) {
+  constexpr std::array<std::string_view, 14> kNames{"kernel",           "copy",           "memset",     "host function",
+                                                    "child graph",      "empty",          "event wait", "event record",
+                                                    "semaphore signal", "semaphore wait", "allocation", "free",
+                                                    "memory operation", "conditional"};
+  const auto index = static_cast<std::size_t>(kind);
+  return index < kNames.size() ? kNames.at(index) : "unknown";
+}
+
+std::string name_of(const model::GraphInfo& graph) {
+  return graph.name.empty() ? fmt::format("graph {}", graph.number)
+                            : fmt::format("graph {} ({})", graph.number, graph.name);
+}
+
+std::string name_of(const model::Kernel& kernel) {
+  constexpr std::size_t kShort = 64;
+  std::string_view signature = kernel.full_name;
+  if (signature.starts_with("void ")) signature.remove_prefix(5);
+  if (signature.size() <= kShort) return std::string(signature);
+  const std::string name =
+      kernel.short_name.size() <= kShort ? kernel.short_name : kernel.short_name.substr(0, kShort) + "...";
+  const std::string_view argument = telling_argument(signature).substr(0, kShort);
+  return argument.empty() ? name : fmt::format("{}<{}>", name, argument);
+}
+
+model::Worker worker_of(const model::Node& node) {
+  return {node.action->kind, node.action->kernel, node.action->call, node.id};
+}
+
+std::string describe(const model::Worker& worker) {
+  if (worker.kernel != nullptr) return name_of(*worker.kernel);
+  const std::string_view kind = name_of(worker.kind);
+  const bool is_adjective =
+      worker.kind == NodeKind::kEmpty || worker.kind == NodeKind::kConditional || worker.kind == NodeKind::kUnknown;
+  return fmt::format("{} {}{}", model::contains("aeiou", kind.substr(0, 1)) ? "an" : "a", kind,
+                     is_adjective ? " node" : "");
+}
+
+std::string describe(const model::Allocation& allocation) {
+  const std::string name = allocation.name.empty() ? "" : fmt::format("\"{}\", ", allocation.name);
+  if (allocation.kind == MemoryKind::kStack) return "a local variable";
+  if (allocation.kind == MemoryKind::kHeap) return "ordinary host memory";
+  if (allocation.kind == MemoryKind::kGlobal)
+    return fmt::format("{}a device variable of {}", name, format_bytes(allocation.size));
+  const std::string_view verb = allocation.kind == MemoryKind::kRegistered    ? "registered"
+                                : allocation.kind == MemoryKind::kReservation ? "reserved"
+                                                                              : "allocated";
+  const std::string place =
+      allocation.made.stack != nullptr ? fmt::format(" {} at {}", verb, where(allocation.made)) : "";
+  return fmt::format("{}{}{}{}", name, format_bytes(allocation.size), memory_word(allocation), place);
+}
+
+std::string describe(const model::Node& node) {
+  const model::Action& action = *node.action;
+  if (action.call.stack == nullptr) return describe(worker_of(node));
+  const bool is_set = action.call.entry_point != nullptr && model::contains(*action.call.entry_point, "NodeSet");
+  const std::string_view how = is_set ? "set" : action.capture != model::CaptureNumber::kNone ? "captured" : "added";
+  return fmt::format("{}, {} at {}", describe(worker_of(node)), how, where(action.call));
+}
+
+std::string_view verb_of(const model::Touch& touch) {
+  switch (touch.access) {
+    case model::Access::kRead:
+      return "reads";
+    case model::Access::kMayWrite:
+      return "may write";
+    case model::Access::kWrite:
+      return "writes";
+    default:
+      return "uses";
+  }
+}
+
+std::string describe_access(const model::Worker& worker, const model::Touch& touch) {
+  const model::Parameter* parameter = worker.kernel != nullptr ? worker.kernel->parameter_at(touch.offset) : nullptr;
+  if (parameter == nullptr) return fmt::format("{} it", verb_of(touch));
+  const auto number = parameter - worker.kernel->parameters.data() + 1;
+  if (parameter->size == sizeof(model::Address))
+    return fmt::format("{} it through argument {}", verb_of(touch), number);
+  return fmt::format("{} it through argument {}, at byte {}", verb_of(touch), number, touch.offset - parameter->offset);
+}
+
+}  // namespace graphlint::analyzers

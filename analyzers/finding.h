@@ -1,0 +1,73 @@
+// What a rule reports. Its text is plain and unescaped: each output makes it safe in its own way.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "model/executable.h"
+
+namespace graphlint::analyzers {
+
+enum class Level : std::uint8_t { kNote, kWarning, kError };
+
+std::string_view name_of(Level level);
+
+// One record for each rule feeds `explain`, the man page and SARIF.
+struct RuleInfo {
+  std::string_view id;
+  Level level{};  // the highest that it reports
+  std::string_view summary;
+  std::string_view what_happens, why;
+  std::string_view bug, fix;  // code
+  std::string_view stays_quiet;
+};
+
+struct Detail {
+  std::string text;
+  model::Call call{};  // the place that the text names, if any
+};
+
+// What to mark in a drawing of the graph.
+struct Picture {
+  std::shared_ptr<const model::Graph> graph;  // a snapshot; null if the finding is about no one graph
+  std::vector<model::NodeId> nodes{};
+  std::vector<std::uint64_t> stale_buffers{};  // allocation numbers
+  std::vector<std::pair<model::NodeId, model::NodeId>> missing_edges{};
+  std::vector<model::Worker> outside_work{};  // escaped work, or eager work that races with the graph
+  model::Call breaking_call{};                // that ended a failed capture; its serial is 0 otherwise
+};
+
+// A step in the life of a stale buffer.
+struct LifeEvent {
+  enum class Stage : std::uint8_t { kAllocated, kCaptured, kFreed, kReused, kLaunched };
+  Stage stage{};
+  model::Call call;
+};
+
+struct Finding {
+  const RuleInfo* rule = nullptr;
+  Level level{};
+  model::Call call;  // its location() is the line to fix; a finding in a dump has none
+  std::string message;
+  std::string label{};  // goes under that line
+  std::vector<Detail> details{};
+  std::string help{};
+
+  // What a suppression or a fingerprint can go by. `anchor` is where the fault is rooted when `call` can move from
+  // run to run, as a free made by the garbage collector does: the buffer's allocation.
+  std::vector<const model::Kernel*> kernels{};
+  model::Call anchor{};
+
+  Picture picture{};
+  std::vector<LifeEvent> life{};
+
+  std::uint64_t occurrences = 1;         // how many findings of this rule at this line it stands for
+  std::vector<std::string> processes{};  // "rank 1", "process 2"
+  std::string input{};                   // the file that it was first found in
+};
+
+}  // namespace graphlint::analyzers
