@@ -22,6 +22,8 @@ if(GRAPHLINT_HAS_RECORDER)
   add_subdirectory(recorder)
 endif()
 add_subdirectory(model)
+add_subdirectory(report)
+add_subdirectory(tool)
 
 if(GRAPHLINT_TESTS)
   enable_testing()

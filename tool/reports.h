@@ -2,8 +2,11 @@
 #pragma once
 
 #include <cstdio>
+#include <string>
+#include <vector>
 
 #include "analyzers/analysis.h"
+#include "report/report.h"
 #include "tool/commands.h"
 #include "tool/settings.h"
 
@@ -19,8 +22,24 @@ class Reports {
   // True if an output draws graphs that have no finding.
   [[nodiscard]] bool wants_graphs() const;
 
-  // Writes the text report to `text` and every output that was asked for.
+  // Writes every output that was asked for, and the text report to `text`, or to standard error if an output has
+  // taken standard output.
   ExitCode publish(analyzers::Analysis analysis, const Settings& settings, std::FILE* text);
+
+ private:
+  struct Output {
+    const char* option;
+    const char* help;
+    std::string (*render)(const report::Report& report, const trace::Path& path);
+    bool draws_graphs = false;
+    void (*require_replaceable)(const trace::Path& path) = nullptr;  // throws to protect the file that is there
+    std::string path{};                                              // empty unless it was asked for
+  };
+  static std::vector<Output> all_outputs();
+
+  std::vector<Output> outputs_ = all_outputs();
+  std::string fail_on_ = "warning";
+  bool allow_empty_ = false, verbose_ = false;
 };
 
 }  // namespace graphlint::tool

@@ -1,10 +1,11 @@
 // What every command that reads an input needs: where the sources are, and the project's configuration.
 #pragma once
 
-#include <memory>
 #include <string>
+#include <vector>
 
 #include "analyzers/analysis.h"
+#include "report/sources.h"
 #include "trace/files.h"
 
 namespace CLI {
@@ -21,8 +22,14 @@ class Settings {
   // Once the command line is parsed. Finds and reads graphlint.toml.
   void load();
 
-  [[nodiscard]] const trace::Path& source_root() const;
-  [[nodiscard]] analyzers::AnalysisOptions analysis_options() const;
+  [[nodiscard]] const trace::Path& source_root() const { return sources_.root(); }
+  [[nodiscard]] const report::Sources& sources() const { return sources_; }
+  [[nodiscard]] analyzers::AnalysisOptions analysis_options() const { return {}; }
+
+ private:
+  std::string config_option_, source_root_option_;
+  std::vector<std::string> path_map_options_;
+  report::Sources sources_{"/"};
 };
 
 }  // namespace graphlint::tool

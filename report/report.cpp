@@ -1,0 +1,15 @@
+#include "report/report.h"
+
+#include <algorithm>
+
+namespace graphlint::report {
+
+Verdict verdict_of(const Report& report) {
+  const auto fails = [&report](const analyzers::Finding& finding) { return report.fails_at(finding.level); };
+  if (std::ranges::any_of(report.analysis.findings, fails)) return Verdict::kFindings;
+  if (!report.unmet_expectations.empty() && report.fails_at(analyzers::Level::kError)) return Verdict::kFindings;
+  if (!report.totals.program_failure.empty() || !report.totals.why_incomplete.empty()) return Verdict::kIncomplete;
+  return report.totals.why_empty.empty() || report.allow_empty ? Verdict::kPassed : Verdict::kNothingToCheck;
+}
+
+}  // namespace graphlint::report

@@ -1,0 +1,17 @@
+// The report that people read in a terminal or a CI log.
+#pragma once
+
+#include <string>
+
+#include "report/report.h"
+
+namespace graphlint::report {
+
+struct TextStyle {
+  bool colour = false;
+  bool verbose = false;  // adds whole stacks, and the findings that were accepted
+};
+
+std::string to_text(const Report& report, TextStyle style);
+
+}  // namespace graphlint::report

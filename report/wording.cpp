@@ -1,0 +1,180 @@
+#include "report/wording.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <map>
+#include <set>
+
+#include "analyzers/describe.h"
+#include "report/place.h"
+
+namespace graphlint::report {
+namespace {
+
+using analyzers::count_of;
+using analyzers::Finding;
+using analyzers::Level;
+
+std::string describe_ranges(const std::set<std::uint32_t>& numbers) {
+  std::vector<std::string> ranges;
+  for (auto next = numbers.begin(); next != numbers.end();) {
+    const std::uint32_t first = *next;
+    std::uint32_t last = first;
+    while (++next != numbers.end() && *next == last + 1) ++last;
+    ranges.push_back(first == last ? std::to_string(first) : fmt::format("{}-{}", first, last));
+  }
+  return join(ranges, ", ");
+}
+
+std::string callers_of(const model::Call& call, const Sources& sources) {
+  constexpr std::size_t kMostCallers = 3;
+  const std::vector<const model::Frame*> frames = frames_of(call);
+  std::vector<std::string> callers;
+  for (auto next = std::ranges::find(frames, call.location()); next != frames.end(); ++next) {
+    const model::Frame& frame = **next;
+    if (&frame == call.location() || frame.owner != model::Frame::Owner::kUser) continue;
+    if (callers.size() == kMostCallers) return join(callers, ", from ") + ", and so on";
+    callers.push_back(fmt::format("{}:{}", sources.path_of(frame.file), frame.line));
+  }
+  return join(callers, ", from ");
+}
+
+// Empty for a fault that happened once, in the only process.
+std::string spread_of(const Finding& finding, const analyzers::Analysis& analysis) {
+  std::string spread;
+  if (finding.occurrences > std::max<std::size_t>(finding.processes.size(), 1))
+    spread += " " + analyzers::times(finding.occurrences);
+  const bool has_rank = !finding.processes.empty() && finding.processes.front().starts_with("rank");
+  const bool has_several = analysis.processes.size() > std::max<std::size_t>(analysis.runs.size(), 1);
+  if (finding.call.stack != nullptr && !finding.processes.empty() && (has_rank || has_several))
+    spread += " in " + describe_processes(finding.processes);
+  if (finding.call.stack != nullptr && analysis.runs.size() > 1)
+    spread += fmt::format("{} first in {}", spread.empty() ? "" : ",", trace::Path(finding.input).filename().string());
+  return spread.empty() ? "" : "seen" + spread;
+}
+
+std::string last_launch_of(const model::ProcessFacts& process) {
+  if (!process.last_launch) return process.label + " had launched no graph";
+  const model::ProcessFacts::LastLaunch& launch = *process.last_launch;
+  return fmt::format("{} last launched graph {}{}, and {}", process.label, launch.graph,
+                     launch.call.location() != nullptr ? " at " + analyzers::where(launch.call) : "",
+                     launch.finished ? "that launch finished" : "that launch was not seen to finish");
+}
+
+// 64 ranks that were killed together make one line.
+std::vector<std::string> merge_reasons(const std::vector<std::string>& reasons) {
+  std::vector<std::string> merged;
+  std::map<std::string, std::vector<std::string>> processes_by_reason;
+  for (const std::string& reason : reasons) {
+    const std::size_t colon = reason.find(": ");
+    if (colon == std::string::npos) {
+      merged.push_back(reason);
+    } else {
+      processes_by_reason[reason.substr(colon)].push_back(reason.substr(0, colon));
+    }
+  }
+  for (const auto& [reason, processes] : processes_by_reason) merged.push_back(describe_processes(processes) + reason);
+  return merged;
+}
+
+std::string count_findings(const Report& report) {
+  std::vector<std::string> counts;
+  for (const Level level : {Level::kError, Level::kWarning, Level::kNote}) {
+    const auto count = static_cast<std::uint64_t>(std::ranges::count(report.analysis.findings, level, &Finding::level));
+    if (count != 0) counts.push_back(count_of(count, name_of(level)));
+  }
+  if (!report.unmet_expectations.empty())
+    counts.push_back(count_of(report.unmet_expectations.size(), "unmet expectation"));
+  if (counts.empty()) counts.emplace_back(report.accepted.empty() ? "no findings" : "no new findings");
+  using By = AcceptedFinding::By;
+  if (const auto count = std::ranges::count(report.accepted, By::kBaseline, &AcceptedFinding::by))
+    counts.push_back(fmt::format("{} in the baseline", count));
+  if (const auto count = std::ranges::count(report.accepted, By::kSuppression, &AcceptedFinding::by))
+    counts.push_back(fmt::format("{} suppressed", count));
+  return join(counts, ", ");
+}
+
+}  // namespace
+
+std::string join(const std::vector<std::string>& parts, std::string_view separator) {
+  std::string joined;
+  for (const std::string& part : parts) joined.append(&part == parts.data() ? "" : separator).append(part);
+  return joined;
+}
+
+std::string describe_processes(const std::vector<std::string>& labels) {
+  std::map<std::string, std::set<std::uint32_t>> numbers_by_noun;
+  std::vector<std::string> groups;
+  for (const std::string& label : labels) {
+    const std::size_t space = std::min(label.find(' '), label.size());
+    const char* const end = label.data() + label.size();
+    std::uint32_t number = 0;
+    if (space < label.size() &&
+        std::from_chars(&label[space + 1], end, number) == std::from_chars_result{end, std::errc()}) {
+      numbers_by_noun[label.substr(0, space)].insert(number);
+    } else {
+      groups.push_back(label);
+    }
+  }
+  for (const auto& [noun, numbers] : numbers_by_noun) {
+    const char* const plural = noun.ends_with('s') ? "es" : "s";
+    groups.push_back(fmt::format("{}{} {}", noun, numbers.size() > 1 ? plural : "", describe_ranges(numbers)));
+  }
+  return join(groups, " and ");
+}
+
+std::vector<std::string> explanation_of(const Finding& finding, const Report& report) {
+  std::vector<std::string> lines;
+  for (const analyzers::Detail& detail : finding.details) lines.push_back(detail.text);
+  if (const std::string callers = callers_of(finding.call, report.sources); !callers.empty())
+    lines.push_back("called from " + callers);
+  if (std::string spread = spread_of(finding, report.analysis); !spread.empty()) lines.push_back(std::move(spread));
+  if (!finding.help.empty()) lines.push_back("help: " + finding.help);
+  if (const model::Frame* frame = finding.call.location(); frame != nullptr && frame->line == 0)
+    lines.push_back(fmt::format("to get source lines, build {} with -g and do not strip it", frame->module));
+  return lines;
+}
+
+std::vector<std::string> full_text_of(const Finding& finding, const Report& report) {
+  std::vector<std::string> lines = explanation_of(finding, report);
+  if (!finding.label.empty()) lines.insert(lines.begin(), "here: " + finding.label);
+  lines.insert(lines.begin(), finding.message);
+  return lines;
+}
+
+std::vector<Notice> notices_of(const Report& report) {
+  const analyzers::Totals& totals = report.totals;
+  std::vector<Notice> notices;
+  for (const BaselineEntry& entry : report.no_longer_firing) {
+    notices.push_back({Level::kNote, fmt::format("a baseline entry no longer fires: {} in {}{}", entry.rule,
+                                                 entry.function.empty() ? "" : entry.function + ", ", entry.file)});
+  }
+  for (const std::string& blind_spot : totals.blind_spots) notices.push_back({Level::kNote, "not seen: " + blind_spot});
+  for (const std::string& reason : merge_reasons(totals.why_incomplete))
+    notices.push_back({Level::kWarning, "the recording is incomplete: " + reason});
+  if (!totals.program_failure.empty()) notices.push_back({Level::kWarning, "the program " + totals.program_failure});
+  if (std::ranges::count(report.analysis.runs, events::RunEnded::How::kTimedOut, &events::RunEnded::how) != 0) {
+    for (const model::ProcessFacts& process : report.analysis.processes)
+      notices.push_back({Level::kNote, last_launch_of(process)});
+  }
+  if (!totals.why_empty.empty())
+    notices.push_back({report.allow_empty ? Level::kNote : Level::kWarning, "nothing to check: " + totals.why_empty});
+  for (const std::string& expectation : report.unmet_expectations) notices.push_back({Level::kError, expectation});
+  return notices;
+}
+
+std::string summary_of(const Report& report) {
+  const analyzers::Totals& totals = report.totals;
+  std::string summary = fmt::format("{}; checked {} with {}", count_findings(report), count_of(totals.graphs, "graph"),
+                                    count_of(totals.nodes, "node"));
+  if (report.analysis.runs.empty()) return summary;  // dumps know nothing of launches or processes
+  summary += " and " + count_of(totals.launches, "launch");
+  if (report.analysis.processes.size() > 1) summary += " in " + count_of(report.analysis.processes.size(), "process");
+  if (totals.graphs_never_launched != 0)
+    summary += fmt::format("; {} never launched", count_of(totals.graphs_never_launched, "graph"));
+  return summary;
+}
+
+}  // namespace graphlint::report

@@ -1,0 +1,33 @@
+// The sentences that several outputs share. They are plain text, which each output escapes in its own way.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "report/report.h"
+
+namespace graphlint::report {
+
+std::string join(const std::vector<std::string>& parts, std::string_view separator);
+
+// "rank 0", "rank 1", "rank 2" and "rank 5" give "ranks 0-2, 5".
+std::string describe_processes(const std::vector<std::string>& labels);
+
+// What follows a finding's source line: its details, its callers, how often and where it happened, and the help.
+std::vector<std::string> explanation_of(const analyzers::Finding& finding, const Report& report);
+
+// For outputs that show no source line: the message, the label and the explanation.
+std::vector<std::string> full_text_of(const analyzers::Finding& finding, const Report& report);
+
+// What the reader must know about the run as a whole.
+struct Notice {
+  analyzers::Level level{};
+  std::string text;
+};
+std::vector<Notice> notices_of(const Report& report);
+
+// "1 error, 2 notes; checked 3 graphs with 12 nodes and 240 launches"
+std::string summary_of(const Report& report);
+
+}  // namespace graphlint::report

@@ -1,0 +1,17 @@
+add_executable(graphlint
+  check.cpp
+  explain.cpp
+  inputs.cpp
+  main.cpp
+  options.cpp
+  progress.cpp
+  reports.cpp
+  settings.cpp
+  spelling.cpp
+)
+target_link_libraries(graphlint PRIVATE graphlint_report CLI11::CLI11 tomlplusplus::tomlplusplus Threads::Threads)
+# Nothing here is hot, and the command-line library is slow to optimise.
+target_compile_options(graphlint PRIVATE $<$<CONFIG:Release>:-O1>)
+set_target_properties(graphlint PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+install(TARGETS graphlint EXPORT graphlint RUNTIME DESTINATION bin)

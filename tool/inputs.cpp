@@ -1,0 +1,122 @@
+#include "tool/inputs.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstdlib>
+#include <future>
+#include <mutex>
+#include <set>
+#include <thread>
+
+#include "analyzers/check_trace.h"
+#include "tool/commands.h"
+#include "tool/progress.h"
+#include "trace/error.h"
+#include "trace/events/raw_log.h"
+#include "trace/reader.h"
+
+namespace graphlint::tool {
+namespace {
+
+namespace fs = std::filesystem;
+using analyzers::Analysis;
+using trace::Path;
+
+bool is_checkable(const Path& path) {
+  return (fs::is_regular_file(path) || fs::is_directory(path)) && trace::is_recording(path);
+}
+
+bool is_sealed_trace(const Path& path) {
+  const std::string_view magic(events::kTraceMagic.data(), events::kTraceMagic.size());
+  return fs::is_regular_file(path) && trace::read_file(path, magic.size()) == magic;
+}
+
+Analysis analyze_input(const Path& path, const trace::ReadOptions& read_options,
+                       const analyzers::AnalysisOptions& options) {
+  return analyzers::check_trace(path, read_options, options);
+}
+
+std::vector<Path> inputs_in(const Path& folder) {
+  std::vector<Path> inputs;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    // A rank's trace that arrived empty or damaged must be refused, not passed over.
+    if (entry.path().extension() == ".trace" || is_checkable(entry.path())) inputs.push_back(entry.path());
+  }
+  if (inputs.empty()) throw Error(fmt::format("{} holds no traces or dumps", folder.string()));
+  std::ranges::sort(inputs);
+  return inputs;
+}
+
+std::vector<Path> list_inputs(const std::vector<Path>& paths) {
+  if (paths.empty() && !fs::exists(kDefaultTrace))
+    throw Error(fmt::format("there is no {} here; record one with graphlint run, or name an input", kDefaultTrace));
+  std::vector<Path> inputs;
+  std::set<Path> known;
+  for (const Path& path : paths.empty() ? std::vector<Path>{kDefaultTrace} : paths) {
+    const bool is_collection = fs::is_directory(path) && !trace::is_recording(path);
+    for (const Path& input : is_collection ? inputs_in(path) : std::vector{path}) {
+      if (known.insert(fs::absolute(input).lexically_normal()).second) inputs.push_back(input);
+    }
+  }
+  return inputs;
+}
+
+class SharedProgress {
+ public:
+  explicit SharedProgress(std::size_t inputs) : fractions_(inputs) {}
+
+  void advance(std::size_t input, double fraction) {
+    const std::scoped_lock lock(mutex_);
+    sum_ += fraction - std::exchange(fractions_[input], fraction);
+    progress_.show(sum_ / static_cast<double>(fractions_.size()));
+  }
+
+ private:
+  std::mutex mutex_;
+  std::vector<double> fractions_;
+  double sum_ = 0;
+  Progress progress_{"checking"};
+};
+
+void run_in_parallel(std::vector<std::packaged_task<Analysis()>>& tasks) {
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&] {
+    for (std::size_t index = next++; index < tasks.size(); index = next++) tasks[index]();
+  };
+  constexpr std::size_t kMostThreads = 16;  // each holds a model in memory
+  const auto threads = std::min<std::size_t>({tasks.size(), std::thread::hardware_concurrency(), kMostThreads});
+  std::vector<std::jthread> helpers;
+  while (helpers.size() + 1 < threads) helpers.emplace_back(work);
+  work();
+}
+
+}  // namespace
+
+Analysis analyze_inputs(const std::vector<Path>& paths, const Settings& settings, KeepGraphs keep) {
+  const std::vector<Path> inputs = list_inputs(paths);
+  analyzers::AnalysisOptions options = settings.analysis_options();
+  options.keep_graphs = keep == KeepGraphs::kYes;
+  unsetenv("DEBUGINFOD_URLS");  // sealing would do it, while other threads read the environment
+
+  SharedProgress progress(inputs.size());
+  std::vector<std::packaged_task<Analysis()>> parallel_tasks;
+  std::vector<std::future<Analysis>> results;
+  for (std::size_t index = 0; index < inputs.size(); ++index) {
+    const auto analyze = [&, index] {
+      const auto advance = [&progress, index](double fraction) { progress.advance(index, fraction); };
+      return analyze_input(inputs[index], {settings.source_root(), advance}, options);
+    };
+    // Only sealed traces are read without libraries that keep global state. The rest wait their turn below.
+    results.push_back(is_sealed_trace(inputs[index]) ? parallel_tasks.emplace_back(analyze).get_future()
+                                                     : std::async(std::launch::deferred, analyze));
+  }
+  run_in_parallel(parallel_tasks);
+
+  Analysis merged;
+  for (std::future<Analysis>& result : results) merge(merged, result.get());
+  return merged;
+}
+
+}  // namespace graphlint::tool
