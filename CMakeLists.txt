@@ -22,6 +22,7 @@ if(GRAPHLINT_HAS_RECORDER)
   add_subdirectory(recorder)
 endif()
 add_subdirectory(model)
+add_subdirectory(analyzers)
 add_subdirectory(report)
 add_subdirectory(tool)
 

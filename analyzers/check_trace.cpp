@@ -29,7 +29,7 @@ class ProcessCheck {
       process_.add_observer(*rules_.emplace_back(rule->make({process_, findings_})));
     }
     process_.add_observer(unseen_allocators_);
-    if (options.keep_graphs) process_.add_observer(catalogue_.emplace(process_));
+    if (options.keep_graphs) process_.add_observer(catalogue_.emplace());
   }
 
   model::Process& process() { return process_; }

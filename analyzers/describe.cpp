@@ -131,12 +131,16 @@ std::string describe(const model::Allocation& allocation) {
   return fmt::format("{}{}{}{}", name, format_bytes(allocation.size), memory_word(allocation), place);
 }
 
-std::string describe(const model::Node& node) {
+std::string origin_of(const model::Node& node) {
   const model::Action& action = *node.action;
-  if (action.call.stack == nullptr) return describe(worker_of(node));
   const bool is_set = action.call.entry_point != nullptr && model::contains(*action.call.entry_point, "NodeSet");
   const std::string_view how = is_set ? "set" : action.capture != model::CaptureNumber::kNone ? "captured" : "added";
-  return fmt::format("{}, {} at {}", describe(worker_of(node)), how, where(action.call));
+  return fmt::format("{} at {}", how, where(action.call));
+}
+
+std::string describe(const model::Node& node) {
+  const std::string what = describe(worker_of(node));
+  return node.action->call.stack != nullptr ? fmt::format("{}, {}", what, origin_of(node)) : what;
 }
 
 std::string_view verb_of(const model::Touch& touch) {

@@ -24,6 +24,8 @@ model::Worker worker_of(const model::Node& node);
 std::string describe(const model::Worker& worker);          // "lookup(int const*, int*)", "a copy"
 std::string describe(const model::Allocation& allocation);  // "4 KiB allocated at serve.cu:31"
 
+std::string origin_of(const model::Node& node);  // "captured at serve.cu:52"
+
 // "lookup(int const*, int*), captured at serve.cu:52"
 std::string describe(const model::Node& node);
 

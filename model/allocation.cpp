@@ -23,6 +23,14 @@ void Resource::notify_users() const {
 Allocation::Allocation() = default;
 Allocation::~Allocation() = default;
 
+void Allocation::enter_pool() const {
+  if (pool) (kind == MemoryKind::kBlock ? pool->live_bytes : pool->reserved_bytes) += backed_bytes();
+}
+
+void Allocation::leave_pool() const {
+  if (pool) (kind == MemoryKind::kBlock ? pool->live_bytes : pool->reserved_bytes) -= backed_bytes();
+}
+
 bool Allocation::is_host() const {
   return parent ? parent->is_host() : is_pageable() || kind == MemoryKind::kPinned || kind == MemoryKind::kRegistered;
 }

@@ -46,6 +46,8 @@ struct Pool {
   bool declared_private = false;
   bool destroyed = false;
   std::weak_ptr<PoolLease> lease;
+  std::uint64_t live_bytes = 0;      // in its blocks
+  std::uint64_t reserved_bytes = 0;  // in the segments that serve it alone
 
   // True while its released blocks stay reserved for the graphs that use them.
   [[nodiscard]] bool is_private() const { return !destroyed && (declared_private || !lease.expired()); }
@@ -77,7 +79,9 @@ struct Allocation : Resource {
   };
   std::unique_ptr<Segment> segment;
 
-  std::unique_ptr<UnmappedRanges> unmapped;  // of a reservation
+  // Of a reservation.
+  std::unique_ptr<UnmappedRanges> unmapped;
+  std::uint64_t mapped_bytes = 0;
 
   // Of an allocation node's memory.
   struct GraphMemory {
@@ -95,6 +99,11 @@ struct Allocation : Resource {
   [[nodiscard]] bool contains(Address address) const { return address - begin < size; }
   [[nodiscard]] bool is_pageable() const { return kind == MemoryKind::kHeap || kind == MemoryKind::kStack; }
   [[nodiscard]] bool is_host() const;
+  [[nodiscard]] std::uint64_t backed_bytes() const { return unmapped ? mapped_bytes : size; }
+
+  // What it adds to its pool's figures.
+  void enter_pool() const;
+  void leave_pool() const;
 };
 
 }  // namespace graphlint::model

@@ -31,6 +31,7 @@ struct Capture {
   std::map<StreamName, Fork> forks;
   Leases leases;
   std::vector<std::weak_ptr<Allocation>> blocks;  // that it took from its pool
+  std::uint64_t pool_bytes_before = 0, peak_pool_bytes = 0;
 
   Ending ending = Ending::kOpen;
 

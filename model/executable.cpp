@@ -125,7 +125,7 @@ Executable::Changes Executable::prepare_launch() {
     resources_changed_ |= std::exchange(was_private, pool->is_private()) != pool->is_private();
   const Changes changes{graph_changed_, graph_changed_ || resources_changed_};
   graph_changed_ = resources_changed_ = false;
-  if (changes.graph) condemned = false;
+  if (changes.graph) condemned = is_out_of_date = false;
   return changes;
 }
 

@@ -96,6 +96,9 @@ class Executable : public std::enable_shared_from_this<Executable> {
   // A finding says why launching it may fault or give wrong results.
   bool condemned = false;
 
+  // An update that was meant to replace its contents was rejected, so its stale addresses are no news.
+  bool is_out_of_date = false;
+
  private:
   void index_nodes();
   void summarize();

@@ -17,6 +17,7 @@ class Memory;
 
 // Why an address is believed to be used, weakest first.
 enum class Evidence : std::uint8_t {
+  kPadding,     // the same word of the same kernel has been seen to point at free memory
   kEndPointer,  // it is also the end of another buffer of the same kernel
   kWord,        // a word inside a struct, which could be padding
   kArgument,    // a whole argument that is not declared as a pointer

@@ -71,7 +71,10 @@ AllocationRef Memory::allocate(const events::Allocated& allocated, const Call& c
     while (parent && !can_hold(*parent, *allocation)) parent = AllocationRef(parent->parent);
     if (allocated.pool != events::PoolId::kDefault) allocation->pool = pool(allocated.pool);
     if (parent && allocated.pools_own_segments) {
-      if (!parent->segment) parent->pool = allocation->pool;
+      if (!parent->segment && !parent->pool) {
+        parent->pool = allocation->pool;
+        parent->enter_pool();
+      }
       if (!allocation->pool) allocation->pool = parent->pool;
     }
   }
@@ -112,6 +115,7 @@ void Memory::release(const AllocationRef& allocation, const Call& call) {
     allocation->segment.reset();
   }
   home_of(*allocation).erase(allocation->begin);
+  allocation->leave_pool();
   if (allocation->kind == MemoryKind::kBlock && allocation->pool && allocation->pool->is_private()) {
     if (allocation->parent) allocation->parent->segment->retired[allocation->begin] = allocation;
     return;
@@ -207,6 +211,7 @@ void Memory::insert(const AllocationRef& allocation) {
   }
   if (allocation->parent) erase_overlapping(allocation->parent->segment->retired, *allocation);
   home[allocation->begin] = allocation;
+  allocation->enter_pool();
 }
 
 AllocationMap& Memory::home_of(const Allocation& allocation) {
@@ -227,6 +232,10 @@ void Memory::release_heap(Address begin, Address end, const Call& call) {
 void Memory::change_mapping(Address begin, Address end, const Call* unmapped_by) {
   for (const AllocationRef& reservation : overlapping(allocations_, begin, end)) {
     if (!reservation->unmapped) continue;
+    const std::uint64_t bytes = std::min(end, reservation->end()) - std::max(begin, reservation->begin);
+    reservation->leave_pool();
+    reservation->mapped_bytes += unmapped_by == nullptr ? bytes : -std::min(bytes, reservation->mapped_bytes);
+    reservation->enter_pool();
     const bool was_unmapped = reservation->unmapped->find(begin, end) != nullptr;
     unmapped_by != nullptr ? reservation->unmapped->unmap(begin, end, *unmapped_by)
                            : reservation->unmapped->map(begin, end);

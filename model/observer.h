@@ -14,6 +14,7 @@ struct Launch {
   Executable& executable;
   Call call;
   const Stream& stream;
+  events::ThreadId thread{};
   Executable::Changes changes;
   bool failed = false;
   bool explained = false;  // a finding says why it failed

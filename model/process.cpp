@@ -21,7 +21,8 @@ Process::Process(ProcessFacts& facts, Symbols& symbols, const UserCode& user_cod
       hazards_(timeline_, [this](const Conflict& conflict) { notify(&Observer::on_conflict, conflict); }),
       first_graph_(first_graph) {}
 
-void Process::note_blind_spot(const std::string& text) {
+void Process::note_blind_spot(const std::string& text, bool incomplete) {
+  facts_.incomplete |= incomplete;
   constexpr std::size_t kMost = 100, kLongest = 400;
   if (facts_.blind_spots.size() < kMost) facts_.blind_spots.insert(text.substr(0, kLongest));
 }
@@ -51,10 +52,7 @@ void Process::finish(events::ProcessEnded::How how) {
 
 void Process::on(const events::Switched& switched) { place_ = {switched.thread, switched.context}; }
 
-void Process::on(const events::BlindSpot& spot) {
-  note_blind_spot(spot.text);
-  facts_.incomplete |= spot.incomplete;
-}
+void Process::on(const events::BlindSpot& spot) { note_blind_spot(spot.text, spot.incomplete); }
 
 void Process::on(const events::ContextDefined& context) {
   contexts_.push_back(context);
@@ -73,12 +71,19 @@ void Process::attribute_to_capture(const AllocationRef& block) {
   Capture* capture = capture_of_this_thread();
   if (capture == nullptr && block->made.has(&Stack::in_backward_pass)) capture = &captures_.rbegin()->second;
   if (capture != nullptr && infers_pools_ && !block->pool && block->parent && !block->is_host()) {
+    block->parent->leave_pool();
     block->pool = block->parent->pool = memory_.new_pool();
+    block->parent->enter_pool();
+    block->enter_pool();
   }
   if (!block->pool) return;
   if (capture == nullptr) capture = &captures_.rbegin()->second;
   block->produced_in = capture->number;
+  if (capture->blocks.empty()) capture->pool_bytes_before = block->pool->live_bytes - block->size;
   capture->blocks.push_back(block);
+  capture->peak_pool_bytes =
+      std::max(capture->peak_pool_bytes,
+               block->pool->live_bytes - std::min(block->pool->live_bytes, capture->pool_bytes_before));
   std::shared_ptr<PoolLease> lease = block->pool->lease.lock();
   if (!lease) block->pool->lease = lease = std::make_shared<PoolLease>();
   if (std::ranges::find(capture->leases, lease) == capture->leases.end()) capture->leases.push_back(lease);

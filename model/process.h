@@ -29,7 +29,7 @@ class Process {
   [[nodiscard]] const Timeline& timeline() const { return timeline_; }
   [[nodiscard]] const std::map<events::CaptureId, Capture>& open_captures() const { return captures_; }
   [[nodiscard]] const ProcessFacts& facts() const { return facts_; }
-  void note_blind_spot(const std::string& text);
+  void note_blind_spot(const std::string& text, bool incomplete = false);
 
   // Takes every event between ProcessStarted and ProcessEnded.
   template <class Event>

@@ -89,7 +89,7 @@ bool Process::complete_launch(bool failed) {
     timeline_.wait(stream, events_[event].clock);
   if (executable->summary().waits_for_the_unseen) timeline_.wait_for_everything(stream);
 
-  Launch launch{*executable, pending.call, stream, changes, failed};
+  Launch launch{*executable, pending.call, stream, place_.thread, changes, failed};
   notify(&Observer::on_launch, launch);
   if (!failed) run_launch(*executable, stream, pending.call);
   return launch.explained;

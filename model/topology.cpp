@@ -143,6 +143,10 @@ class Topology::Index {
     }
   }
 
+  [[nodiscard]] bool all_precede(std::size_t first, std::size_t second) const {
+    return first < second && next_barrier_[ranks_[first]] <= ranks_[second];
+  }
+
   bool has_cycle = false, is_serial = true;
   std::vector<const Node*> nodes;
 
@@ -199,6 +203,7 @@ Topology::~Topology() = default;
 bool Topology::has_cycle() const { return index_->has_cycle; }
 bool Topology::is_serial() const { return index_->is_serial; }
 const std::vector<const Node*>& Topology::nodes() const { return index_->nodes; }
+bool Topology::all_precede(std::size_t first, std::size_t second) const { return index_->all_precede(first, second); }
 bool Topology::precedes(std::size_t first, std::size_t second) { return index_->precedes(first, second); }
 
 }  // namespace graphlint::model

@@ -27,6 +27,9 @@ class Topology {
   // By positions in nodes(). Conditional bodies exclude each other, which counts as being ordered.
   bool precedes(std::size_t first, std::size_t second);
 
+  // True only if the node at `first` and all before it precede the one at `second`. O(1), and often false when they do.
+  [[nodiscard]] bool all_precede(std::size_t first, std::size_t second) const;
+
  private:
   class Index;
   std::unique_ptr<Index> index_;

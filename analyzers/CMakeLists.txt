@@ -1,0 +1,6 @@
+file(GLOB rules CONFIGURE_DEPENDS rules/*.cpp)
+add_library(graphlint_analyzers STATIC
+  analysis.cpp capture_verdict.cpp catalogue.cpp check_trace.cpp describe.cpp driver_reason.cpp escapes.cpp
+  findings.cpp pool_ranges.cpp rule.cpp stale_memory.cpp unseen_allocators.cpp
+  ${rules})
+target_link_libraries(graphlint_analyzers PUBLIC graphlint_model)

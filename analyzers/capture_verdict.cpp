@@ -1,0 +1,77 @@
+#include "analyzers/capture_verdict.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "analyzers/describe.h"
+
+namespace graphlint::analyzers {
+namespace {
+
+using events::CallRole;
+using events::Result;
+using Ending = model::Capture::Ending;
+
+Verdict verdict_of(const model::Capture& capture, const model::Failure& failure) {
+  switch (failure.result) {
+    case Result::kCaptureUnsupported:
+      return Verdict::kIllegalCall;
+    case Result::kCaptureInvalidated:
+      return capture.shares_a_fault ? Verdict::kConsequence : Verdict::kIllegalCall;
+    case Result::kCaptureMerge:
+    case Result::kCaptureIsolation:
+    case Result::kCapturedEvent:
+      return Verdict::kBoundary;
+    case Result::kCaptureUnmatched:
+    case Result::kCaptureWrongThread:
+      return Verdict::kAbandoned;
+    case Result::kCaptureUnjoined:
+      return Verdict::kUnjoined;
+    case Result::kCaptureImplicit:
+      return Verdict::kLegacy;
+    default:
+      return failure.on_captured_event ? Verdict::kBoundary : Verdict::kOtherFailure;
+  }
+}
+
+}  // namespace
+
+bool is_abandoned(const model::Capture& capture) {
+  const model::Failure* first = capture.failures.empty() ? nullptr : capture.failures.front().get();
+  if (first == nullptr) return capture.ending == Ending::kNeverEnded;
+  if (verdict_of(capture, *first) == Verdict::kAbandoned) return true;
+  const bool never_ended = capture.ending == Ending::kNeverEnded || capture.ending == Ending::kProcessKilled;
+  const bool follows_throw = capture.left_by && capture.left_by->serial < first->call.serial;
+  // The program believes that it is over if it begins again, or if it ends some other stream's.
+  return (follows_throw && (never_ended || first->role == CallRole::kBeginCapture)) ||
+         (never_ended && first->left_capture_valid &&
+          (first->role == CallRole::kEndCapture || first->role == CallRole::kBeginCapture));
+}
+
+void for_each_failure(const model::Capture& capture, Verdict verdict,
+                      const std::function<void(const model::Failure&)>& visit) {
+  if (is_abandoned(capture)) return;
+  for (const auto& failure : capture.failures) {
+    const bool follows_refusal = failure->result == Result::kCaptureInvalidated && failure != capture.failures.front();
+    if (!follows_refusal && verdict_of(capture, *failure) == verdict) visit(*failure);
+  }
+}
+
+Finding capture_finding(const model::Capture& capture, const model::Failure& failure, std::string message) {
+  const bool survived = capture.ending == Ending::kEnded || failure.left_capture_valid;
+  const std::string graph = name_of(*capture.graph->info);
+  Finding finding{.message = std::move(message),
+                  .label = fmt::format("{} returns {}", failure.call.name(), failure.result_name),
+                  .picture = {.graph = model::snapshot(*capture.graph), .breaking_call = failure.call}};
+  finding.details.push_back(
+      {fmt::format("the capture of {} began at {}, on {}", graph, where(capture.began), capture.stream.text()),
+       capture.began});
+  finding.details.push_back(
+      {survived ? fmt::format("the capture went on, so whatever this call was to do is missing from {}", graph)
+                : fmt::format("the capture failed after {}, and yields no graph",
+                              count_of(finding.picture.graph->nodes.size(), "node"))});
+  return finding;
+}
+
+}  // namespace graphlint::analyzers

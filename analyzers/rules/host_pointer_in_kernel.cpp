@@ -1,0 +1,66 @@
+#include <fmt/core.h>
+
+#include "analyzers/describe.h"
+#include "analyzers/rule.h"
+#include "analyzers/stale_memory.h"
+
+namespace graphlint::analyzers {
+namespace {
+
+constexpr RuleInfo kInfo{
+    .id = "host-pointer-in-kernel",
+    .level = Level::kError,
+    .summary = "A kernel node is given ordinary host memory, on a device that cannot reach it.",
+    .what_happens =
+        "The launch faults with an illegal address, which CUDA reports from some later call. The usual cause is a "
+        "result that was left on the CPU. It is a warning when the kernel has no signature to declare the argument a "
+        "pointer.",
+    .why =
+        "Unless the system shares its page tables with the GPU, a kernel can follow only pointers to device, pinned, "
+        "registered or managed memory. Nothing checks that when a node is made.",
+    .bug = R"(torch::Tensor result = model.forward(input).cpu();
+finish<<<grid, block, 0, stream>>>(result.data_ptr<float>());)",
+    .fix = R"(torch::Tensor result = model.forward(input);
+finish<<<grid, block, 0, stream>>>(result.data_ptr<float>());)",
+    .stays_quiet =
+        "Pinned, registered and managed memory; devices with pageable memory access; words inside structs; and "
+        "NVIDIA's libraries, which pass host pointers that their kernels do not follow.",
+};
+
+class HostPointerInKernel final : public Rule {
+ public:
+  using Rule::Rule;
+
+  void on_launch(model::Launch& launch) override {
+    if (!launch.changes.graph) return;
+    model::for_each_use(launch.executable.graph(), [&](const model::Node& node, const model::Use& use) {
+      const model::Action& action = *node.action;
+      if (action.kernel == nullptr || action.reaches_pageable_memory || !use.allocation->is_pageable()) return;
+      if (action.call.has(&model::Stack::in_vendor_library)) return;
+      launch.executable.condemned = launch.explained = true;
+      findings_.report(kInfo, level_of(use.evidence), action.call, [&] { return make_finding(launch, node, use); });
+    });
+  }
+
+ private:
+  static Finding make_finding(const model::Launch& launch, const model::Node& node, const model::Use& use) {
+    const model::Worker worker = worker_of(node);
+    return {
+        .message = fmt::format("{} in {} is given a host pointer", describe(worker), name_of(launch.executable.info())),
+        .label = fmt::format("passes {}, which this GPU cannot reach", describe(*use.allocation)),
+        .details = {{"the kernel " + describe_access(worker, use)},
+                    {"the graph is launched at " + where(launch.call), launch.call}},
+        .help = "keep the data on the device, or put it in pinned or managed memory",
+        .kernels = {worker.kernel},
+        .picture = {.graph = model::snapshot(launch.executable.graph()), .nodes = {node.id}}};
+  }
+};
+
+}  // namespace
+
+const RuleEntry& host_pointer_in_kernel() {
+  static constexpr RuleEntry kEntry{kInfo, make_rule<HostPointerInKernel>, nullptr, events::Capability::kHostMemory};
+  return kEntry;
+}
+
+}  // namespace graphlint::analyzers
