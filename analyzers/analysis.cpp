@@ -75,7 +75,9 @@ Totals totals_of(const Analysis& analysis) {
   } else if (std::ranges::any_of(analysis.runs, &events::RunEnded::recorder_loaded)) {
     totals.why_empty = "the recorder was loaded, but the program made no CUDA calls";
   } else {
-    totals.why_empty = "the recorder was never loaded: the program may be static or setuid, or may clear LD_PRELOAD";
+    const bool is_known = !analysis.runs.empty() && !analysis.runs.front().why_not_loaded.empty();
+    totals.why_empty = "the recorder was never loaded into the program: " +
+                       (is_known ? analysis.runs.front().why_not_loaded : "something may have cleared LD_PRELOAD");
   }
   return totals;
 }

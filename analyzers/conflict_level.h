@@ -1,6 +1,8 @@
 // How sure a conflict between two accesses is, from what is known of their extents and directions.
 #pragma once
 
+#include <algorithm>
+
 #include "analyzers/finding.h"
 
 namespace graphlint::analyzers {

@@ -31,7 +31,7 @@ bool is_named_after(std::string_view function, std::string_view entry_point) {
 
 // A wrapper is the same for every caller, so it is never the line to fix. A launch's line is, wherever it stands.
 bool is_thin_wrapper(const Frame& frame, std::string_view entry_point) {
-  constexpr std::uint32_t kFewLines = 8;
+  constexpr std::uint32_t kFewLines = 4;
   if (entry_point.starts_with("culaunch") || frame.function_line == 0 || frame.line < frame.function_line) return false;
   std::string function = lower_case(trace::unqualified(frame.function));
   std::erase_if(function, [is_special = function == "__del__"](char letter) { return letter == '_' && !is_special; });

@@ -1,11 +1,16 @@
 add_executable(graphlint
   check.cpp
   explain.cpp
+  graphs.cpp
   inputs.cpp
   main.cpp
   options.cpp
+  output_pattern.cpp
   progress.cpp
   reports.cpp
+  run.cpp
+  run_preload.cpp
+  run_program.cpp
   settings.cpp
   spelling.cpp
 )

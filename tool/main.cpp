@@ -26,7 +26,9 @@ ExitCode run_command_line(int argc, char** argv) {
   app.set_version_flag("--version", "graphlint " GRAPHLINT_VERSION);
   app.require_subcommand(1);
   ExitCode exit_code = ExitCode::kSuccess;
+  add_run_command(app, exit_code);
   add_check_command(app, exit_code);
+  add_graphs_command(app, exit_code);
   add_explain_command(app, exit_code);
 
   if (argc < 2) {

@@ -41,13 +41,13 @@ void read_sealed(InputFile& file, const Path& path, const ReadOptions& options, 
 }
 
 void read_any(const Path& path, const ReadOptions& options, RecordSink& sink) {
-  const events::RunEnded unknown_run{.recorder_loaded = true};
   std::error_code ignored;
-  if (fs::is_directory(path, ignored)) return seal(raw_logs_in(path), unknown_run, options, sink);
+  const auto read_raw = [&](const std::vector<Path>& logs) { seal(logs, {.recorder_loaded = true}, options, sink); };
+  if (fs::is_directory(path, ignored)) return read_raw(raw_logs_in(path));
   InputFile file(path);
   const auto header = read_header(file, path);
   if (header && header->magic == events::kTraceMagic) return read_sealed(file, path, options, sink);
-  if (header && header->magic == events::kRawLogMagic) return seal({path}, unknown_run, options, sink);
+  if (header && header->magic == events::kRawLogMagic) return read_raw({path});
   throw Error(path.string() + (is_recording(path) ? " was cut off inside its header, so nothing is left to check"
                                                   : " is not a graphlint trace"));
 }

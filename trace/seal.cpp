@@ -152,11 +152,12 @@ std::vector<Path> raw_logs_in(const Path& directory) {
   return logs;
 }
 
-void seal(const std::vector<Path>& logs, const events::RunEnded& run, const ReadOptions& options, RecordSink& sink) {
+bool seal(const std::vector<Path>& logs, const events::RunEnded& run, const ReadOptions& options, RecordSink& sink) {
   const double total = std::accumulate(logs.begin(), logs.end(), 1.0, [](double sum, const Path& log) {
     return sum + static_cast<double>(fs::file_size(log));
   });
   double done = 0;
+  bool is_whole = true;
   Sources sources(options.source_root);
   std::vector<std::uint8_t> buffer(1 << 18);
   sink.write(run);
@@ -172,9 +173,12 @@ void seal(const std::vector<Path>& logs, const events::RunEnded& run, const Read
       if (options.progress) options.progress((done += static_cast<double>(chunk.size())) / total);
     }
     if (!sealer.has_records()) sink.write(events::ProcessStarted{});
-    sink.write(events::ProcessEnded{is_begun ? header->ending : events::ProcessEnded::How::kWriteFailed});
+    const events::ProcessEnded ended{is_begun ? header->ending : events::ProcessEnded::How::kWriteFailed};
+    is_whole &= ended.how == events::ProcessEnded::How::kFinished;
+    sink.write(ended);
   }
   sink.write(events::TraceEnded{static_cast<std::uint32_t>(logs.size())});
+  return is_whole;
 }
 
 }  // namespace graphlint::trace

@@ -18,6 +18,7 @@ struct ReadOptions {
 // A folder's raw logs, by rank and then by process id.
 std::vector<Path> raw_logs_in(const Path& directory);
 
-void seal(const std::vector<Path>& logs, const events::RunEnded& run, const ReadOptions& options, RecordSink& sink);
+// Returns whether every process ran to its end.
+bool seal(const std::vector<Path>& logs, const events::RunEnded& run, const ReadOptions& options, RecordSink& sink);
 
 }  // namespace graphlint::trace

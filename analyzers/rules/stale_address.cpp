@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "analyzers/describe.h"
 #include "analyzers/rule.h"
 #include "analyzers/stale_memory.h"

@@ -24,7 +24,8 @@ struct RunEnded {
   How how{};
   std::uint32_t status = 0;  // the exit status or the signal
   bool recorder_loaded = false;
-  GRAPHLINT_EVENT(1, how, status, recorder_loaded)
+  std::string why_not_loaded{};
+  GRAPHLINT_EVENT(1, how, status, recorder_loaded, why_not_loaded)
 };
 
 struct ProcessStarted {

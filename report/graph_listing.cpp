@@ -1,0 +1,158 @@
+#include "report/graph_listing.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <set>
+#include <unordered_map>
+
+#include "analyzers/describe.h"
+#include "report/escape.h"
+
+namespace graphlint::report {
+namespace {
+
+using analyzers::count_of;
+using analyzers::format_bytes;
+using analyzers::GraphBuffer;
+using analyzers::GraphRecord;
+using analyzers::where;
+
+class Listing {
+ public:
+  explicit Listing(const analyzers::Analysis& analysis) : has_many_processes_(analysis.processes.size() > 1) {
+    for (const GraphRecord& record : analysis.graphs) {
+      for (const auto& pool : record.memory.pools) {
+        SharedPool& shared = pools_[{record.graph->info->process, pool.number}];
+        ++shared.graphs;
+        shared.reserved_bytes = std::max(shared.reserved_bytes, pool.reserved_bytes);
+      }
+    }
+  }
+
+  void add_graph(const GraphRecord& record) {
+    const model::GraphInfo& info = *record.graph->info;
+    const bool is_dump = info.origin == model::GraphInfo::Origin::kDump;
+    line(fmt::format("{}{}: {}", analyzers::name_of(info), has_many_processes_ ? " of " + info.process : "",
+                     is_dump ? "from a dump" : fmt::format("{} at {}", name_of(info.origin), where(info.made))));
+    std::vector<std::string> kinds;
+    for (const auto& [kind, count] : nodes_by_kind(*record.graph))
+      kinds.push_back(fmt::format("{} {}", count, analyzers::name_of(kind)));
+    line(fmt::format("  nodes     {}", kinds.empty() ? "none" : fmt::to_string(fmt::join(kinds, ", "))));
+    if (!is_dump) line("  launches  " + launches_of(record));
+    if (!is_dump || record.memory.own_peak_bytes != 0) add_memory(record);
+  }
+
+  void add_buffers(const GraphRecord& record) {
+    std::unordered_map<model::NodeId, const model::Node*> nodes;
+    model::for_each_node(*record.graph, [&nodes](const model::Node& node) { nodes[node.id] = &node; });
+    for (const bool own : {false, true}) {
+      bool has_heading = false;
+      for (const GraphBuffer& buffer : record.memory.buffers) {
+        if (buffer.is_own != own) continue;
+        if (!std::exchange(has_heading, true))
+          text_ += own ? "\nIts own results:\n" : "\nOutside buffers, which must stay alive:\n";
+        add_buffer(buffer, nodes);
+      }
+    }
+    if (record.graph->info->origin == model::GraphInfo::Origin::kDump)
+      text_ += "\nA dump does not say which buffers a graph needs.\n";
+  }
+
+  void add_totals(const analyzers::Analysis& analysis) {
+    std::uint64_t reserved = 0;
+    for (const auto& [key, pool] : pools_) reserved += pool.reserved_bytes;
+    line(count_of(analysis.graphs.size(), "graph") +
+         (pools_.empty() ? ""
+                         : fmt::format(", and {} reserved in {}", format_bytes(reserved),
+                                       count_of(pools_.size(), "private pool"))));
+    const analyzers::Totals totals = analyzers::totals_of(analysis);
+    for (const std::string& why : totals.why_incomplete) line("incomplete: " + why);
+    if (!totals.why_empty.empty()) line(totals.why_empty);
+  }
+
+  void line(const std::string& text) { text_ += terminal_safe(text) + '\n'; }
+  std::string take() { return std::move(text_); }
+
+ private:
+  struct SharedPool {
+    std::uint64_t graphs = 0, reserved_bytes = 0;
+  };
+
+  static std::string launches_of(const GraphRecord& record) {
+    const model::GraphInfo& info = *record.graph->info;
+    if (record.capture_failed) return "0; its capture did not finish";
+    if (info.launches == 0 && info.passed_to != 0) return fmt::format("0; it went into graph {}", info.passed_to);
+    return info.launches == 0 && !record.instantiated ? "0; never instantiated" : std::to_string(info.launches);
+  }
+
+  void add_memory(const GraphRecord& record) {
+    const analyzers::GraphMemory& memory = record.memory;
+    for (const auto& pool : memory.pools) {
+      const std::uint64_t others = pools_[{record.graph->info->process, pool.number}].graphs - 1;
+      line(fmt::format("  pool {:<4} {}{} in live blocks{}", pool.number,
+                       pool.reserved_bytes != 0 ? format_bytes(pool.reserved_bytes) + " reserved, " : "",
+                       format_bytes(pool.live_bytes),
+                       others != 0 ? "; shared with " + count_of(others, "other graph") : ""));
+    }
+    if (memory.own_peak_bytes != 0)
+      line(fmt::format("  own       {} at its peak", format_bytes(memory.own_peak_bytes)));
+    const auto outside = static_cast<std::uint64_t>(std::ranges::count(memory.buffers, false, &GraphBuffer::is_own));
+    if (outside != 0)
+      line(fmt::format("  outside   {} in {}", format_bytes(memory.outside_bytes), count_of(outside, "buffer")));
+  }
+
+  void add_buffer(const GraphBuffer& buffer, const std::unordered_map<model::NodeId, const model::Node*>& nodes) {
+    constexpr std::size_t kMostNamed = 3;
+    const std::string_view role = buffer.is_input && buffer.is_output ? "input or output"
+                                  : buffer.is_input                   ? "input"
+                                                                      : "output";
+    line(fmt::format("  {}: {}{}{}", analyzers::describe(*buffer.allocation), role,
+                     buffer.never_refreshed ? ", never refreshed between replays" : "",
+                     buffer.never_read ? ", never read" : ""));
+    for (std::size_t index = 0; index < std::min(buffer.nodes.size(), kMostNamed); ++index)
+      line("    used by " + analyzers::describe(*nodes.at(buffer.nodes[index])));
+    if (buffer.nodes.size() > kMostNamed) line("    and by " + count_of(buffer.nodes.size() - kMostNamed, "more node"));
+    if (!buffer.last_writer) return;
+    const model::Worker& writer = *buffer.last_writer;
+    line(fmt::format(
+        "    last written outside by {}{}",
+        writer.kind == model::NodeKind::kChildGraph ? "another graph's launch" : analyzers::describe(writer),
+        writer.call.stack != nullptr ? ", at " + where(writer.call) : ", before any graph existed"));
+  }
+
+  bool has_many_processes_;
+  std::map<std::pair<std::string, std::uint32_t>, SharedPool> pools_;
+  std::string text_;
+};
+
+}  // namespace
+
+std::string graphs_as_text(const analyzers::Analysis& analysis, const GraphRecord* chosen) {
+  Listing listing(analysis);
+  if (chosen != nullptr) {
+    listing.add_graph(*chosen);
+    listing.add_buffers(*chosen);
+    return listing.take();
+  }
+  for (const GraphRecord& record : analysis.graphs) {
+    listing.add_graph(record);
+    listing.line("");
+  }
+  listing.add_totals(analysis);
+  return listing.take();
+}
+
+std::map<model::NodeKind, std::uint64_t> nodes_by_kind(const model::Graph& graph) {
+  std::map<model::NodeKind, std::uint64_t> counts;
+  model::for_each_node(graph, [&counts](const model::Node& node) { ++counts[node.action->kind]; });
+  return counts;
+}
+
+std::string_view name_of(model::GraphInfo::Origin origin) {
+  constexpr std::array<std::string_view, 4> kNames{"captured", "built", "cloned", "dump"};
+  return kNames.at(static_cast<std::size_t>(origin));
+}
+
+}  // namespace graphlint::report

@@ -1,0 +1,18 @@
+// The output of `graphlint graphs`: every graph, or one graph with its buffers.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "analyzers/analysis.h"
+
+namespace graphlint::report {
+
+// `chosen` is null to list them all.
+std::string graphs_as_text(const analyzers::Analysis& analysis, const analyzers::GraphRecord* chosen);
+std::string graphs_as_json(const analyzers::Analysis& analysis, const analyzers::GraphRecord* chosen);
+
+std::map<model::NodeKind, std::uint64_t> nodes_by_kind(const model::Graph& graph);
+std::string_view name_of(model::GraphInfo::Origin origin);
+
+}  // namespace graphlint::report

@@ -1,0 +1,81 @@
+#include <nlohmann/json.hpp>
+#include <unordered_map>
+
+#include "analyzers/describe.h"
+#include "report/graph_listing.h"
+
+namespace graphlint::report {
+namespace {
+
+using Json = nlohmann::ordered_json;
+using Nodes = std::unordered_map<model::NodeId, const model::Node*>;
+
+Json place_of(const model::Call& call) {
+  const model::Frame* frame = call.location();
+  if (frame == nullptr) return nullptr;
+  return {{"file", frame->file}, {"line", frame->line}, {"function", frame->function}};
+}
+
+Json worker_of(const model::Worker& worker) {
+  return {{"kind", analyzers::name_of(worker.kind)},
+          {"kernel", worker.kernel != nullptr ? Json(analyzers::name_of(*worker.kernel)) : Json()},
+          {"location", place_of(worker.call)}};
+}
+
+Json buffer_of(const analyzers::GraphBuffer& buffer, const Nodes& nodes) {
+  Json users = Json::array();
+  for (const model::NodeId id : buffer.nodes) users.push_back(worker_of(analyzers::worker_of(*nodes.at(id))));
+  const model::Allocation& allocation = *buffer.allocation;
+  return {{"name", allocation.name},
+          {"bytes", allocation.is_pageable() ? Json() : Json(allocation.size)},
+          {"host", allocation.is_host()},
+          {"allocated", place_of(allocation.made)},
+          {"own", buffer.is_own},
+          {"input", buffer.is_input},
+          {"output", buffer.is_output},
+          {"never_refreshed", buffer.never_refreshed},
+          {"never_read", buffer.never_read},
+          {"last_writer", buffer.last_writer ? worker_of(*buffer.last_writer) : Json()},
+          {"nodes", users}};
+}
+
+Json graph_of(const analyzers::GraphRecord& record, bool with_buffers) {
+  const model::GraphInfo& info = *record.graph->info;
+  Json kinds = Json::object(), pools = Json::array();
+  for (const auto& [kind, count] : nodes_by_kind(*record.graph)) kinds[std::string(analyzers::name_of(kind))] = count;
+  for (const auto& pool : record.memory.pools) {
+    pools.push_back(
+        {{"number", pool.number}, {"reserved_bytes", pool.reserved_bytes}, {"live_bytes", pool.live_bytes}});
+  }
+  Json graph{{"number", info.number},
+             {"name", info.name},
+             {"process", info.process},
+             {"origin", name_of(info.origin)},
+             {"location", place_of(info.made)},
+             {"capture_failed", record.capture_failed},
+             {"instantiated", record.instantiated},
+             {"launches", info.launches},
+             {"nodes", kinds},
+             {"pools", pools},
+             {"own_peak_bytes", record.memory.own_peak_bytes},
+             {"outside_bytes", record.memory.outside_bytes}};
+  if (!with_buffers) return graph;
+  Nodes nodes;
+  model::for_each_node(*record.graph, [&nodes](const model::Node& node) { nodes[node.id] = &node; });
+  Json& buffers = graph["buffers"] = Json::array();
+  for (const analyzers::GraphBuffer& buffer : record.memory.buffers) buffers.push_back(buffer_of(buffer, nodes));
+  return graph;
+}
+
+}  // namespace
+
+std::string graphs_as_json(const analyzers::Analysis& analysis, const analyzers::GraphRecord* chosen) {
+  Json graphs = Json::array();
+  for (const analyzers::GraphRecord& record : analysis.graphs) {
+    if (chosen == nullptr || chosen == &record) graphs.push_back(graph_of(record, chosen != nullptr));
+  }
+  const Json listing{{"version", 1}, {"incomplete", analyzers::totals_of(analysis).why_incomplete}, {"graphs", graphs}};
+  return listing.dump(2, ' ', true, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace graphlint::report

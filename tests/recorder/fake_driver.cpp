@@ -1,0 +1,249 @@
+#include "tests/recorder/fake_driver.h"
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <list>
+#include <mutex>
+#include <set>
+#include <string>
+#include <vector>
+
+struct CUctx_st {
+  int device;
+};
+struct CUgraphNode_st {
+  CUgraphNodeType type;
+  std::vector<CUgraphNode> dependencies;
+};
+struct CUgraph_st {
+  std::list<CUgraphNode_st> nodes;
+};
+struct CUgraphExec_st {};
+struct CUstream_st {
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  cuuint64_t capture = 0;
+  CUgraph graph = nullptr;
+  std::vector<CUgraphNode> frontier;
+};
+
+namespace {
+
+constexpr CUdeviceptr kFirstAddress = 0x300000000, kStride = 1 << 20, kLastAddress = 0x700000000;
+
+std::array<CUctx_st, 2> contexts{{{0}, {1}}};
+thread_local CUcontext current_context = contexts.data();
+thread_local CUstream_st per_thread_stream;
+std::atomic<cuuint64_t> captures = 0;
+std::atomic<int> synchronizations = 0;
+std::atomic<bool> hangs = false;
+std::mutex memory_mutex;
+std::set<CUdeviceptr> allocated;
+
+// Null for the legacy stream.
+CUstream resolve(CUstream stream) {
+  return stream == CU_STREAM_PER_THREAD ? &per_thread_stream : stream == CU_STREAM_LEGACY ? nullptr : stream;
+}
+
+CUstream per_thread(CUstream stream) { return stream != nullptr ? stream : CU_STREAM_PER_THREAD; }
+
+CUresult enqueue(CUstream handle, CUgraphNodeType type) {
+  CUstream stream = resolve(handle);
+  if (stream == nullptr || stream->status == CU_STREAM_CAPTURE_STATUS_NONE) return CUDA_SUCCESS;
+  if (stream->status == CU_STREAM_CAPTURE_STATUS_INVALIDATED) return CUDA_ERROR_STREAM_CAPTURE_INVALIDATED;
+  stream->frontier = {&stream->graph->nodes.emplace_back(CUgraphNode_st{type, stream->frontier})};
+  return CUDA_SUCCESS;
+}
+
+CUresult name_of(const char** name, void* handle, bool as_library_kernel) {
+  const auto* kernel = static_cast<const FakeKernel*>(handle);
+  if (kernel->is_library_kernel != as_library_kernel) return CUDA_ERROR_INVALID_HANDLE;
+  *name = kernel->name;
+  return CUDA_SUCCESS;
+}
+
+CUresult parameter_of(void* handle, size_t index, size_t* offset, size_t* size) {
+  if (index >= static_cast<const FakeKernel*>(handle)->argument_count) return CUDA_ERROR_INVALID_VALUE;
+  *size = sizeof(void*);
+  *offset = index * *size;
+  return CUDA_SUCCESS;
+}
+
+CUresult copy_out(const std::vector<CUgraphNode>& nodes, CUgraphNode* out, size_t* count) {
+  if (out != nullptr) std::copy_n(nodes.begin(), std::min(*count, nodes.size()), out);
+  *count = nodes.size();
+  return CUDA_SUCCESS;
+}
+
+template <class T, class Value>
+CUresult give(T* out, Value value) {
+  if (out != nullptr) *out = value;
+  return CUDA_SUCCESS;
+}
+
+// Stands for a signature that a later toolkit gives to a known name.
+CUresult upload_of_the_future(double weight, int count) {
+  return weight == 0.5 && count == 7 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+}  // namespace
+
+extern "C" {
+
+CUcontext fake_context(int device) { return &contexts.at(static_cast<std::size_t>(device)); }
+int fake_synchronizations() { return synchronizations; }
+void fake_hang() { hangs = true; }
+
+CUresult cuInit(unsigned /*flags*/) { return CUDA_SUCCESS; }
+CUresult cuGetErrorName(CUresult /*error*/, const char** name) { return give(name, "CUDA_ERROR_FAKE"); }
+CUresult cuCtxGetCurrent(CUcontext* context) { return give(context, current_context); }
+CUresult cuCtxSetCurrent(CUcontext context) { return give(&current_context, context); }
+CUresult cuCtxGetDevice(CUdevice* device) { return give(device, current_context->device); }
+CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute /*pageable access*/, CUdevice device) {
+  return give(value, device);
+}
+CUresult cuCtxSynchronize() { return ++synchronizations > 0 ? CUDA_SUCCESS : CUDA_ERROR_UNKNOWN; }
+
+CUresult cuStreamCreate(CUstream* stream, unsigned /*flags*/) { return give(stream, new CUstream_st); }
+CUresult cuStreamDestroy(CUstream stream) {
+  delete stream;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuStreamSynchronize(CUstream handle) {
+  ++synchronizations;
+  if (hangs) sleep(60);
+  CUstream stream = resolve(handle);
+  if (stream == nullptr || stream->status == CU_STREAM_CAPTURE_STATUS_NONE) return CUDA_SUCCESS;
+  stream->status = CU_STREAM_CAPTURE_STATUS_INVALIDATED;
+  return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
+}
+
+CUresult cuMemAlloc(CUdeviceptr* address, size_t size) {
+  if (size > kStride) return CUDA_ERROR_OUT_OF_MEMORY;
+  const std::lock_guard lock(memory_mutex);
+  for (*address = kFirstAddress; !allocated.insert(*address).second;) *address += kStride;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemFree(CUdeviceptr address) {
+  const std::lock_guard lock(memory_mutex);
+  return allocated.erase(address) != 0 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuPointerGetAttributes(unsigned /*count*/, CUpointer_attribute* /*memory type*/, void** out,
+                                CUdeviceptr address) {
+  return give(static_cast<unsigned*>(out[0]),
+              address >= kFirstAddress && address < kLastAddress ? unsigned{CU_MEMORYTYPE_DEVICE} : 0U);
+}
+
+CUresult cuFuncGetName(const char** name, CUfunction function) { return name_of(name, function, false); }
+CUresult cuKernelGetName(const char** name, CUkernel kernel) { return name_of(name, kernel, true); }
+CUresult cuFuncGetParamInfo(CUfunction function, size_t index, size_t* offset, size_t* size) {
+  return parameter_of(function, index, offset, size);
+}
+CUresult cuKernelGetParamInfo(CUkernel kernel, size_t index, size_t* offset, size_t* size) {
+  return parameter_of(kernel, index, offset, size);
+}
+
+CUresult cuLaunchKernel(CUfunction /*kernel*/, unsigned grid_x, unsigned /*y*/, unsigned /*z*/, unsigned /*x*/,
+                        unsigned /*y*/, unsigned /*z*/, unsigned /*shared*/, CUstream stream, void** /*arguments*/,
+                        void** /*extra*/) {
+  return grid_x != 0 ? enqueue(stream, CU_GRAPH_NODE_TYPE_KERNEL) : CUDA_ERROR_INVALID_VALUE;
+}
+CUresult cuLaunchKernel_ptsz(CUfunction kernel, unsigned grid_x, unsigned /*y*/, unsigned /*z*/, unsigned /*x*/,
+                             unsigned /*y*/, unsigned /*z*/, unsigned shared, CUstream stream, void** arguments,
+                             void** extra) {
+  return cuLaunchKernel(kernel, grid_x, 1, 1, 1, 1, 1, shared, per_thread(stream), arguments, extra);
+}
+CUresult cuMemcpyHtoDAsync(CUdeviceptr /*to*/, const void* /*from*/, size_t /*size*/, CUstream stream) {
+  return enqueue(stream, CU_GRAPH_NODE_TYPE_MEMCPY);
+}
+CUresult cuMemcpyPeerAsync(CUdeviceptr /*to*/, CUcontext /*context*/, CUdeviceptr /*from*/, CUcontext /*context*/,
+                           size_t /*size*/, CUstream stream) {
+  return enqueue(stream, CU_GRAPH_NODE_TYPE_MEMCPY);
+}
+
+CUresult cuStreamBeginCapture(CUstream handle, CUstreamCaptureMode /*mode*/) {
+  CUstream stream = resolve(handle);
+  if (stream == nullptr) return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
+  if (stream->status != CU_STREAM_CAPTURE_STATUS_NONE) return CUDA_ERROR_ILLEGAL_STATE;
+  return give(stream, CUstream_st{CU_STREAM_CAPTURE_STATUS_ACTIVE, ++captures, new CUgraph_st, {}});
+}
+CUresult cuStreamBeginCapture_v2_ptsz(CUstream stream, CUstreamCaptureMode mode) {
+  return cuStreamBeginCapture(per_thread(stream), mode);
+}
+
+CUresult cuStreamEndCapture(CUstream handle, CUgraph* graph) {
+  CUstream stream = resolve(handle);
+  if (stream == nullptr || stream->status == CU_STREAM_CAPTURE_STATUS_NONE) return CUDA_ERROR_ILLEGAL_STATE;
+  const bool is_valid = stream->status == CU_STREAM_CAPTURE_STATUS_ACTIVE;
+  *graph = is_valid ? stream->graph : nullptr;
+  if (!is_valid) delete stream->graph;
+  *stream = {};
+  return is_valid ? CUDA_SUCCESS : CUDA_ERROR_STREAM_CAPTURE_INVALIDATED;
+}
+CUresult cuStreamEndCapture_ptsz(CUstream stream, CUgraph* graph) {
+  return cuStreamEndCapture(per_thread(stream), graph);
+}
+
+CUresult cuStreamGetCaptureInfo_v3(CUstream handle, CUstreamCaptureStatus* status, cuuint64_t* id, CUgraph* graph,
+                                   const CUgraphNode** frontier, const CUgraphEdgeData** /*edges*/, size_t* count) {
+  const CUstream_st& stream = *resolve(handle);
+  give(id, stream.capture);
+  give(graph, stream.graph);
+  give(frontier, stream.frontier.data());
+  give(count, stream.frontier.size());
+  return give(status, stream.status);
+}
+
+CUresult cuGraphNodeGetType(CUgraphNode node, CUgraphNodeType* type) { return give(type, node->type); }
+CUresult cuGraphNodeGetDependencies_v2(CUgraphNode node, CUgraphNode* out, CUgraphEdgeData* /*edges*/, size_t* count) {
+  return copy_out(node->dependencies, out, count);
+}
+CUresult cuGraphGetNodes(CUgraph graph, CUgraphNode* out, size_t* count) {
+  std::vector<CUgraphNode> nodes;
+  for (CUgraphNode_st& node : graph->nodes) nodes.push_back(&node);
+  return copy_out(nodes, out, count);
+}
+CUresult cuGraphDestroy(CUgraph graph) {
+  delete graph;
+  return graph != nullptr ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuGraphInstantiateWithFlags(CUgraphExec* exec, CUgraph graph, unsigned long long /*flags*/) {
+  return graph != nullptr ? give(exec, new CUgraphExec_st) : CUDA_ERROR_INVALID_VALUE;
+}
+CUresult cuGraphExecDestroy(CUgraphExec exec) {
+  delete exec;
+  return CUDA_SUCCESS;
+}
+CUresult cuGraphLaunch(CUgraphExec exec, CUstream /*stream*/) {
+  return exec != nullptr ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+CUresult cuGraphLaunch_ptsz(CUgraphExec exec, CUstream stream) { return cuGraphLaunch(exec, per_thread(stream)); }
+CUresult cuGraphUpload(CUgraphExec /*exec*/, CUstream /*stream*/) { return CUDA_SUCCESS; }
+
+// An entry point that no toolkit has.
+CUresult cuGraphTeleport(double weight, int count) { return upload_of_the_future(weight, count); }
+
+CUresult cuGetProcAddress(const char* name, void** function, int version, cuuint64_t flags,
+                          CUdriverProcAddressQueryResult* /*status*/) {
+  // The real driver does not go through dlsym either, which would hand out the recorder's hooks.
+  static const auto lookup =
+      reinterpret_cast<void* (*)(void*, const char*)>(dlvsym(RTLD_DEFAULT, "dlsym", "GLIBC_2.2.5"));
+  static void* const self = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+  if (std::string(name) == "cuGraphUpload" && version >= 99000)
+    return give(function, reinterpret_cast<void*>(upload_of_the_future));
+  const bool is_per_thread = (flags & CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM) != 0;
+  *function = nullptr;
+  for (const char* suffix : {"_v2_ptsz", "_ptsz", "_v2", ""}) {
+    const bool applies = is_per_thread || !std::string(suffix).ends_with("_ptsz");
+    if (applies && *function == nullptr) *function = lookup(self, (name + std::string(suffix)).c_str());
+  }
+  return *function != nullptr ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
+}
+}

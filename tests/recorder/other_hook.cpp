@@ -1,0 +1,24 @@
+// Another preloaded tool that interposes dlsym, as GPU sharing layers and overlays do.
+#include <dlfcn.h>
+
+#include <cstdio>
+#include <cstring>
+
+namespace {
+
+int (*real_launch)(void*, void*) = nullptr;
+
+int launch(void* exec, void* stream) {
+  std::puts("the other hook saw a launch");
+  return real_launch(exec, stream);
+}
+
+}  // namespace
+
+extern "C" void* dlsym(void* handle, const char* name) noexcept {
+  static const auto real = reinterpret_cast<void* (*)(void*, const char*)>(dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.2.5"));
+  void* found = real(handle, name);
+  if (found == nullptr || std::strcmp(name, "cuGraphLaunch") != 0) return found;
+  real_launch = reinterpret_cast<decltype(real_launch)>(found);
+  return reinterpret_cast<void*>(launch);
+}

@@ -1,0 +1,56 @@
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <memory>
+
+#include "analyzers/describe.h"
+#include "report/graph_listing.h"
+#include "tool/commands.h"
+#include "tool/inputs.h"
+#include "trace/error.h"
+
+namespace graphlint::tool {
+namespace {
+
+struct GraphsCommand {
+  std::string input;
+  std::uint32_t number = 0;
+  bool json = false;
+  Settings settings;
+
+  void run() {
+    settings.load();
+    const analyzers::Analysis analysis = analyze_inputs(
+        input.empty() ? std::vector<trace::Path>{} : std::vector<trace::Path>{input}, settings, KeepGraphs::kYes);
+    const analyzers::GraphRecord* chosen = nullptr;
+    for (const analyzers::GraphRecord& record : analysis.graphs) {
+      if (record.graph->info->number != number) continue;
+      if (chosen != nullptr)
+        throw Error(fmt::format("several traces in {} have a graph {}; name one of them", input, number));
+      chosen = &record;
+    }
+    if (number != 0 && chosen == nullptr) {
+      throw Error(fmt::format("there is no graph {}: the input has {}", number,
+                              analyzers::count_of(analysis.graphs.size(), "graph")));
+    }
+    trace::write_file("-", json ? report::graphs_as_json(analysis, chosen) : report::graphs_as_text(analysis, chosen));
+  }
+};
+
+}  // namespace
+
+void add_graphs_command(CLI::App& app, ExitCode& /*exit_code*/) {
+  CLI::App& command =
+      *app.add_subcommand("graphs", "List graphs, the memory that they hold and the buffers that they need");
+  const auto graphs = std::make_shared<GraphsCommand>();
+  command.add_option("INPUT", graphs->input, "A trace or a dump (default: graphlint.trace)")->type_name("");
+  command.add_option("--graph", graphs->number, "List this graph's buffers")
+      ->type_name("N")
+      ->check(CLI::PositiveNumber.description(""));
+  command.add_flag("--json", graphs->json, "Write JSON instead of text");
+  graphs->settings.add_options(command);
+  command.callback([graphs] { graphs->run(); });
+}
+
+}  // namespace graphlint::tool

@@ -1,0 +1,163 @@
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <memory>
+
+#include "analyzers/check_trace.h"
+#include "report/escape.h"
+#include "tool/commands.h"
+#include "tool/inputs.h"
+#include "tool/output_pattern.h"
+#include "tool/progress.h"
+#include "tool/reports.h"
+#include "tool/run_preload.h"
+#include "tool/run_program.h"
+#include "trace/events/raw_log.h"
+#include "trace/reader.h"
+#include "trace/writer.h"
+
+namespace graphlint::tool {
+namespace {
+
+namespace fs = std::filesystem;
+using How = events::RunEnded::How;
+using trace::Path;
+
+void say(const std::string& text) { fmt::print(stderr, "graphlint: {}\n", report::terminal_safe(text)); }
+
+bool has_failed(const events::RunEnded& run) {
+  return run.how != How::kInterrupted && (run.how != How::kExited || run.status != 0);
+}
+
+// A slip such as `-o train.py` must not cost the user a file.
+void require_replaceable(const Path& trace) {
+  std::error_code ignored;
+  if (trace == "-" || (fs::exists(trace, ignored) && !fs::is_regular_file(trace, ignored))) {
+    throw Error(fmt::format("cannot write {}: a trace needs a regular file", trace.string()));
+  }
+  trace::require_writable(trace);
+  if (fs::exists(trace) && fs::file_size(trace) != 0 && !trace::is_recording(trace)) {
+    throw Error(fmt::format("{} exists and is not a graphlint trace; name another file with -o", trace.string()));
+  }
+}
+
+struct Recording {
+  Path raw_directory;
+  std::vector<Path> logs;
+  events::RunEnded run;
+
+  // Straight from the raw logs, for when there is no trace to read.
+  [[nodiscard]] analyzers::Analysis analyze(const Settings& settings) const {
+    analyzers::Checker checker(settings.analysis_options());
+    trace::seal(logs, run, {settings.source_root()}, checker);
+    return checker.finish();
+  }
+
+  // Returns whether every process's log is whole.
+  [[nodiscard]] bool seal_into(const Path& trace, const Settings& settings) const {
+    Progress progress("sealing");
+    trace::TraceWriter writer(trace);
+    const bool is_whole =
+        trace::seal(logs, run, {settings.source_root(), [&progress](double done) { progress.show(done); }}, writer);
+    writer.commit();
+    return is_whole;
+  }
+};
+
+struct RunCommand {
+  std::vector<std::string> program;
+  std::string output = kDefaultTrace;
+  bool no_check = false;
+  std::uint32_t timeout_seconds = 0;
+  std::uint64_t size_cap = 0;
+  Settings settings;
+  Reports reports;
+
+  ExitCode run() {
+    settings.load();
+    const Path trace = expand_output_pattern(output);
+    const Path executable = find_program(program.front());
+    require_replaceable(trace);
+    reports.prepare(settings);
+
+    const Recording recording = record(executable, trace);
+    if (recording.logs.empty()) return finish_without_cuda(recording, trace);
+    bool is_whole = false;
+    try {
+      is_whole = recording.seal_into(trace, settings);
+    } catch (const Error& error) {
+      if (!no_check) reports.publish(recording.analyze(settings), settings, stderr);
+      throw Error(fmt::format("{}; the recording is kept in {}, which graphlint check reads", error.what(),
+                              recording.raw_directory.string()));
+    }
+    fs::remove_all(recording.raw_directory);
+    if (!no_check)
+      return reports.publish(analyze_inputs({trace}, settings, static_cast<KeepGraphs>(reports.wants_graphs())),
+                             settings, stderr);
+
+    const bool is_cut_short = has_failed(recording.run) || (!is_whole && recording.run.how != How::kInterrupted);
+    say(fmt::format("recorded {}{}", trace.string(),
+                    has_failed(recording.run) ? ", but the program failed"
+                    : is_cut_short            ? ", but the recording is incomplete"
+                                              : ""));
+    return is_cut_short ? ExitCode::kIncomplete : ExitCode::kSuccess;
+  }
+
+  [[nodiscard]] Recording record(const Path& executable, const Path& trace) const {
+    const Preload preload;
+    Recording recording{.raw_directory = make_private_directory(trace.string() + ".raw-")};
+    try {
+      recording.run =
+          run_job({executable, program,
+                   preload.environment(recording.raw_directory, size_cap != 0 ? std::optional(size_cap) : std::nullopt),
+                   timeout_seconds != 0 ? std::optional(timeout_seconds) : std::nullopt});
+    } catch (const Error&) {
+      fs::remove_all(recording.raw_directory);
+      throw;
+    }
+    recording.logs = trace::raw_logs_in(recording.raw_directory);
+    recording.run.recorder_loaded = !fs::is_empty(recording.raw_directory);
+    if (!recording.run.recorder_loaded) recording.run.why_not_loaded = why_not_preloadable(executable);
+    return recording;
+  }
+
+  // A run that failed before it reached CUDA has nothing that is worth a previous trace.
+  ExitCode finish_without_cuda(const Recording& recording, const Path& trace) {
+    fs::remove_all(recording.raw_directory);
+    if ((has_failed(recording.run) || !recording.run.recorder_loaded) && fs::exists(trace)) {
+      say(fmt::format("nothing was recorded, so {} is left as it was", trace.string()));
+    } else {
+      std::ignore = recording.seal_into(trace, settings);
+    }
+    return reports.publish(recording.analyze(settings), settings, stderr);
+  }
+};
+
+}  // namespace
+
+void add_run_command(CLI::App& app, ExitCode& exit_code) {
+  CLI::App& command = *app.add_subcommand("run", "Record a program, then check its trace");
+  const auto run = std::make_shared<RunCommand>();
+  command.positionals_at_end();
+  command.add_option("PROGRAM", run->program, "The program and its arguments, after --")->required()->type_name("");
+  command
+      .add_option("-o,--output", run->output,
+                  "The trace to write; %p, %h and %q{VAR} are expanded (default: graphlint.trace)")
+      ->type_name("TRACE");
+  command.add_flag("--no-check", run->no_check, "Only record");
+  command
+      .add_option("--timeout", run->timeout_seconds,
+                  "Kill the job after this long, and show each process's last launch")
+      ->type_name("SECONDS")
+      ->check(CLI::PositiveNumber.description(""));
+  command
+      .add_option("--max-log-size", run->size_cap,
+                  "Stop recording a process when its log reaches this size (default: 16GiB)")
+      ->type_name("SIZE")
+      ->transform(CLI::AsSizeValue(false).description(""));
+  run->reports.add_options(command);
+  run->settings.add_options(command);
+  command.callback([run, &exit_code] { exit_code = run->run(); });
+}
+
+}  // namespace graphlint::tool
