@@ -1,7 +1,21 @@
 add_library(graphlint_report STATIC
+  annotations.cpp
+  baseline.cpp
   escape.cpp
+  fingerprint.cpp
   graph_listing.cpp
-  graph_listing_json.cpp fingerprint.cpp place.cpp report.cpp rule_text.cpp sarif.cpp sources.cpp text.cpp wording.cpp
+  graph_listing_json.cpp
+  json.cpp
+  junit.cpp
+  place.cpp
+  policy.cpp
+  report.cpp
+  rule_text.cpp
+  sarif.cpp
+  saved_text.cpp
+  sources.cpp
+  text.cpp
+  wording.cpp
 )
 target_link_libraries(graphlint_report PUBLIC graphlint_analyzers PRIVATE nlohmann_json::nlohmann_json)
 target_compile_definitions(graphlint_report PUBLIC GRAPHLINT_VERSION="${PROJECT_VERSION}")

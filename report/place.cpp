@@ -21,7 +21,14 @@ Place place_of(const model::Frame& frame, const Sources& sources) {
 
 Place place_of(const analyzers::Finding& finding, const Sources& sources) {
   if (const model::Frame* frame = finding.call.location()) return place_of(*frame, sources);
-  return {.file = finding.input.empty() ? "" : sources.path_of(std::filesystem::absolute(finding.input).string())};
+  return {.file = input_of(finding, sources)};
+}
+
+std::string input_of(const analyzers::Finding& finding, const Sources& sources) {
+  if (finding.input.empty()) return "";
+  const std::string path = sources.path_of(std::filesystem::absolute(finding.input).string());
+  // Where a trace was downloaded to must not change a report's bytes.
+  return path.starts_with('/') ? trace::Path(path).filename().string() : path;
 }
 
 std::string to_string(const Place& place) {

@@ -23,6 +23,9 @@ Place place_of(const model::Frame& frame, const Sources& sources);
 // The line to fix. A finding with no stack, as in a dump, is placed in its input file.
 Place place_of(const analyzers::Finding& finding, const Sources& sources);
 
+// The trace or dump that the finding was first found in.
+std::string input_of(const analyzers::Finding& finding, const Sources& sources);
+
 // "src/serve.cu:88", or "step in libmodel.so" without debug information.
 std::string to_string(const Place& place);
 

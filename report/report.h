@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "analyzers/analysis.h"
@@ -40,10 +41,13 @@ struct Report {
   std::vector<std::string> unmet_expectations{};  // each counts as an error
 
   [[nodiscard]] bool fails_at(analyzers::Level level) const { return fail_on && level >= *fail_on; }
+  [[nodiscard]] bool is_incomplete() const { return !totals.program_failure.empty() || !totals.why_incomplete.empty(); }
 };
 
 enum class Verdict : std::uint8_t { kPassed, kFindings, kIncomplete, kNothingToCheck };
 
 Verdict verdict_of(const Report& report);
+
+std::optional<analyzers::Level> level_named(std::string_view name);
 
 }  // namespace graphlint::report

@@ -1,5 +1,6 @@
 add_executable(graphlint
   check.cpp
+  config.cpp
   explain.cpp
   graphs.cpp
   inputs.cpp

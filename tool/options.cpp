@@ -26,9 +26,10 @@ void Settings::add_options(CLI::App& command) {
 void Reports::add_options(CLI::App& command) {
   constexpr const char* kGroup = "Reports (a FILE of - is standard output)";
   const auto add_file = [&command](const char* name, std::string& path, const char* help) {
-    command.add_option(name, path, help)->type_name("FILE")->check(refuse_empty)->group(kGroup);
+    return command.add_option(name, path, help)->type_name("FILE")->check(refuse_empty)->group(kGroup);
   };
   for (Output& output : outputs_) add_file(output.option, output.path, output.help);
+  command.add_flag("--github-annotations", github_annotations_, "Also print GitHub Actions annotations")->group(kGroup);
   command.add_flag("-v,--verbose", verbose_, "Show whole stacks, and the findings that were accepted")->group(kGroup);
 
   command.add_option("--fail-on", fail_on_, "The lowest level that fails (default: warning)")
@@ -36,6 +37,10 @@ void Reports::add_options(CLI::App& command) {
       ->check(CLI::IsMember({"error", "warning", "note", "never"}))
       ->group("Gate");
   command.add_flag("--allow-empty", allow_empty_, "Pass even if there were no graphs to check")->group("Gate");
+  CLI::Option* baseline = add_file("--baseline", baseline_path_, "Accept the findings in this baseline")->group("Gate");
+  add_file("--write-baseline", new_baseline_path_, "Write every finding to a baseline, and accept them")
+      ->group("Gate")
+      ->excludes(baseline);
 }
 
 }  // namespace graphlint::tool

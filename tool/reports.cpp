@@ -7,6 +7,10 @@
 #include <cstdlib>
 #include <map>
 
+#include "report/annotations.h"
+#include "report/json.h"
+#include "report/junit.h"
+#include "report/policy.h"
 #include "report/sarif.h"
 #include "report/text.h"
 #include "trace/error.h"
@@ -16,7 +20,6 @@ namespace graphlint::tool {
 namespace {
 
 namespace fs = std::filesystem;
-using analyzers::Level;
 using report::Report;
 using trace::Path;
 
@@ -30,13 +33,6 @@ bool wants_colour(std::FILE* stream) {
   const char* const terminal = std::getenv("TERM");
   return isatty(fileno(stream)) != 0 && (no_colour == nullptr || *no_colour == '\0') &&
          (terminal == nullptr || std::string_view(terminal) != "dumb");
-}
-
-std::optional<Level> level_named(std::string_view name) {
-  for (const Level level : {Level::kNote, Level::kWarning, Level::kError}) {
-    if (name_of(level) == name) return level;
-  }
-  return std::nullopt;
 }
 
 // `check --sarif a.trace b.trace` is an easy slip, and a recording can be costly to make again.
@@ -65,6 +61,8 @@ ExitCode exit_code_of(report::Verdict verdict) {
 std::vector<Reports::Output> Reports::all_outputs() {
   return {
       {"--sarif", "Write SARIF 2.1.0, for code scanning", for_any_path<report::to_sarif>},
+      {"--json", "Write JSON, for scripts", for_any_path<report::to_json>},
+      {"--junit", "Write JUnit XML, for test dashboards", for_any_path<report::to_junit>},
   };
 }
 
@@ -76,6 +74,14 @@ void Reports::prepare(const Settings& /*settings*/) {
       throw Error(fmt::format("{} and {} cannot both use {}", owner->second, option,
                               path == "-" ? "standard output" : path.string()));
   };
+  if (!baseline_path_.empty()) {
+    claim("--baseline", baseline_path_);
+    baseline_ = report::read_baseline(baseline_path_);
+  }
+  if (!new_baseline_path_.empty()) {
+    claim("--write-baseline", new_baseline_path_);
+    require_output("--write-baseline", new_baseline_path_);
+  }
   for (const Output& output : outputs_) {
     if (output.path.empty()) continue;
     claim(output.option, output.path);
@@ -89,12 +95,29 @@ bool Reports::wants_graphs() const {
                              [](const Output& output) { return output.draws_graphs && !output.path.empty(); });
 }
 
+void Reports::accept_baseline(Report& report) const {
+  if (new_baseline_path_.empty()) {
+    apply_baseline(baseline_, report);
+  } else if (!report.totals.why_empty.empty() && !allow_empty_) {
+    // A run that went wrong must not wipe out the baseline that is there.
+    std::fputs("graphlint: no baseline was written, because there was nothing to check\n", stderr);
+  } else {
+    const report::Baseline baseline = baseline_of(report);
+    trace::write_file(new_baseline_path_, report::baseline_to_json(baseline));
+    apply_baseline(baseline, report);
+  }
+}
+
 ExitCode Reports::publish(analyzers::Analysis analysis, const Settings& settings, std::FILE* text) {
   analyzers::Totals totals = totals_of(analysis);
-  Report report{std::move(analysis), std::move(totals), settings.sources(), level_named(fail_on_), allow_empty_};
+  Report report{std::move(analysis), std::move(totals), settings.sources(), report::level_named(fail_on_),
+                allow_empty_};
+  apply_policy(settings.policy(), report);
+  accept_baseline(report);
 
-  if (std::ranges::count(outputs_, "-", &Output::path) != 0) text = stderr;
+  if (std::ranges::count(outputs_, "-", &Output::path) != 0 || new_baseline_path_ == "-") text = stderr;
   std::fputs(to_text(report, {.colour = wants_colour(text), .verbose = verbose_}).c_str(), text);
+  if (github_annotations_) std::fputs(to_github_annotations(report).c_str(), text);
   for (const Output& output : outputs_) {
     if (!output.path.empty()) trace::write_file(output.path, output.render(report, output.path));
   }

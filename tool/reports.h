@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "analyzers/analysis.h"
+#include "report/baseline.h"
 #include "report/report.h"
 #include "tool/commands.h"
 #include "tool/settings.h"
@@ -37,9 +38,13 @@ class Reports {
   };
   static std::vector<Output> all_outputs();
 
+  void accept_baseline(report::Report& report) const;
+
   std::vector<Output> outputs_ = all_outputs();
   std::string fail_on_ = "warning";
-  bool allow_empty_ = false, verbose_ = false;
+  std::string baseline_path_, new_baseline_path_;
+  report::Baseline baseline_;
+  bool allow_empty_ = false, verbose_ = false, github_annotations_ = false;
 };
 
 }  // namespace graphlint::tool

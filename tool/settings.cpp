@@ -37,6 +37,7 @@ report::PathMapping parse_mapping(const std::string& option) {
 
 void Settings::load() {
   const std::optional<Path> config_file = config_option_.empty() ? find_upwards("graphlint.toml") : config_option_;
+  if (config_file) config_ = read_config(*config_file);
   if (!source_root_option_.empty() && !fs::is_directory(source_root_option_))
     throw Error(fmt::format("--source-root: {} is not a folder", source_root_option_));
   std::vector<report::PathMapping> mappings;

@@ -6,6 +6,7 @@
 
 #include "analyzers/analysis.h"
 #include "report/sources.h"
+#include "tool/config.h"
 #include "trace/files.h"
 
 namespace CLI {
@@ -24,11 +25,13 @@ class Settings {
 
   [[nodiscard]] const trace::Path& source_root() const { return sources_.root(); }
   [[nodiscard]] const report::Sources& sources() const { return sources_; }
-  [[nodiscard]] analyzers::AnalysisOptions analysis_options() const { return {}; }
+  [[nodiscard]] const report::Policy& policy() const { return config_.policy; }
+  [[nodiscard]] analyzers::AnalysisOptions analysis_options() const { return {.user_code = config_.user_code}; }
 
  private:
   std::string config_option_, source_root_option_;
   std::vector<std::string> path_map_options_;
+  Config config_;
   report::Sources sources_{"/"};
 };
 
