@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "model/process.h"
-#include "model/text_match.h"
 
 namespace graphlint::analyzers {
 namespace {
@@ -25,15 +24,12 @@ bool is_capturing_thread(const model::Capture& capture, const model::Work& work)
 bool is_library_set_up(const model::Work& work) {
   const Stack* stack = work.worker.call.stack;
   if (stack == nullptr) return false;
-  const auto is_graph_machinery = [](const model::Frame* frame) {
-    return model::starts_with_any(frame->function, {"at::CUDAGenerator", "at::cuda::CUDAGraph::"});
-  };
+
   const auto is_private = [](const model::Use& use) {
     return !use.allocation || use.allocation->made.has(&Stack::in_vendor_library) ||
            use.allocation->kind == model::MemoryKind::kGlobal;
   };
-  return stack->in_vendor_library ? std::ranges::all_of(work.uses, is_private)
-                                  : std::ranges::any_of(stack->frames, is_graph_machinery);
+  return stack->in_vendor_library ? std::ranges::all_of(work.uses, is_private) : stack->in_graph_machinery;
 }
 
 }  // namespace

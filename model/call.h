@@ -26,7 +26,8 @@ struct Stack {
   bool has_python = false;
   bool in_pytorch = false, in_cupy = false;
   bool in_backward_pass = false;
-  bool in_vendor_library = false;  // cuBLAS, cuDNN, NCCL and their kind
+  bool in_graph_machinery = false;  // PyTorch keeps its random generators' state for a graph
+  bool in_vendor_library = false;   // cuBLAS, cuDNN, NCCL and their kind
 };
 
 // Points into the Symbols that made it.

@@ -131,6 +131,7 @@ Stack make_stack(std::vector<const Frame*> frames) {
                      contains(frame->function, "4cupy_") || contains(frame->function, "cupy_backends");
     stack.in_backward_pass |=
         starts_with_any(frame->function, {"torch::autograd::Engine::", "torch::autograd::python::PythonEngine::"});
+    stack.in_graph_machinery |= starts_with_any(frame->function, {"at::CUDAGenerator", "at::cuda::CUDAGraph::"});
     stack.in_vendor_library |=
         is_vendor_module(frame->module) || (frame->owner == Owner::kLibrary && is_vendor_function(frame->function));
   }

@@ -39,7 +39,7 @@ void* bind(const Binding& row, void* real) {
 }
 
 void* bind_observer(const char* name, Observer observer, void* real) {
-  return bind({.hook = reinterpret_cast<void*>(graphlint_observe_and_jump), .observer = observer, .name = name}, real);
+  return bind({.hook = &kHook<graphlint_observe_and_jump>, .observer = observer, .name = name}, real);
 }
 
 std::span<Binding> dynamic_bindings() { return {graphlint_stub_bindings, bindings_used}; }

@@ -74,9 +74,8 @@ namespace hooks {
 using enum Region::Space;
 
 extern "C" {
-#define ROW(name, symbol, version, per_thread, ...) \
-  {reinterpret_cast<void*>(&__VA_ARGS__), nullptr, name, symbol, version, per_thread},
-Binding graphlint_entry_points[] = {
+#define ROW(name, symbol, version, per_thread, ...) {&kHook<&__VA_ARGS__>, nullptr, name, symbol, version, per_thread},
+constinit Binding graphlint_entry_points[] = {
 #include "recorder/entry_points.def"
 };
 }

@@ -106,7 +106,7 @@ bool is_recorder_code(std::uintptr_t address) {
 }
 
 extern "C" {
-Binding graphlint_dlsym_binding{.hook = reinterpret_cast<void*>(graphlint_observe_and_jump), .observer = route_dlsym};
+constinit Binding graphlint_dlsym_binding{.hook = &kHook<graphlint_observe_and_jump>, .observer = route_dlsym};
 }
 
 }  // namespace graphlint::recorder

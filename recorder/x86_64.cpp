@@ -7,7 +7,7 @@ using graphlint::recorder::Binding;
 static_assert(sizeof(Binding) == 64 && offsetof(Binding, hook) == 0 && offsetof(Binding, observer) == 8);
 
 extern "C" {
-Binding graphlint_stub_bindings[GRAPHLINT_STUB_COUNT];
+constinit Binding graphlint_stub_bindings[GRAPHLINT_STUB_COUNT];
 __thread Binding* graphlint_current_binding = nullptr;
 void graphlint_stubs();
 }
@@ -33,7 +33,8 @@ graphlint_stubs:
 graphlint_enter_binding:
   movq graphlint_current_binding@gottpoff(%rip), %r10
   movq %r11, %fs:(%r10)
-  jmp *(%r11)
+  movq (%r11), %r10
+  jmp *(%r10)
 
   .p2align 4
 graphlint_observe_and_jump:

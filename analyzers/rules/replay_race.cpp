@@ -93,6 +93,8 @@ class ReplayRace final : public Rule {
     const bool blames_earlier = conflict.earlier.graph == nullptr;
     const Side& blamed = blames_earlier ? conflict.earlier : conflict.later;
     const Side& other = blames_earlier ? conflict.later : conflict.earlier;
+    // PyTorch reseeds a graph's generator before every replay, so its other writes of the seed are of no consequence.
+    if (blamed.graph == nullptr && blamed.worker.call.has(&model::Stack::in_graph_machinery)) return;
     findings_.report(kInfo, level_of_conflict(blamed.touch, other.touch, Parallelism::kAcrossLaunches),
                      blamed.graph != nullptr ? blamed.launch : blamed.worker.call,
                      [&] { return make_finding(conflict, blamed, other); });

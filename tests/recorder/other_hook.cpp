@@ -13,6 +13,9 @@ int launch(void* exec, void* stream) {
   return real_launch(exec, stream);
 }
 
+// Runs before the recorder's constructors, as cuBLAS's does.
+__attribute__((constructor)) void look_for_the_driver() { dlsym(RTLD_DEFAULT, "cuLaunchKernel"); }
+
 }  // namespace
 
 extern "C" void* dlsym(void* handle, const char* name) noexcept {
