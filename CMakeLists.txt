@@ -23,6 +23,7 @@ if(GRAPHLINT_HAS_RECORDER)
 endif()
 add_subdirectory(model)
 add_subdirectory(analyzers)
+add_subdirectory(dot)
 add_subdirectory(report)
 add_subdirectory(tool)
 

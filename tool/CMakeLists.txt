@@ -1,6 +1,8 @@
 add_executable(graphlint
   check.cpp
   config.cpp
+  diff.cpp
+  dot.cpp
   explain.cpp
   graphs.cpp
   inputs.cpp

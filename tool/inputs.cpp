@@ -11,6 +11,8 @@
 #include <thread>
 
 #include "analyzers/check_trace.h"
+#include "dot/dump.h"
+#include "dot/picture_file.h"
 #include "tool/commands.h"
 #include "tool/progress.h"
 #include "trace/error.h"
@@ -25,6 +27,7 @@ using analyzers::Analysis;
 using trace::Path;
 
 bool is_checkable(const Path& path) {
+  if (dot::is_dump(path)) return !dot::is_picture(path);
   return (fs::is_regular_file(path) || fs::is_directory(path)) && trace::is_recording(path);
 }
 
@@ -35,7 +38,7 @@ bool is_sealed_trace(const Path& path) {
 
 Analysis analyze_input(const Path& path, const trace::ReadOptions& read_options,
                        const analyzers::AnalysisOptions& options) {
-  return analyzers::check_trace(path, read_options, options);
+  return dot::is_dump(path) ? dot::check_dump(path) : analyzers::check_trace(path, read_options, options);
 }
 
 std::vector<Path> inputs_in(const Path& folder) {

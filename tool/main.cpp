@@ -29,6 +29,8 @@ ExitCode run_command_line(int argc, char** argv) {
   add_run_command(app, exit_code);
   add_check_command(app, exit_code);
   add_graphs_command(app, exit_code);
+  add_dot_command(app, exit_code);
+  add_diff_command(app, exit_code);
   add_explain_command(app, exit_code);
 
   if (argc < 2) {

@@ -7,6 +7,9 @@
 #include <cstdlib>
 #include <map>
 
+#include "dot/draw.h"
+#include "dot/dump.h"
+#include "dot/picture_file.h"
 #include "report/annotations.h"
 #include "report/json.h"
 #include "report/junit.h"
@@ -28,6 +31,10 @@ std::string for_any_path(const Report& report, const Path& /*path*/) {
   return kRender(report);
 }
 
+std::string to_picture(const Report& report, const Path& path) {
+  return dot::picture_for(dot::draw(report.analysis).diagram, path);
+}
+
 bool wants_colour(std::FILE* stream) {
   const char* const no_colour = std::getenv("NO_COLOR");
   const char* const terminal = std::getenv("TERM");
@@ -39,6 +46,8 @@ bool wants_colour(std::FILE* stream) {
 void require_output(const char* option, const Path& path) {
   if (path != "-" && fs::is_regular_file(path) && trace::is_recording(path))
     throw Error(fmt::format("{} would overwrite the trace {}; give it a file of its own", option, path.string()));
+  if (dot::is_dump(path) && !dot::is_picture(path))
+    throw Error(fmt::format("{} would overwrite the dump {}; give it a file of its own", option, path.string()));
   trace::require_writable(path);
 }
 
@@ -63,6 +72,7 @@ std::vector<Reports::Output> Reports::all_outputs() {
       {"--sarif", "Write SARIF 2.1.0, for code scanning", for_any_path<report::to_sarif>},
       {"--json", "Write JSON, for scripts", for_any_path<report::to_json>},
       {"--junit", "Write JUnit XML, for test dashboards", for_any_path<report::to_junit>},
+      {"--dot", "Draw the graphs with findings, as .dot, .svg or .png", to_picture, true, dot::require_drawable},
   };
 }
 

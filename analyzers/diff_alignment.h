@@ -1,0 +1,22 @@
+// Pairs the nodes of two graphs as a reader would, so that one inserted node is one difference.
+#pragma once
+
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+#include "analyzers/diff_nodes.h"
+
+namespace graphlint::analyzers {
+
+// For each node of one graph, its index in the other, or model::Pairing::kUnpaired.
+using Partners = std::vector<std::size_t>;
+
+Partners align_nodes(const model::Graph& before, const model::Graph& after, Comparison comparison);
+Partners inverse_of(const Partners& partners, std::size_t other_size);
+
+// As indices into `graph`.
+std::vector<std::pair<std::size_t, std::size_t>> edges_only_in(const model::Graph& graph, const model::Graph& other,
+                                                               const Partners& partners);
+
+}  // namespace graphlint::analyzers

@@ -1,0 +1,201 @@
+#include "dot/dump_text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <cstring>
+#include <set>
+
+#include "model/text_match.h"
+#include "trace/error.h"
+
+namespace graphlint::dot {
+namespace {
+
+constexpr std::size_t kMostMentions = 1'000'000, kMostClusters = 100'000, kMostAttributes = 32;
+constexpr std::size_t kLongestWord = 1024, kLongestLabel = 1 << 20;
+
+std::string_view without_byte_order_mark(std::string_view text) {
+  return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
+}
+
+bool is_in_word(char letter) {
+  const auto byte = static_cast<unsigned char>(letter);
+  return std::isalnum(byte) != 0 || letter == '_' || letter == '.' || byte >= 0x80;
+}
+
+// The length of the comment that the text begins with; npos if it has no end.
+std::size_t comment_length(std::string_view text) {
+  if (text.starts_with("//") || text.starts_with('#')) return std::min(text.find('\n'), text.size());
+  if (!text.starts_with("/*")) return 0;
+  const std::size_t end = text.find("*/", 2);
+  return end == std::string_view::npos ? end : end + 2;
+}
+
+// cgraph's scanner stays inside a string that a file cuts off and spoils the next file, miscounts the lines of labels,
+// and has no limits. This pass hands it only whole tokens, in amounts that it can take, on their original lines.
+class Screen {
+ public:
+  Screen(const DumpText& dump, std::string_view text) : dump_(dump), rest_(text) { screened_.reserve(text.size()); }
+
+  std::string run() && {
+    while (!rest_.empty()) {
+      const char next = rest_.front();
+      if (const std::size_t length = comment_length(rest_); length != 0) {
+        if (length == std::string_view::npos) refuse("it is cut off inside a comment");
+        skip(length);
+      } else if (std::isspace(static_cast<unsigned char>(next)) != 0) {
+        skip(1);
+      } else if (is_closed_) {
+        refuse("there is more text after the end of the graph");
+      } else if (next == '"') {
+        take_string();
+      } else if (is_in_word(next)) {
+        take_word();
+      } else {
+        take_punctuation(next);
+      }
+    }
+    if (!is_closed_) refuse("it is cut off before the graph's closing brace");
+    return std::move(screened_);
+  }
+
+ private:
+  [[noreturn]] void refuse(std::string_view cause) const { dump_.refuse(line_, cause); }
+
+  void skip(std::size_t length) {
+    end_lines(static_cast<std::size_t>(std::ranges::count(rest_.substr(0, length), '\n')));
+    rest_.remove_prefix(length);
+  }
+
+  void end_lines(std::size_t count) {
+    line_ += count;
+    count == 0 ? screened_.append(" ") : screened_.append(count, '\n');
+  }
+
+  void note_token(std::size_t length) {
+    previous_ = rest_.substr(0, length);
+    rest_.remove_prefix(length);
+  }
+
+  void note_name(std::size_t length) {
+    if (!in_attributes_ && ++mentions_ > kMostMentions)
+      refuse("it names nodes more often than the limit of 1,000,000 times");
+    note_token(length);
+  }
+
+  void take_word() {
+    const auto length = static_cast<std::size_t>(std::ranges::find_if_not(rest_, is_in_word) - rest_.begin());
+    if (length > kLongestWord) refuse("a name is longer than the limit of 1,024 bytes");
+    screened_ += rest_.substr(0, length);
+    note_name(length);
+  }
+
+  void take_string() {
+    constexpr std::size_t kLongestPiece = 8 << 10;  // cgraph's buffer holds 16 KiB
+    std::size_t at = 1, lines = 0, piece_begin = screened_.size();
+    screened_ += '"';
+    for (; at < rest_.size() && rest_[at] != '"'; ++at) {
+      if (at > kLongestLabel) refuse("a label is longer than the limit of 1 MiB");
+      if (screened_.size() - piece_begin > kLongestPiece) {
+        screened_ += "\"+\"";
+        piece_begin = screened_.size();
+      }
+      const bool is_escaped = rest_[at] == '\\' && at + 1 < rest_.size();
+      if (is_escaped) ++at;
+      if (rest_.substr(at).starts_with("\r\n")) ++at;
+      if (rest_[at] == '\0') refuse("it holds a zero byte, so it is no text");
+      if (rest_[at] == '\n') {
+        ++lines;
+        if (!is_escaped) screened_ += "\\n";
+      } else {
+        if (is_escaped) screened_ += '\\';
+        screened_ += rest_[at];
+      }
+    }
+    if (at >= rest_.size()) refuse("it is cut off inside the quoted text that begins on this line");
+    screened_ += '"';
+    end_lines(lines);
+    note_name(at + 1);
+  }
+
+  void take_punctuation(char next) {
+    const bool is_arrow = rest_.starts_with("->");
+    // An edge between two groups stands for every pair of their nodes.
+    if ((is_arrow && previous_ == "}") || (next == '{' && in_edge_) || (next == ',' && !in_attributes_))
+      refuse("it is no CUDA graph dump: it groups nodes in one statement");
+    if (!is_arrow && !model::contains("{}[]=;,:-", rest_.substr(0, 1)))
+      refuse(fmt::format("it is no CUDA graph dump: byte {:#04x} is out of place", static_cast<unsigned char>(next)));
+    if (next == '{' && ++depth_ > 2) refuse("it is no CUDA graph dump: its clusters are nested");
+    if (next == '{' && ++clusters_ > kMostClusters) refuse("it has more than the limit of 100,000 clusters");
+    if (next == '}') is_closed_ = --depth_ <= 0;
+    if (next == '[' || next == ']') in_attributes_ = next == '[';
+    if (next == '=' && attributes_.insert(previous_).second && attributes_.size() > kMostAttributes)
+      refuse("it has more than the limit of 32 kinds of attribute");
+    in_edge_ = is_arrow || (in_edge_ && !model::contains(";[}", rest_.substr(0, 1)));
+    screened_ += rest_.substr(0, is_arrow ? 2 : 1);
+    note_token(is_arrow ? 2 : 1);
+  }
+
+  const DumpText& dump_;
+  std::string_view rest_, previous_;
+  std::string screened_;
+  std::set<std::string_view> attributes_;
+  std::size_t line_ = 1, mentions_ = 0, clusters_ = 0;
+  int depth_ = 0;
+  bool in_attributes_ = false, in_edge_ = false, is_closed_ = false;
+};
+
+}  // namespace
+
+bool DumpText::begins_like_dot() const {
+  std::string_view rest = without_byte_order_mark(text_);
+  while (!rest.empty()) {
+    const std::size_t length = std::isspace(static_cast<unsigned char>(rest.front())) != 0 ? 1 : comment_length(rest);
+    if (length == 0) break;
+    rest.remove_prefix(std::min(length, rest.size()));
+  }
+  const auto word = std::string_view(rest.begin(), std::ranges::find_if_not(rest, is_in_word));
+  return model::is_any(word, {"digraph", "graph", "strict"});
+}
+
+OwnedGraph DumpText::parse(const GraphvizSession& session) const {
+  if (text_.size() > kLargestDump) throw Error(fmt::format("{} is larger than the limit of 128 MiB for a dump", name_));
+  if (!begins_like_dot()) refuse(1, "it is no CUDA graph dump: it does not begin with \"digraph\"");
+  std::string screened = Screen(*this, without_byte_order_mark(text_)).run();
+  screened.erase(screened.rfind('}') + 1);
+  agreadline(1);
+  OwnedGraph graph(agmemread(screened.c_str()));
+  if (graph && agerrors() == 0) return graph;
+
+  constexpr std::string_view kBeforeLine = "in line ";
+  std::string_view message = session.messages();
+  message.remove_prefix(std::min(message.size(), message.find("syntax error")));
+  std::size_t line = 1;
+  if (const std::size_t at = message.find(kBeforeLine); at != std::string_view::npos)
+    std::from_chars(message.data() + at + kBeforeLine.size(), message.data() + message.size(), line);
+  message.remove_prefix(std::min(message.size(), message.find(" near ")));
+  refuse(line, fmt::format("it is not valid DOT: syntax error{}", message.substr(0, message.find('\n'))));
+}
+
+void DumpText::refuse(std::size_t line, std::string_view cause) const {
+  throw Error(fmt::format("{}:{}: {}", name_, line, cause));
+}
+
+void DumpText::refuse_at(std::string_view identifier, std::string_view cause) const {
+  constexpr int kMostTries = 1000;
+  const auto is_whole = [&](std::size_t at) {
+    const std::size_t end = at + identifier.size();
+    return (at == 0 || !is_in_word(text_[at - 1])) && (end == text_.size() || !is_in_word(text_[end]));
+  };
+  identifier = identifier.substr(0, kLongestWord);
+  std::size_t at = text_.find(identifier);
+  for (int tries = 0; at != std::string_view::npos && !is_whole(at) && tries < kMostTries; ++tries)
+    at = text_.find(identifier, at + 1);
+  const std::string_view before = text_.substr(0, at == std::string_view::npos ? 0 : at);
+  refuse(static_cast<std::size_t>(std::ranges::count(before, '\n')) + 1, cause);
+}
+
+}  // namespace graphlint::dot

@@ -1,0 +1,37 @@
+// Ownership of Graphviz's objects. Its libraries keep their state in globals, so one session runs at a time.
+#pragma once
+
+#include <graphviz/cgraph.h>
+
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+
+namespace graphlint::dot {
+
+struct GraphCloser {
+  void operator()(Agraph_t* graph) const { agclose(graph); }
+};
+using OwnedGraph = std::unique_ptr<Agraph_t, GraphCloser>;
+
+// Must outlive every Graphviz object. It keeps the library's messages off the terminal.
+class GraphvizSession {
+ public:
+  GraphvizSession();
+
+  // What the library has said during this session.
+  [[nodiscard]] const std::string& messages() const { return messages_; }
+
+ private:
+  std::lock_guard<std::mutex> lock_;
+  std::string& messages_;
+};
+
+// Older versions take `char*` for text that they never change.
+inline char* c_text(const char* text) { return const_cast<char*>(text); }
+
+// Empty if the graph, node or edge lacks it.
+std::string_view attribute(void* object, const char* name);
+
+}  // namespace graphlint::dot

@@ -1,0 +1,115 @@
+#include "dot/label.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <boost/locale/utf.hpp>
+#include <iterator>
+
+namespace graphlint::dot {
+namespace {
+
+using Utf8 = boost::locale::utf::utf_traits<char>;
+
+// XML refuses most of these, and the rest reorder the text around them.
+bool is_unprintable(char32_t letter) {
+  return (letter < 0x20 && letter != '\n') || (letter >= 0x7F && letter < 0xA0) ||
+         (letter >= 0x2028 && letter <= 0x202E) || (letter >= 0x2066 && letter <= 0x2069) || letter == 0xFFFE ||
+         letter == 0xFFFF || letter > 0x10FFFF;
+}
+
+std::u32string letters_of(std::string_view text, std::size_t most) {
+  std::u32string letters;
+  for (const char *next = text.data(), *end = next + text.size(); next != end;) {
+    if (letters.size() == most) return letters + U'…';
+    const char* begin = next;
+    const char32_t letter = Utf8::decode(next, end);
+    if (letter > 0x10FFFF) next = begin + 1;
+    letters += is_unprintable(letter) ? U'\uFFFD' : letter;
+  }
+  return letters;
+}
+
+// Graphviz expands \N and its kind in every label, and entities too.
+std::string escaped(std::u32string_view letters) {
+  std::string text;
+  for (const char32_t letter : letters) {
+    if (letter == '\\') {
+      text += "\\\\";
+    } else if (std::u32string_view(U"&<>\"]").find(letter) != std::u32string_view::npos) {
+      text += fmt::format("&#{};", static_cast<unsigned>(letter));
+    } else {
+      Utf8::encode(letter == '\n' ? U' ' : letter, std::back_inserter(text));
+    }
+  }
+  return text;
+}
+
+std::u32string_view take_row(std::u32string_view& rest, std::size_t columns) {
+  std::size_t length = rest.size();
+  if (length > columns) {
+    const std::size_t gap = rest.find_last_of(U" <(", columns - 1), joint = rest.find_last_of(U"_,", columns - 1);
+    const auto is_late = [columns](std::size_t at) { return at != std::u32string_view::npos && at >= columns / 3; };
+    length = is_late(gap) ? gap + (rest[gap] == ' ' ? 1 : 0) : is_late(joint) ? joint + 1 : columns;
+  }
+  const std::u32string_view row = rest.substr(0, length);
+  rest.remove_prefix(length);
+  return row;
+}
+
+// Graphviz has no font to measure. These are rough widths of DejaVu Sans, which Verdana shares.
+std::size_t room_for(std::u32string_view row, double points) {
+  double ems = 0;
+  for (const char32_t letter : row) {
+    const auto is_among = [letter](std::u32string_view letters) { return letters.find(letter) != letters.npos; };
+    ems += letter >= 0x2000 || is_among(U"mMW@%") ? 1
+           : is_among(U"<>#+=~^&w×")              ? 0.84
+           : is_among(U" .,:;'ijlI/")             ? 0.32
+           : is_among(U"()[]frt-")                ? 0.40
+           : letter >= 'A' && letter <= 'Z'       ? 0.71
+                                                  : 0.62;
+  }
+  return static_cast<std::size_t>(ems * points) + 3;
+}
+
+std::string row_markup(std::u32string_view row, Line::Tone tone) {
+  const bool is_bold = tone == Line::Tone::kTitle || tone == Line::Tone::kAlarm;
+  const int points = tone == Line::Tone::kQuiet ? 10 : 11;
+  const char* colour = tone == Line::Tone::kAlarm ? kAlarmColour : tone == Line::Tone::kQuiet ? "#3d4852" : "#111418";
+  const std::string text = escaped(row);
+  return fmt::format(R"(<TR><TD ALIGN="LEFT" WIDTH="{}"><FONT POINT-SIZE="{}" COLOR="{}">{}</FONT></TD></TR>)",
+                     room_for(row, points * (is_bold ? 1.13 : 1.0)), points, colour,
+                     is_bold ? "<B>" + text + "</B>" : text);
+}
+
+}  // namespace
+
+std::string tooltip_text(std::string_view text) {
+  constexpr std::size_t kLongest = 3000;  // cgraph cannot read a string of over 16 KiB back
+  std::string tooltip;
+  for (const char32_t letter : letters_of(text, kLongest)) {
+    // Graphviz expands entities in a tooltip once, and backslashes twice.
+    if (letter == '&') {
+      tooltip += "&amp;";
+    } else if (letter == '\\') {
+      tooltip += R"(\\\\)";
+    } else if (letter == '\n') {
+      tooltip += "\\n";
+    } else {
+      Utf8::encode(letter, std::back_inserter(tooltip));
+    }
+  }
+  return tooltip;
+}
+
+std::string label_markup(std::span<const Line> lines, std::size_t columns) {
+  constexpr std::size_t kMostRows = 3;
+  std::string markup = R"(<TABLE BORDER="0" CELLSPACING="0" CELLPADDING="1">)";
+  for (const Line& line : lines) {
+    const std::u32string letters = letters_of(line.text.empty() ? " " : line.text, kMostRows * columns);
+    for (std::u32string_view rest = letters; !rest.empty();) markup += row_markup(take_row(rest, columns), line.tone);
+  }
+  return markup + "</TABLE>";
+}
+
+}  // namespace graphlint::dot

@@ -1,0 +1,70 @@
+#include <doctest/doctest.h>
+
+#include <filesystem>
+
+#include "tests/support/files.h"
+
+namespace graphlint::test {
+namespace {
+
+std::string dump(const std::string& name) { return quoted(source_path("tests/dumps") / (name + ".dot")); }
+
+TEST_CASE("check takes a dump under any name, and says which rules could not run") {
+  const Scratch scratch;
+  const Outcome checked =
+      scratch.shell("cp " + dump("missing_edge_bug_verbose") + " graph.txt && graphlint check graph.txt");
+  CHECK(checked.exit_code == 1);
+  CHECK(contains(checked.out, "error[missing-edge]"));
+  CHECK(contains(checked.out, "these rules could not run"));
+}
+
+TEST_CASE("dot replaces its own pictures and nothing else") {
+  const Scratch scratch;
+  for (const std::string name : {"out.dot", "out.svg"}) {
+    const std::string command = "graphlint dot " + name + " --from " + dump("nested_plain");
+    CHECK(scratch.shell(command + " && " + command).exit_code == 0);
+    CHECK(contains(scratch.read(name), "loop body"));
+    scratch.write(name, "my notes");
+    CHECK(scratch.shell(command).exit_code == 2);
+    CHECK(scratch.read(name) == "my notes");
+  }
+  const Outcome slip = scratch.shell("cp " + dump("nested_plain") + " dump.dot && graphlint dot dump.dot");
+  CHECK(slip.exit_code == 2);
+  CHECK(contains(slip.err, "--from dump.dot"));
+  CHECK(scratch.shell("cmp dump.dot " + dump("nested_plain")).exit_code == 0);
+}
+
+TEST_CASE("dot says what it cannot do") {
+  const Scratch scratch;
+  const std::string from = " --from " + dump("nested_plain");
+  CHECK(contains(scratch.shell("graphlint dot out.pdf" + from).err, "end it in .dot, .svg or .png"));
+  CHECK(contains(scratch.shell("graphlint dot absent/out.svg" + from).err, "cannot write absent/out.svg"));
+  CHECK(contains(scratch.shell("graphlint dot out.dot" + from + " && graphlint check out.dot").err, "not a dump"));
+  scratch.write("fonts.conf", "<fontconfig/>");
+  CHECK(contains(scratch.shell("FONTCONFIG_FILE=$PWD/fonts.conf graphlint dot out.png" + from).err, "a font"));
+  CHECK_FALSE(std::filesystem::exists(scratch / "out.png"));
+}
+
+TEST_CASE("SVG needs none of an installed Graphviz's plugins") {
+  const Scratch scratch;
+  CHECK(scratch.shell("GVBINDIR=$PWD graphlint dot out.svg --from " + dump("torch_backward")).exit_code == 0);
+  CHECK(contains(scratch.read("out.svg"), "FillFunctor"));
+}
+
+TEST_CASE("diff exits 0 for equal graphs, 1 for different ones and 2 for a graph that is not there") {
+  const Scratch scratch;
+  const Outcome equal =
+      scratch.shell("graphlint diff " + dump("captured_kinds_plain") + " " + dump("captured_kinds_verbose"));
+  CHECK(equal.exit_code == 0);
+  CHECK(equal.out == "no differences in 1 pair of graphs\n");
+  const std::string pair = dump("missing_edge_bug_verbose") + " " + dump("missing_edge_ok_verbose");
+  const Outcome different = scratch.shell("graphlint diff " + pair + ":1 --json - --dot out.svg");
+  CHECK(different.exit_code == 1);
+  CHECK(contains(different.err, "+ edge #0 memset -> #1 copy\n"));
+  CHECK(contains(different.out, "\"can_update\": false"));
+  CHECK(contains(scratch.read("out.svg"), "1 edge added"));
+  CHECK(scratch.shell("graphlint diff " + pair + ":2").exit_code == 2);
+}
+
+}  // namespace
+}  // namespace graphlint::test

@@ -1,0 +1,131 @@
+#include "dot/draw.h"
+
+#include <doctest/doctest.h>
+
+#include <algorithm>
+
+#include "dot/render.h"
+#include "tests/dot/dump_writer.h"
+#include "tests/support/files.h"
+#include "trace/error.h"
+
+namespace graphlint::test {
+namespace {
+
+using dot::Diagram;
+using dot::Look;
+
+std::string text_of(const Diagram& diagram) {
+  std::string text;
+  for (const dot::Box& box : diagram.boxes) {
+    for (const dot::Line& line : box.lines) text += line.text + '\n';
+  }
+  return text;
+}
+
+std::size_t nodes_in(const Diagram& diagram) {
+  std::size_t nodes = 0;
+  for (const dot::Box& box : diagram.boxes) nodes += box.nodes.size();
+  return nodes;
+}
+
+int points_wide(const Diagram& diagram) {
+  const std::string svg = render(diagram, dot::Format::kSvg);
+  return std::stoi(svg.substr(svg.find("<svg width=\"") + 12));
+}
+
+bool has_path(const Diagram& diagram, std::size_t from, std::size_t to) {
+  return from == to || std::ranges::any_of(diagram.links, [&](const dot::Link& link) {
+           return link.from == from && link.look == dot::LinkLook::kDependency && has_path(diagram, link.to, to);
+         });
+}
+
+constexpr int kScreenPoints = 1440;  // 1920 pixels
+
+TEST_CASE("repeated layers show once") {
+  DumpWriter dump;
+  dump.chain(layers(5000, 10), {dump.kernel("embed")});
+  const auto analysis = dump.check();
+  const Diagram diagram = dot::draw(analysis).diagram;
+  CHECK(contains(text_of(diagram), "#10 k9\n"));
+  CHECK(contains(text_of(diagram), "#11 … #5000: 4990 nodes\nthe same kernels as #1 … #10, 499 times\n"));
+  CHECK(nodes_in(diagram) == 5001);
+  CHECK(dot::draw(analysis, {}, {.full = true}).diagram.boxes.size() > 5001);
+}
+
+TEST_CASE("a large graph of any shape fits a screen, and loses no node") {
+  DumpWriter dump;
+  SUBCASE("a chain with no repeats") { dump.chain(layers(5000, 5000)); }
+  SUBCASE("parallel nodes") {
+    for (const std::string& name : layers(5000, 5000)) dump.kernel(name);
+  }
+  SUBCASE("a tangle") {
+    dump.chain(layers(100, 100));
+    for (int node = 100; node < 5000; ++node)
+      dump.kernel(fmt::format("k{}", node * node % 97), {node * 31 % 50, 50 + (node * node + 7) % (node - 50)});
+  }
+  const auto analysis = dump.check();
+  const Diagram diagram = dot::draw(analysis).diagram;
+  CHECK(diagram.boxes.size() < 100);
+  CHECK(nodes_in(diagram) == 5000);
+  CHECK(points_wide(diagram) < kScreenPoints);
+}
+
+TEST_CASE("a large graph opens around its finding, and no fold bridges a missing edge") {
+  DumpWriter dump;
+  int left = dump.memset(0x1000, {dump.chain(layers(1000, 7))}), right = left - 1;
+  for (int step = 0; step < 1000; ++step) {
+    left = dump.kernel("left", {left});
+    right = dump.kernel("right", {right});
+  }
+  dump.chain(layers(2000, 7), {left, dump.memset(0x1000, {right})});
+  const auto analysis = dump.check();
+  const Diagram diagram = dot::draw(analysis).diagram;
+  CHECK(diagram.boxes.size() < 25);
+  CHECK(contains(text_of(diagram), "#1000 memset\n64 bytes set to 0\nwrites 0x1000\nerror[missing-edge]\n"));
+  const auto missing = std::ranges::find(diagram.links, dot::LinkLook::kMissing, &dot::Link::look);
+  REQUIRE((missing != diagram.links.end()));
+  CHECK_FALSE(has_path(diagram, missing->from, missing->to));
+}
+
+TEST_CASE("--around opens a neighbourhood") {
+  DumpWriter dump;
+  dump.chain(layers(500, 500));
+  const auto analysis = dump.check();
+  for (const char* wanted : {"250", "#250", "k250"}) {
+    const std::string text = text_of(dot::draw(analysis, {}, {.around = wanted, .radius = 1}).diagram);
+    CHECK(contains(text, "#0 … #248"));
+    CHECK(contains(text, "#249 k249\n"));
+    CHECK(contains(text, "#252 … #499"));
+  }
+  CHECK_THROWS_AS(dot::draw(analysis, {}, {.around = "absent"}), Error);
+  CHECK_THROWS_WITH(dot::draw(analysis, 2), "there is no graph 2: the input has 1 graph");
+}
+
+TEST_CASE("child graphs and bodies are clusters") {
+  const auto analysis = dot::check_dump(source_path("tests/dumps/nested_verbose.dot"));
+  const Diagram diagram = dot::draw(analysis).diagram;
+  REQUIRE(diagram.clusters.size() == 4);
+  CHECK(diagram.clusters[3].label == "loop body");
+  CHECK(diagram.boxes.back().cluster == 3);
+}
+
+TEST_CASE("kernels with one short name stay apart") {
+  DumpWriter dump;
+  dump.chain({"_Z5scaleIfEvPT_", "_Z5scaleIdEvPT_", "_Z4fillPi"});
+  const auto analysis = dump.check();
+  const std::string text = text_of(dot::draw(analysis).diagram);
+  for (const char* title : {"#0 scale [float]\n", "#1 scale [double]\n", "#2 fill\n"}) CHECK(contains(text, title));
+}
+
+TEST_CASE("hostile text stays text in a label and in a tooltip") {
+  const std::string hostile = "</TD>&lt;&x;\"]\\N\\é\x1b\xff";
+  const Diagram diagram{.boxes = {{Look::kKernel, {{hostile}}, hostile + "\\"}}};
+  const std::string svg = render(diagram, dot::Format::kSvg);
+  const std::string shown = "&lt;/TD&gt;&amp;lt;&amp;x;&quot;]\\N\\é\uFFFD\uFFFD";
+  CHECK_MESSAGE(contains(svg, ">" + shown + "</text>"), svg);
+  CHECK_MESSAGE(contains(svg, "xlink:title=\"" + shown + "\\\""), svg);
+}
+
+}  // namespace
+}  // namespace graphlint::test
