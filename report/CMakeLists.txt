@@ -1,7 +1,7 @@
 add_library(graphlint_report STATIC
   annotations.cpp
   baseline.cpp
-  diff.cpp
+  diff.cpp html.cpp
   escape.cpp
   fingerprint.cpp
   graph_listing.cpp
@@ -22,3 +22,4 @@ target_link_libraries(graphlint_report PUBLIC graphlint_dot PRIVATE nlohmann_jso
 target_compile_definitions(graphlint_report PUBLIC GRAPHLINT_VERSION="${PROJECT_VERSION}")
 # Writing a report takes no time, and its JSON library is slow to optimise.
 target_compile_options(graphlint_report PRIVATE $<$<CONFIG:Release>:-O1>)
+include(html/embed.cmake)

@@ -11,6 +11,7 @@
 #include "dot/dump.h"
 #include "dot/picture_file.h"
 #include "report/annotations.h"
+#include "report/html.h"
 #include "report/json.h"
 #include "report/junit.h"
 #include "report/policy.h"
@@ -72,6 +73,7 @@ std::vector<Reports::Output> Reports::all_outputs() {
       {"--sarif", "Write SARIF 2.1.0, for code scanning", for_any_path<report::to_sarif>},
       {"--json", "Write JSON, for scripts", for_any_path<report::to_json>},
       {"--junit", "Write JUnit XML, for test dashboards", for_any_path<report::to_junit>},
+      {"--html", "Write a page with findings and pictures, which works offline", for_any_path<report::to_html>, true},
       {"--dot", "Draw the graphs with findings, as .dot, .svg or .png", to_picture, true, dot::require_drawable},
   };
 }

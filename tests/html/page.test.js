@@ -1,0 +1,145 @@
+// Uses the report page in headless Chromium, as a reader would.
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { after, test } from "node:test";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { chromium } from "playwright-core";
+
+const root = fileURLToPath(new URL("../..", import.meta.url));
+const staleTrace = path.join(root, "samples/traces/stale_address.bug.trace");
+const hostile = `</script><!--<img src=x onerror="window.pwned=1">&amp;{'é'}]]>`;
+
+function findChromium() {
+  const folders = process.env.PATH.split(path.delimiter);
+  const candidates = ["chromium", "chromium-browser"].flatMap((name) => folders.map((folder) => path.join(folder, name)));
+  return process.env.CHROMIUM ?? candidates.find(fs.existsSync) ?? assert.fail("chromium is not on the PATH");
+}
+
+const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "graphlint-page-"));
+const browser = await chromium.launch({
+  executablePath: findChromium(),
+  args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"],
+});
+after(async () => {
+  await browser.close();
+  fs.rmSync(scratch, { recursive: true });
+});
+
+function write(name, content) {
+  const file = path.join(scratch, name);
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  fs.writeFileSync(file, content);
+  return file;
+}
+
+// A chain of kernels, and then two unordered memsets of one address.
+function writeDump(name, kernels) {
+  const kernel = (text, id) => `{KERNEL | {ID | ${id} | ${`${text}<<<1,32,0>>>`.replace(/["<>{}|\\]/g, "\\$&")}}}`;
+  const memset = "{MEMSET | {{ID | dptr | width} | {0 | 0x1000 | 64}}}";
+  const labels = [...kernels.map(kernel), memset, memset];
+  const nodes = labels.map((label, id) => `n${id} [shape="record" label="${label}"];`);
+  const edges = labels.slice(1).map((_, id) => `n${Math.min(id, kernels.length - 1)} -> n${id + 1};`);
+  return write(name, `digraph dot { subgraph cluster_1 { label="graph_1"\n${[...nodes, ...edges].join("\n")} } }`);
+}
+
+// Every test also checks that the page asked for nothing but itself, and raised no error.
+async function withPage(inputs, use) {
+  const file = path.join(scratch, "report.html");
+  const checked = spawnSync(process.env.GRAPHLINT, ["check", "--html", file, ...inputs], { cwd: root, encoding: "utf8" });
+  assert.ok(checked.status === 0 || checked.status === 1, checked.stderr);
+  const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+  const [requests, errors] = [[], []];
+  page.on("request", (request) => requests.push(request.url()));
+  page.on("pageerror", (error) => errors.push(error.message));
+  page.on("console", (message) => errors.push(message.text())); // where a blocked request would show
+  await page.goto(pathToFileURL(file).href);
+  await use(page, (selector) => page.locator(selector).first().textContent());
+  assert.deepEqual(errors, []);
+  assert.deepEqual(requests, [pathToFileURL(file).href]);
+  await page.close();
+}
+
+const layers = Array.from({ length: 5000 }, (_, id) => (id === 2500 ? "needle" : `layer_${id % 10}`));
+
+test("a stale buffer has its source, its stack and its life", () =>
+  withPage([staleTrace], async (page, text) => {
+    assert.match(await text(".finding h2"), /^error\[stale-address\]/);
+    assert.match(await text(".finding .marked"), /cudaFree/);
+    assert.deepEqual(await page.locator(".life b").allTextContents(), ["allocated", "captured", "freed", "reused", "launched"]);
+    await page.click(".life .allocated button");
+    assert.match(await text("#details .marked"), /cudaMalloc/);
+    await page.click("#details summary");
+    assert.match(await text("#details .stack .own"), /stale_address\.cu:\d+/);
+  }));
+
+test("clicks lead from a finding to its node, and from a node to its details", () =>
+  withPage([staleTrace, writeDump("layers.dot", layers)], async (page, text) => {
+    await page.getByRole("button", { name: "missing-edge" }).click();
+    assert.match(await text("#canvas .selected"), /#5000 memset/);
+    await page.getByRole("button", { name: "#4999 layer_9" }).click();
+    assert.equal(await text("#details h2"), "#4999 layer_9");
+    await page.getByRole("button", { name: "folded nodes" }).click();
+    await page.getByRole("button", { name: "#7 layer_7" }).click();
+    assert.match(await text("#details"), /^#7 layer_7.*<<<1, 32>>>/);
+    await page.selectOption("#graphs", { index: 0 });
+    assert.match(await text("#canvas"), /stale buffer/);
+  }));
+
+test("the mouse pans and zooms", () =>
+  withPage([staleTrace], async (page) => {
+    const picture = page.locator("#canvas svg");
+    const start = await picture.boundingBox();
+    await page.mouse.move(700, 400);
+    await page.mouse.down();
+    await page.mouse.move(760, 430, { steps: 3 });
+    await page.mouse.up();
+    const dragged = await picture.boundingBox();
+    assert.deepEqual([Math.round(dragged.x - start.x), Math.round(dragged.y - start.y)], [60, 30]);
+    await page.click("#zoom-in");
+    assert.ok((await picture.boundingBox()).width > start.width * 1.2);
+  }));
+
+test("the keyboard reaches findings, search, nodes and the view", () =>
+  withPage([staleTrace, writeDump("layers.dot", layers)], async (page, text) => {
+    const press = async (...keys) => {
+      for (const key of keys) await page.keyboard.press(key);
+    };
+    await press("n");
+    assert.match(await text("[aria-current=true]"), /missing-edge/);
+    await press("/", ..."needle", "Enter");
+    assert.equal(await text("#matches"), "1 of 1");
+    assert.equal(await text("#details h2"), "#2500 needle");
+    await press("Escape", "Tab", "Tab", "Enter");
+    assert.match(await text("#details h2"), /^#499\d layer_/);
+    const picture = page.locator("#canvas svg");
+    const start = await picture.boundingBox();
+    await press("ArrowDown");
+    assert.ok((await picture.boundingBox()).y < start.y);
+    await press("-");
+    assert.ok((await picture.boundingBox()).width < start.width);
+  }));
+
+test("hostile kernel names, paths and source lines stay text", () => {
+  write("sources/samples/stale_address.cu", `${hostile}\n`.repeat(200));
+  const dump = writeDump(`<img src=x onerror="window.pwned=1">.dot`, [hostile]);
+  return withPage(["--source-root", path.join(scratch, "sources"), staleTrace, dump], async (page, text) => {
+    assert.ok((await text(".finding .marked")).endsWith(hostile));
+    assert.ok((await text("#findings")).includes(path.basename(dump)));
+    await page.getByRole("button", { name: "missing-edge" }).click();
+    await page.getByRole("button", { name: "#0" }).click();
+    assert.equal(await text("#details h2"), `#0 ${hostile}`);
+    assert.ok((await text("#canvas .selected")).includes("</script>"));
+    assert.equal(await page.locator("img, parsererror").count(), 0);
+    assert.equal(await page.evaluate(() => window.pwned), undefined);
+  });
+});
+
+test("a report with no findings still shows its graph", () =>
+  withPage([path.join(root, "tests/dumps/nested_verbose.dot")], async (page, text) => {
+    assert.equal(await text("#findings"), "No findings");
+    assert.match(await text("#notices"), /could not run/);
+    assert.equal(await page.locator("#canvas [role=button]").count(), 7);
+  }));
