@@ -41,7 +41,7 @@ std::string Sources::path_of(std::string_view recorded_file) const {
   Path path = Path(recorded_file).lexically_normal();
   for (const PathMapping& mapping : mappings_) {
     if (const auto rest = path_below(mapping.from.lexically_normal(), path)) {
-      path = (mapping.to / *rest).lexically_normal();
+      path = (*rest == "." ? mapping.to : mapping.to / *rest).lexically_normal();
       break;
     }
   }

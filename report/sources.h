@@ -13,7 +13,7 @@
 
 namespace graphlint::report {
 
-// The folder `from` of the recording machine is `to` here. A relative `to` starts at the source root.
+// The folder or file `from` of the recording machine is `to` here. A relative `to` starts at the source root.
 struct PathMapping {
   trace::Path from, to;
 };

@@ -1,0 +1,93 @@
+#include "report/policy.h"
+
+#include <doctest/doctest.h>
+
+#include "tests/report/fixture.h"
+
+namespace graphlint::test {
+namespace {
+
+using analyzers::Level;
+using report::Verdict;
+
+bool suppresses(const report::Suppression& suppression, const std::string& function = "cache::grow") {
+  Project project;
+  report::Report report = project.report_of({project.finding(Project::line(function, "src/serve.cu", 3))});
+  apply_policy({.suppressions = {suppression}}, report);
+  return report.analysis.findings.empty() && report.accepted.size() == 1;
+}
+
+bool is_ignored(const std::string& code) {
+  Project project;
+  project.folder.write("line.cu", code);
+  report::Report report = project.report_of({project.finding(Project::line("f", "line.cu", 1))});
+  apply_policy({}, report);
+  return report.analysis.findings.empty();
+}
+
+TEST_CASE("a suppression matches by path, function or kernel") {
+  for (const char* path : {"src/serve.cu", "src", "src/", "*.cu"}) CHECK(suppresses({"stale-address", path}));
+  for (const char* function : {"cache::grow", "grow", "cache::*"}) CHECK(suppresses({"stale-address", "", function}));
+  for (const char* kernel : {"lookup", "look*", "ops::lookup", "ops::lookup(int const*, int*)"})
+    CHECK(suppresses({"stale-address", "", "", kernel}));
+  CHECK(suppresses({"stale-address", "", "name[abi:cxx11]"}, "name[abi:cxx11]"));
+}
+
+TEST_CASE("a suppression needs its rule and all of its patterns to match") {
+  CHECK_FALSE(suppresses({"missing-edge", "src"}));
+  CHECK_FALSE(suppresses({"stale-address", "sr"}));
+  CHECK_FALSE(suppresses({"stale-address", "src", "shrink"}));
+  CHECK_FALSE(suppresses({"stale-address", "src", "grow", "look"}));
+}
+
+TEST_CASE("an ignore comment on the finding's line suppresses the rules that it names") {
+  CHECK(is_ignored("cudaFree(p);  // graphlint: ignore[stale-address] never read"));
+  CHECK(is_ignored("cudaFree(p); /* graphlint:ignore[missing-edge, stale-address] */\r\n"));
+  CHECK(is_ignored("del table  # noqa  # graphlint: ignore[replay-race] graphlint: ignore[stale-address]"));
+  CHECK_FALSE(is_ignored("cudaFree(p);  // graphlint: ignore[stale-host-address]"));
+  CHECK_FALSE(is_ignored("cudaFree(p);  // graphlint: ignore[stale-address"));
+  CHECK_FALSE(is_ignored("log(\"graphlint: ignore[stale-address]\");"));
+  CHECK_FALSE(is_ignored("cudaFree(p);\n// graphlint: ignore[stale-address]"));
+}
+
+TEST_CASE("a rule's level decides the verdict") {
+  Project project;
+  report::Report report = project.report_of({project.finding()});
+  apply_policy({.levels = {{"stale-address", Level::kNote}}}, report);
+  CHECK(verdict_of(report) == Verdict::kPassed);
+  report.fail_on = Level::kNote;
+  CHECK(verdict_of(report) == Verdict::kFindings);
+  apply_policy({.levels = {{"stale-address", std::nullopt}}}, report);
+  CHECK(verdict_of(report) == Verdict::kPassed);
+  CHECK(report.accepted.size() == 1);
+}
+
+TEST_CASE("expectations are lower bounds") {
+  const Project project;
+  report::Report report = project.report_of({});
+  apply_policy({.min_graphs = 2, .min_launches = 240}, report);
+  CHECK(verdict_of(report) == Verdict::kPassed);
+  apply_policy({.min_graphs = 3, .min_launches = 241}, report);
+  CHECK(report.unmet_expectations.size() == 2);
+  CHECK(verdict_of(report) == Verdict::kFindings);
+}
+
+TEST_CASE("findings outrank a failed program, which outranks having nothing to check") {
+  Project project;
+  report::Report report = project.report_of({project.finding()});
+  report.totals.program_failure = "exited with status 1";
+  report.totals.why_empty = "no graphs";
+  CHECK(verdict_of(report) == Verdict::kFindings);
+  report.fail_on = std::nullopt;
+  CHECK(verdict_of(report) == Verdict::kIncomplete);
+  report.totals.program_failure.clear();
+  CHECK(verdict_of(report) == Verdict::kNothingToCheck);
+  report.allow_empty = true;
+  CHECK(verdict_of(report) == Verdict::kPassed);
+  apply_policy({.min_graphs = 3}, report);
+  report.fail_on = Level::kError;
+  CHECK(verdict_of(report) == Verdict::kFindings);
+}
+
+}  // namespace
+}  // namespace graphlint::test
