@@ -1,0 +1,5 @@
+graphlint_test_suite(gate SOURCES adoption_test.cpp command_test.cpp config_test.cpp manual_test.cpp)
+add_dependencies(test_gate graphlint)
+
+add_test(NAME example_workflow COMMAND actionlint ${PROJECT_SOURCE_DIR}/docs/examples/github.yml)
+set_tests_properties(example_workflow PROPERTIES LABELS tools)

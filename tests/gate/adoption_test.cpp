@@ -1,0 +1,72 @@
+#include "tests/gate/checkout.h"
+
+namespace graphlint::test {
+namespace {
+
+TEST_CASE("a baseline accepts a known bug, survives shifted lines, and lets a second bug fail") {
+  const Checkout team("known");
+  check_report(team.check(), 1, "--> src/server.cu:38:3");
+  check_report(team.check("--write-baseline known.json"), 0, "no new findings, 1 in the baseline");
+
+  team.switch_to("shifted");
+  check_report(team.check(), 1, "--> src/server.cu:42:3");
+  check_report(team.check("--baseline known.json --fail-on note"), 0, "no new findings, 1 in the baseline");
+  team.check("--write-baseline again.json");
+  CHECK(team.read("again.json") == team.read("known.json"));
+
+  team.switch_to("second");
+  // The weights begin where another argument's buffer ends, so the trace supports no more than a note about them.
+  const Outcome second = team.check("--baseline known.json --fail-on note");
+  check_report(second, 1, "cudaFree(server.weights);");
+  check_report(second, 1, ", 1 in the baseline");
+  CHECK_FALSE(contains(second.out, "cudaFree(server.table);"));
+}
+
+TEST_CASE("a baseline entry whose bug was fixed is mentioned") {
+  const Checkout team("second");
+  team.check("--write-baseline both.json");
+  team.switch_to("shifted");
+  check_report(team.check("--baseline both.json"), 0, "no longer fires: stale-address in start, src/server.cu");
+}
+
+TEST_CASE("a baseline reads the same however it was saved") {
+  const Checkout team;
+  team.check("--write-baseline clean.json");
+  for (const char* save :
+       {R"(sed 's/$/\r/')", R"(sed '1s/^/\xef\xbb\xbf/')", "sed G", R"(tr '\n' '\r')", "sed '1a // déjà vu'"}) {
+    team.shell(std::string(save) + " <clean.json >saved.json");
+    CHECK(team.read("saved.json") != team.read("clean.json"));
+    check_report(team.check("--baseline saved.json"), 0, "1 in the baseline");
+  }
+}
+
+TEST_CASE("a baseline that cannot be read is refused with the cause") {
+  const Checkout team;
+  const auto check_with = [&team](const std::string& baseline) {
+    team.write("b.json", baseline);
+    return team.check("--baseline b.json");
+  };
+  check_refusal(team.check("--baseline b.json"), "cannot read b.json: No such file");
+  check_refusal(check_with("\n"), "b.json is empty");
+  check_refusal(check_with("{\n\"findings\": [,\n"), "b.json is not valid JSON: parse error at line 2");
+  check_refusal(check_with("{\n<<<<<<< HEAD\n"), "unresolved merge conflict");
+  check_refusal(check_with(std::string("\xff\xfe{\0}\0", 6)), "save it as UTF-8");
+  check_refusal(check_with(std::string(100000, '[')), "nested too deeply");
+  check_refusal(check_with("[1]"), "not a graphlint baseline");
+  check_refusal(check_with(R"({"graphlint_baseline": 2})"), "of version 2");
+  check_refusal(check_with(R"({"graphlint_baseline": 1})"), "needs a list for 'findings'");
+  check_refusal(check_with(R"({"graphlint_baseline": 1, "findings": [7]})"), "entry 1 needs a text for 'rule'");
+}
+
+TEST_CASE("a run with nothing to check leaves the baseline alone") {
+  const Checkout team;
+  team.write("known.json", "previous");
+  team.write("graphlint.trace", team.read("graphlint.trace").substr(0, 20));
+  const Outcome outcome = team.check("--write-baseline known.json");
+  check_report(outcome, 3, "nothing to check");
+  CHECK(contains(outcome.err, "no baseline was written"));
+  CHECK(team.read("known.json") == "previous");
+}
+
+}  // namespace
+}  // namespace graphlint::test
