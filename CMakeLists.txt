@@ -26,6 +26,7 @@ add_subdirectory(analyzers)
 add_subdirectory(dot)
 add_subdirectory(report)
 add_subdirectory(tool)
+add_subdirectory(packaging)
 
 if(GRAPHLINT_TESTS)
   enable_testing()

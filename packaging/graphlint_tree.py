@@ -1,0 +1,63 @@
+"""Builds graphlint and installs it into a folder: the tree that both the tarball and the wheel hold."""
+
+import os
+import re
+import shutil
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().parent.parent
+COMMAND = Path("bin/graphlint")
+RECORDER = Path("lib/graphlint/libgraphlint_recorder.so")
+
+
+class PackagingError(Exception):
+    """Its text is the whole message to the user."""
+
+
+@dataclass(frozen=True)
+class Project:
+    name: str
+    version: str
+    summary: str
+
+    @property
+    def stem(self) -> str:
+        return f"{self.name}-{self.version}"
+
+
+def read_project() -> Project:
+    match = re.search(r'project\((\w+) VERSION (\S+)\s+DESCRIPTION "([^"]*)"', (SOURCE / "CMakeLists.txt").read_text())
+    if match is None:
+        raise PackagingError("CMakeLists.txt has no project() with a version and a description")
+    return Project(*match.groups())
+
+
+def require_programs(*names: str) -> None:
+    if missing := [name for name in names if shutil.which(name) is None]:
+        raise PackagingError(f"{', '.join(missing)} not found; scripts/install-packages installs what a build needs")
+
+
+def output_of(*command: str | Path) -> str:
+    done = subprocess.run(command, capture_output=True, text=True, env={**os.environ, "LC_ALL": "C"}, check=False)
+    if done.returncode != 0:
+        raise PackagingError(f"{command[0]} failed: {(done.stderr or done.stdout).strip()}")
+    return done.stdout
+
+
+def build(folder: Path) -> None:
+    require_programs("cmake", "ninja", "pkg-config")
+    configure = ["cmake", "--preset", "release", "-B", str(folder), "-DGRAPHLINT_TESTS=OFF"]
+    for command in configure, ["cmake", "--build", str(folder), "--target", "installable"]:
+        if subprocess.run(command, cwd=SOURCE, check=False).returncode != 0:
+            raise PackagingError("the build failed; scripts/install-packages installs what it needs")
+
+
+def install(build_folder: Path, tree: Path) -> None:
+    output_of("cmake", "--install", build_folder, "--prefix", tree, "--strip")
+
+
+def files_of(tree: Path) -> list[Path]:
+    """Relative to the tree, in a fixed order."""
+    return sorted(path.relative_to(tree) for path in tree.rglob("*") if path.is_file())
