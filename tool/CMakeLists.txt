@@ -22,4 +22,6 @@ target_link_libraries(graphlint PRIVATE graphlint_report CLI11::CLI11 tomlpluspl
 target_compile_options(graphlint PRIVATE $<$<CONFIG:Release>:-O1>)
 set_target_properties(graphlint PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
+# Graphviz's plugin libraries are in a folder that the loader does not search.
+set_target_properties(graphlint PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS graphlint EXPORT graphlint RUNTIME DESTINATION bin)
