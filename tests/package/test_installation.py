@@ -44,7 +44,7 @@ class Installation(unittest.TestCase):
         graphlint = ["env", "-i", str(prefix / "bin/graphlint")]
         report = run(*graphlint, "check", "--source-root", TRACE_SOURCES, "--html", "report.html", cwd=work, expect=1)
         self.assertIn("cudaFree(server.table);", report)
-        self.assertIn("<svg", (work / "report.html").read_text())
+        self.assertIn("svg width=", (work / "report.html").read_text())
         run(*graphlint, "dot", "graph.svg", cwd=work)
         self.assertIn("lookup", (work / "graph.svg").read_text())
         if (prefix / RECORDER).exists():
