@@ -140,7 +140,7 @@ std::string Captions::brief(const model::Use& use, const model::Action& action) 
 }
 
 std::vector<Line> Captions::summary(const model::Node& node) const {
-  constexpr std::size_t kMostBuffers = 3;
+  constexpr std::size_t kMostBuffers = 3, kShortLine = 48;
   const model::Action& action = *node.action;
   std::vector<Line> lines{{title(node), Line::Tone::kTitle}};
   if (std::string facts = facts_of(action); !facts.empty()) lines.push_back({std::move(facts)});
@@ -152,7 +152,9 @@ std::vector<Line> Captions::summary(const model::Node& node) const {
     const std::string buffer = brief(use, action);
     if (buffer.empty() || action.allocation || use.evidence == model::Evidence::kPadding) continue;
     const std::string line = fmt::format("{} {}", analyzers::verb_of(use), buffer);
-    if (seen.insert(line).second && seen.size() <= kMostBuffers) lines.push_back({line});
+    if (!seen.insert(line).second || seen.size() > kMostBuffers) continue;
+    const bool joins = seen.size() > 1 && lines.back().text.size() + line.size() <= kShortLine;
+    joins ? add_part(lines.back().text, line) : lines.push_back({line});
   }
   if (seen.size() > kMostBuffers) lines.back().text += fmt::format(" and {} more", seen.size() - kMostBuffers);
   return lines;

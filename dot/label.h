@@ -11,7 +11,7 @@
 namespace graphlint::dot {
 
 constexpr const char* kAlarmColour = "#b3261e";
-constexpr std::size_t kBoxColumns = 48, kHeadingColumns = 80;
+constexpr std::size_t kBoxColumns = 64, kHeadingColumns = 80;
 
 std::string tooltip_text(std::string_view text);
 

@@ -106,6 +106,7 @@ Agnode_t* add_box(Agraph_t* parent, const Box& box, std::size_t index) {
   set(node, "fillcolor", style.fill);
   set(node, "penwidth", style.pen_width);
   set(node, "peripheries", style.outlines);
+  if (style.shape != std::string_view("box")) set(node, "margin", "0.14,0.1");  // room for its rim or corner
   set(node, "tooltip", tooltip_text(box.tooltip.empty() ? box.lines.front().text : box.tooltip));
   set_label(node, label_markup(box.lines, box.look == Look::kHeading ? kHeadingColumns : kBoxColumns));
   return node;
@@ -119,8 +120,8 @@ void add_link(Agraph_t* root, const Link& link, Agnode_t* from, Agnode_t* to) {
   set(edge, "penwidth", style.pen_width);
   set(edge, "arrowhead", style.arrow);
   if (link.leaves) set(edge, "ltail", fmt::format("cluster{}", *link.leaves));
-  if (link.look == LinkLook::kSpacer || link.look == LinkLook::kFault || link.look == LinkLook::kMissing)
-    set(edge, "weight", "1");
+  if (link.look == LinkLook::kSpacer || link.look == LinkLook::kMissing) set(edge, "weight", "1");
+  if (link.look == LinkLook::kFault) set(edge, "weight", "3");
   if (link.look == LinkLook::kMissing) set(edge, "minlen", "2");
   if (link.label.empty()) return;
   const bool is_alarm = link.look == LinkLook::kMissing || link.look == LinkLook::kFault;

@@ -17,7 +17,7 @@ using model::Node;
 using model::NodeId;
 using Boxes = std::vector<std::size_t>;
 
-constexpr std::size_t kBoxBudget = 80, kSmallScene = 20, kMostFocus = 12, kMostSpacers = 8;
+constexpr std::size_t kBoxBudget = 80, kSmallScene = 10, kLargestFrame = 500, kMostFocus = 12, kMostSpacers = 8;
 
 bool matches(const Node& node, const Scene& scene, const std::string& wanted) {
   const std::string_view digits = std::string_view(wanted).substr(wanted.starts_with('#') ? 1 : 0);
@@ -80,7 +80,9 @@ class Composer {
     const std::size_t heading = add_box(diagram_, {Look::kHeading, scene_.heading});
     add_spacers(diagram_, above, heading);
     const bool is_small = scene_.captions.numbers().size() <= kSmallScene && view_.around.empty();
-    const ClusterIndex frame = add_cluster(diagram_, scene_.label, {});
+    // A frame around thousands of rows makes the layout many times slower.
+    const bool is_framed = !view_.full || scene_.captions.numbers().size() <= kLargestFrame;
+    const ClusterIndex frame = is_framed ? add_cluster(diagram_, scene_.label, {}) : ClusterIndex();
     Ends ends = add_graph(*scene_.graph, frame, focus_.empty() || is_small ? kBoxBudget : 0);
     ends.first.resize(std::min(ends.first.size(), kMostSpacers));
     for (const std::size_t box : ends.first) add_spacers(diagram_, {heading}, box);

@@ -8,6 +8,7 @@ namespace graphlint::test {
 namespace {
 
 std::string dump(const std::string& name) { return quoted(source_path("tests/dumps") / (name + ".dot")); }
+std::string recording(const std::string& name) { return quoted(source_path("tests/traces") / (name + ".trace")); }
 
 TEST_CASE("check takes a dump under any name, and says which rules could not run") {
   const Scratch scratch;
@@ -64,6 +65,27 @@ TEST_CASE("diff exits 0 for equal graphs, 1 for different ones and 2 for a graph
   CHECK(contains(different.out, "\"can_update\": false"));
   CHECK(contains(scratch.read("out.svg"), "1 edge added"));
   CHECK(scratch.shell("graphlint diff " + pair + ":2").exit_code == 2);
+}
+
+TEST_CASE("two real runs of a Llama model are equal, and its batch sizes differ by what an update can change") {
+  const Scratch scratch;
+  const std::string run = recording("clean.llama_buckets.again");
+  CHECK(scratch.shell("graphlint diff " + run + " " + recording("gpu.llama_snapshot")).out ==
+        "no differences in 4 pairs of graphs\n");
+  const Outcome sizes = scratch.shell("graphlint diff " + run + ":1 " + run + ":2");
+  CHECK(contains(sizes.out, "launch shape: <<<128, 64>>> -> <<<64, 64>>>"));
+  CHECK(contains(sizes.out, "cudaGraphExecUpdate can take"));
+}
+
+TEST_CASE("pictures of real traces show the fault, or say how to pick another graph") {
+  const Scratch scratch;
+  const auto drawn = [&](const char* name) { return scratch.shell("graphlint dot - --from " + recording(name)); };
+  CHECK(contains(drawn("torch.grads_set_to_none.bug").out, "freed at grads_set_to_none.py:"));
+  CHECK(contains(drawn("torch.side_stream.bug").out, "ran at once, and is in no replay"));
+  CHECK(contains(drawn("torch.item_in_capture.bug").out, "broke the capture at item_in_capture.py:"));
+  const Outcome llama = drawn("clean.llama_buckets.again");
+  CHECK(contains(llama.out, "the same kernels as"));
+  CHECK(contains(llama.err, "Drew 1 of 4 graphs"));
 }
 
 }  // namespace
