@@ -140,7 +140,8 @@ function lifeOf(finding) {
   const stepOf = ({ stage, call }) => {
     const place = data.calls[call]?.place.split("/").at(-1) ?? "";
     const onclick = () => showDetails(`Where it was ${stage}`, partsOf(data.calls[call]));
-    return element("li", { className: stage }, element("button", { onclick }, element("b", {}, stage), place));
+    const words = [element("b", {}, stage), element("span", {}, element("bdi", {}, place))];
+    return element("li", { className: stage }, element("button", { onclick, title: place }, words));
   };
   const properties = { className: "life", ariaLabel: "Life of the buffer" };
   return finding.life.length > 0 && element("ol", properties, finding.life.map(stepOf));
