@@ -70,11 +70,19 @@ TEST_CASE("diff exits 0 for equal graphs, 1 for different ones and 2 for a graph
 TEST_CASE("two real runs of a Llama model are equal, and its batch sizes differ by what an update can change") {
   const Scratch scratch;
   const std::string run = recording("clean.llama_buckets.again");
-  CHECK(scratch.shell("graphlint diff " + run + " " + recording("gpu.llama_snapshot")).out ==
+  CHECK(scratch.shell("graphlint diff " + run + " " + recording("clean.llama_buckets.ok")).out ==
         "no differences in 4 pairs of graphs\n");
   const Outcome sizes = scratch.shell("graphlint diff " + run + ":1 " + run + ":2");
   CHECK(contains(sizes.out, "launch shape: <<<128, 64>>> -> <<<64, 64>>>"));
   CHECK(contains(sizes.out, "cudaGraphExecUpdate can take"));
+}
+
+TEST_CASE("diff explains an update that the driver rejected") {
+  const std::string run = recording("cuda.update_rejected.bug");
+  const Outcome diff = Scratch().shell("graphlint diff " + run + ":1 " + run + ":2");
+  CHECK(diff.exit_code == 1);
+  CHECK(contains(diff.out, "+ #1 add_one(int const*, int*), captured at update_rejected.cu:26"));
+  CHECK(contains(diff.out, "the topology changed: the graph goes from 1 node to 2"));
 }
 
 TEST_CASE("pictures of real traces show the fault, or say how to pick another graph") {

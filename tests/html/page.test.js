@@ -79,6 +79,7 @@ test("clicks lead from a finding to its node, and from a node to its details", (
   withPage([staleTrace, writeDump("layers.dot", layers)], async (page, text) => {
     await page.getByRole("button", { name: "missing-edge" }).click();
     assert.match(await text("#canvas .selected"), /#5000 memset/);
+    await page.click("#fit");
     await page.getByRole("button", { name: "#4999 layer_9" }).click();
     assert.equal(await text("#details h2"), "#4999 layer_9");
     await page.getByRole("button", { name: "folded nodes" }).click();
