@@ -36,7 +36,7 @@ const Entry* other_than(const std::array<const Entry*, 2>& latest, const Entry& 
 void Catalogue::on_work(model::Work& work) {
   if (work.worker.kind == model::NodeKind::kFree) return;
   for (const model::Use& use : work.uses) {
-    if (!use.allocation) continue;
+    if (!use.allocation || use.evidence == model::Evidence::kPadding) continue;
     Traffic& traffic = traffic_of(use.allocation);
     if (use.access != Access::kWrite) traffic.last_read = work.worker.call.serial;
     if (use.access <= Access::kRead) continue;
@@ -118,7 +118,7 @@ void Catalogue::list_buffers(Entry& entry) {
 
   std::unordered_map<std::uint64_t, std::size_t> index;
   model::for_each_use(graph, [&](const model::Node& node, const model::Use& use) {
-    if (!use.allocation) return;
+    if (!use.allocation || use.evidence == model::Evidence::kPadding) return;
     const model::Allocation& allocation = *use.allocation;
     const auto& own_memory = allocation.graph_memory;
     const bool is_own =

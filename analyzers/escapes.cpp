@@ -81,7 +81,7 @@ std::vector<Escape> Escapes::take(const model::Capture& capture) {
 model::AllocationRef Escapes::shared_buffer(const model::Capture& capture, const model::Work& work, bool same_thread) {
   const auto& written = captures_[capture.number].written;
   for (const model::Use& use : work.uses) {
-    if (!use.allocation || use.evidence == model::Evidence::kEndPointer) continue;
+    if (!use.allocation || use.evidence < model::Evidence::kWord) continue;
     if (use.evidence == model::Evidence::kWord && !same_thread) continue;
     if (use.allocation->produced_in == capture.number) return use.allocation;
     const auto touches = written.find(use.allocation->number);

@@ -58,9 +58,23 @@ const AllocationRef* resolve(const Memory& memory, Address address, Evidence evi
   return retired ? &retired : &found;
 }
 
+// A real argument does not point between an allocator's blocks, unless it is an end pointer or a weak reference to
+// a result in a pool. An uninitialised one often does, and then counts for little when it happens to hit a block.
+void learn_padding(const Memory& memory, const Kernel& kernel, events::KernelLaunched::Word word) {
+  const AllocationRef& found = memory.find(word.value);
+  if (!found || !found->segment || memory.find(word.value - 1) != found) return;
+  if (const AllocationRef& retired = Memory::find_retired(*found, word.value);
+      found->pool && (!retired || retired->outlived_capture || retired->produced_in == CaptureNumber::kNone))
+    return;
+  const auto place = std::ranges::lower_bound(kernel.padding, word.offset);
+  if (place == kernel.padding.end() || *place != word.offset) kernel.padding.insert(place, word.offset);
+}
+
 // The two ends of a range have one type. PyTorch's operands are never ends.
 bool could_be_end_of(const Kernel& kernel, const Use& use, const Use& other) {
-  if (other.allocation->end() != use.region.address || other.allocation->is_pageable()) return false;
+  if (other.allocation->end() != use.region.address || other.allocation->is_pageable() ||
+      other.evidence == Evidence::kPadding)
+    return false;
   const Parameter* end = kernel.parameter_at(use.offset);
   const Parameter* begin = kernel.parameter_at(other.offset);
   if (end == nullptr || begin == nullptr) return true;
@@ -69,7 +83,7 @@ bool could_be_end_of(const Kernel& kernel, const Use& use, const Use& other) {
 
 void weaken_end_pointers(const Kernel& kernel, std::vector<Use>& uses) {
   for (Use& use : uses) {
-    if (use.region.address != use.allocation->begin) continue;
+    if (use.region.address != use.allocation->begin || use.evidence == Evidence::kPadding) continue;
     if (std::ranges::any_of(uses, [&](const Use& other) { return could_be_end_of(kernel, use, other); })) {
       use.evidence = Evidence::kEndPointer;
     }
@@ -130,7 +144,10 @@ void bind_kernel(const Memory& memory, const Kernel& kernel, std::span<const eve
     const bool is_number = parameter != nullptr && parameter->kind == Parameter::Kind::kValue;
     const AllocationRef* allocation =
         resolve(memory, word.value, touch->evidence, is_number ? Pageable::kIgnore : pageable);
+    if (allocation == nullptr && touch->evidence == Evidence::kWord) learn_padding(memory, kernel, word);
     if (allocation == nullptr || !*allocation) continue;
+    if (touch->evidence == Evidence::kWord && std::ranges::binary_search(kernel.padding, word.offset))
+      touch->evidence = Evidence::kPadding;
     touch->region = {.address = word.value, .width = 1};
     touch->offset = word.offset;
     uses.push_back({*touch, *allocation});

@@ -34,6 +34,9 @@ struct Kernel {
   std::vector<Parameter> parameters;
   events::ModuleHandle module{};
 
+  // Learned from its launches: the offsets of struct words that have pointed at free memory. Sorted.
+  mutable std::vector<std::uint32_t> padding;
+
   // Null for an offset that the layout does not cover.
   [[nodiscard]] const Parameter* parameter_at(std::uint32_t offset) const;
 };

@@ -10,7 +10,7 @@ void Symbols::define(const events::NameDefined& name) {
 }
 
 void Symbols::define(const events::FrameDefined& frame, const UserCode& user_code) {
-  account_for(sizeof(Frame) + frame.function.size() + frame.file.size() + frame.module.size());
+  account_for(sizeof(Frame) + frame.function.size() + frame.file.size() + frame.module.size() + frame.package.size());
   frames_.push_back({frame, owner_of(frame, user_code)});
 }
 

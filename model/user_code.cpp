@@ -12,19 +12,11 @@ namespace graphlint::model {
 namespace {
 
 using Owner = Frame::Owner;
+using trace::package_of;
 
 bool matches(const std::vector<std::string>& patterns, const std::string& file) {
   return std::ranges::any_of(
       patterns, [&file](const std::string& pattern) { return fnmatch(pattern.c_str(), file.c_str(), 0) == 0; });
-}
-
-// Empty for a file that is not in an installed package.
-std::string_view package_of(std::string_view file) {
-  constexpr std::string_view kMarker = "-packages/";
-  const std::size_t at = file.rfind(kMarker);
-  if (at == std::string_view::npos) return {};
-  file.remove_prefix(at + kMarker.size());
-  return file.substr(0, file.find('/'));
 }
 
 // Any other installed package, such as an inference server, counts as the user's.
@@ -83,7 +75,8 @@ bool is_library_header(std::string_view file) {
 }
 
 Owner native_owner(const events::FrameDefined& frame) {
-  if (is_library_module(frame.module) || is_launch_stub(frame.function)) return Owner::kLibrary;
+  if (is_library_module(frame.module) || is_framework(frame.package) || is_launch_stub(frame.function))
+    return Owner::kLibrary;
   if (frame.line == 0) return is_library_function(frame.function) ? Owner::kLibrary : Owner::kUserWithoutLine;
   return is_library_header(frame.file) || frame.function.starts_with("std::") ? Owner::kLibrary : Owner::kUser;
 }
@@ -127,10 +120,10 @@ Stack make_stack(std::vector<const Frame*> frames) {
   for (const Frame* frame : stack.frames) {
     stack.has_python |= frame->language == events::Language::kPython;
     stack.in_pytorch |= starts_with_any(frame->module, {"libtorch", "libc10"});
-    stack.in_cupy |= frame->file == "<graphlint>" || package_of(frame->file) == "cupy" ||
-                     contains(frame->function, "4cupy_") || contains(frame->function, "cupy_backends");
+    stack.in_cupy |= frame->file == "<graphlint>" || frame->package.starts_with("cupy");
     stack.in_backward_pass |=
         starts_with_any(frame->function, {"torch::autograd::Engine::", "torch::autograd::python::PythonEngine::"});
+    stack.in_backward_pass |= frame->file.ends_with("torch/autograd/__init__.py");
     stack.in_graph_machinery |= starts_with_any(frame->function, {"at::CUDAGenerator", "at::cuda::CUDAGraph::"});
     stack.in_vendor_library |=
         is_vendor_module(frame->module) || (frame->owner == Owner::kLibrary && is_vendor_function(frame->function));

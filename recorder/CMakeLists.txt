@@ -4,12 +4,22 @@ set(recorder_sources
   host_memory.cpp kernels.cpp loaded_objects.cpp loader.cpp native_stack.cpp nodes.cpp operations.cpp python.cpp
   session.cpp stacks.cpp thread_state.cpp x86_64.cpp)
 
+# A hook is a dozen small functions in as many files, and a replay can spare only a hundred nanoseconds.
+if(GRAPHLINT_SANITIZERS OR NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  set(inline_across_files OFF)
+else()
+  set(inline_across_files ON)
+endif()
+# Link-time optimisation cannot see what top-level assembly defines and uses.
+set_source_files_properties(entry_points.cpp loader.cpp x86_64.cpp PROPERTIES COMPILE_OPTIONS -fno-lto)
+
 add_library(graphlint_recorder MODULE ${recorder_sources})
 target_link_libraries(graphlint_recorder PRIVATE graphlint_events graphlint_options ${CMAKE_DL_LIBS})
 target_include_directories(graphlint_recorder SYSTEM PRIVATE ${GRAPHLINT_CUDA_INCLUDE_DIR})
 set_target_properties(graphlint_recorder PROPERTIES
   CXX_VISIBILITY_PRESET hidden
   VISIBILITY_INLINES_HIDDEN ON
+  INTERPROCEDURAL_OPTIMIZATION_RELEASE ${inline_across_files}
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/graphlint)
 

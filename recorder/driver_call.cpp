@@ -6,8 +6,17 @@
 
 namespace graphlint::recorder {
 
+// The hottest calls name a stream, which has its own context; on() asks for the current one only if they do not.
 DriverCall::DriverCall(events::CallRole role, Subject subject) : role_(role), subject_(subject) {
-  if (recording_ && role != events::CallRole::kQuery) refresh_current_context();
+  using enum events::CallRole;
+  const bool names_stream = role == kLaunchGraph || (role == kWork && !any_capture_is_open());
+  if (recording_ && role != kQuery && !names_stream) refresh_current_context();
+}
+
+CUstream DriverCall::on(CUstream stream) {
+  if (stream == nullptr) stream = binding_.per_thread_stream ? CU_STREAM_PER_THREAD : CU_STREAM_LEGACY;
+  if (recording_ && (stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD)) refresh_current_context();
+  return subject_.stream = stream;
 }
 
 void* DriverCall::real_function() {

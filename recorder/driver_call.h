@@ -45,10 +45,7 @@ class DriverCall {
   [[nodiscard]] bool is_recorded() const { return static_cast<bool>(recording_); }
 
   // Names the default stream for what it is in this form of the call, and makes it the subject.
-  CUstream on(CUstream stream) {
-    if (stream == nullptr) stream = binding_.per_thread_stream ? CU_STREAM_PER_THREAD : CU_STREAM_LEGACY;
-    return subject_.stream = stream;
-  }
+  CUstream on(CUstream stream);
 
   Subject& subject() { return subject_; }
 

@@ -1,6 +1,7 @@
 #include "recorder/loaded_objects.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -127,6 +128,29 @@ std::uint64_t loader_changes() {
       },
       &changes);
   return changes;
+}
+
+void* hidden_function(const LoadedObject& object, std::string_view symbol) {
+  const int file = open(object.path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (file < 0) return nullptr;
+  const auto read = [file]<class T>(std::vector<T> items, std::size_t offset) {
+    const auto bytes = static_cast<ssize_t>(items.size() * sizeof(T));
+    return pread(file, items.data(), items.size() * sizeof(T), static_cast<off_t>(offset)) == bytes ? items
+                                                                                                    : std::vector<T>{};
+  };
+  void* found = nullptr;
+  for (const ElfW(Ehdr) & header : read(std::vector<ElfW(Ehdr)>(1), 0)) {
+    const auto sections = read(std::vector<ElfW(Shdr)>(header.e_shnum), header.e_shoff);
+    const auto table = std::ranges::find(sections, SHT_SYMTAB, &ElfW(Shdr)::sh_type);
+    if (table == sections.end() || table->sh_link >= sections.size()) break;
+    const auto names = read(std::vector<char>(sections[table->sh_link].sh_size), sections[table->sh_link].sh_offset);
+    for (const ElfW(Sym) & entry : read(std::vector<ElfW(Sym)>(table->sh_size / sizeof(ElfW(Sym))), table->sh_offset)) {
+      if (entry.st_name < names.size() && names.back() == '\0' && symbol == &names[entry.st_name])
+        found = at<void>(object.bias + entry.st_value);
+    }
+  }
+  close(file);
+  return found;
 }
 
 bool overwrite_pointer(void** place, void* value) {

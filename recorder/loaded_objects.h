@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "recorder/binding.h"
@@ -26,6 +27,9 @@ std::vector<LoadedObject> loaded_objects();
 
 // Grows whenever a library is loaded or unloaded.
 std::uint64_t loader_changes();
+
+// A function that a library does not export, from its file's symbol table. Null if it was stripped.
+void* hidden_function(const LoadedObject& object, std::string_view symbol);
 
 // Stores to a vtable or an import table, which the loader may have made read-only.
 bool overwrite_pointer(void** place, void* value);

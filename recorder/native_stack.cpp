@@ -5,12 +5,12 @@
 
 #include <algorithm>
 
+#include "recorder/flat_map.h"
 #include "recorder/processor.h"
 
 namespace graphlint::recorder {
 namespace {
 
-constexpr std::size_t kMaxFrames = 160;
 constexpr std::size_t kMaxSteps = 1 << 19;
 
 struct Unwinding {
@@ -29,10 +29,6 @@ _Unwind_Reason_Code visit_frame(_Unwind_Context* context, void* state) {
 }
 
 }  // namespace
-
-__attribute__((no_sanitize("address", "thread"))) std::uintptr_t stack_word(std::uintptr_t address) {
-  return *reinterpret_cast<const std::uintptr_t*>(address);  // NOLINT(performance-no-int-to-ptr)
-}
 
 std::vector<NativeFrame> NativeUnwinder::unwind(AddressRange stop, std::size_t limit) {
   Unwinding unwinding{stop, limit, {}};
@@ -54,22 +50,26 @@ AddressRange NativeUnwinder::thread_stack() {
 __attribute__((noinline)) std::span<const NativeFrame> NativeUnwinder::frames(AddressRange stop) {
   const auto base = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
   // A coroutine's or a signal handler's stack has no known end, so reading ahead in it is not safe.
-  const bool bounded = thread_stack().contains(base);
-  if (bounded && recognise(base)) return frames_;
-  frames_ = unwind(stop, kMaxFrames);
-  frames_.erase(frames_.begin(),
-                std::ranges::find_if(frames_, [base](NativeFrame frame) { return frame.slot > base; }));
+  const bool bounded = thread_stack_.contains(base) || thread_stack().contains(base);
+  if (bounded && recognise(base)) return {frames_.data(), frame_count_};
+  frame_count_ = hash_ = 0;
+  for (const NativeFrame frame : unwind(stop, kMaxFrames)) {
+    if (frame_count_ == 0 && frame.slot <= base) continue;
+    frames_[frame_count_++] = frame;
+    hash_ = mix_hash(hash_, frame.return_address) | 1U;
+  }
   if (bounded) remember(base);
-  return frames_;
+  return {frames_.data(), frame_count_};
 }
 
 bool NativeUnwinder::recognise(std::uintptr_t base) {
-  frames_.clear();
+  std::size_t count = 0;
   const std::uintptr_t room = thread_stack_.end - base;
   const auto matches = [&](const Step& step) {
     return step.offset < room && stack_word(base + step.offset) == step.return_address;
   };
-  for (Step* parent = steps_.data(); !parent->is_last;) {
+  Step* parent = steps_.data();
+  while (parent->hash == 0) {
     std::uint32_t* link = &parent->first_child;
     while (*link != 0 && !matches(steps_[*link])) link = &steps_[*link].next_sibling;
     const std::uint32_t found = *link;
@@ -80,9 +80,11 @@ bool NativeUnwinder::recognise(std::uintptr_t base) {
       step.next_sibling = parent->first_child;
       parent->first_child = found;
     }
-    frames_.push_back({base + step.offset, step.return_address});
+    frames_[count++] = {base + step.offset, step.return_address};
     parent = &step;
   }
+  frame_count_ = count;
+  hash_ = parent->hash;
   return true;
 }
 
@@ -91,10 +93,11 @@ void NativeUnwinder::remember(std::uintptr_t base) {
     return frame.slot > base && frame.slot < thread_stack_.end && frame.slot - base <= UINT32_MAX &&
            stack_word(frame.slot) == frame.return_address;
   };
-  if (frames_.empty() || !std::ranges::all_of(frames_, is_plain_call)) return;
+  const std::span<const NativeFrame> frames(frames_.data(), frame_count_);
+  if (frames.empty() || !std::ranges::all_of(frames, is_plain_call)) return;
   if (steps_.size() > kMaxSteps) steps_.assign(1, {});
   std::uint32_t parent = 0;
-  for (const NativeFrame& frame : frames_) {
+  for (const NativeFrame& frame : frames) {
     const auto offset = static_cast<std::uint32_t>(frame.slot - base);
     std::uint32_t child = steps_[parent].first_child;
     while (child != 0 && (steps_[child].offset != offset || steps_[child].return_address != frame.return_address)) {
@@ -107,7 +110,7 @@ void NativeUnwinder::remember(std::uintptr_t base) {
     }
     parent = child;
   }
-  steps_[parent].is_last = true;
+  steps_[parent].hash = hash_;
 }
 
 }  // namespace graphlint::recorder

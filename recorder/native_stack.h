@@ -1,6 +1,7 @@
 // Native stacks, cheap enough to take on every graph launch.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -26,29 +27,38 @@ class NativeUnwinder {
   // This thread's frames, innermost first, up to the first that returns into `stop`. Valid until the next call.
   std::span<const NativeFrame> frames(AddressRange stop);
 
+  // Of the return addresses that frames() last gave.
+  [[nodiscard]] std::uint64_t hash() const { return hash_; }
+
   // Every frame, always by DWARF.
   static std::vector<NativeFrame> unwind(AddressRange stop = {}, std::size_t limit = SIZE_MAX);
 
   AddressRange thread_stack();
 
  private:
+  static constexpr std::size_t kMaxFrames = 160;
+
   // A trie of the stacks seen so far. Index 0 is the root, and so also means "none".
   struct Step {
     std::uintptr_t return_address = 0;
     std::uint32_t offset = 0;  // of the slot, from the frame of frames()
     std::uint32_t first_child = 0, next_sibling = 0;
-    bool is_last = false;
+    std::uint64_t hash = 0;  // of the whole stack; set only in its last step
   };
 
   bool recognise(std::uintptr_t base);
   void remember(std::uintptr_t base);
 
   std::vector<Step> steps_{1};
-  std::vector<NativeFrame> frames_;
+  std::array<NativeFrame, kMaxFrames> frames_{};
+  std::size_t frame_count_ = 0;
+  std::uint64_t hash_ = 0;
   AddressRange thread_stack_;
 };
 
 // The word at an address in a live thread's stack, whichever frame owns it now.
-std::uintptr_t stack_word(std::uintptr_t address);
+__attribute__((no_sanitize("address", "thread"))) inline std::uintptr_t stack_word(std::uintptr_t address) {
+  return *reinterpret_cast<const std::uintptr_t*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
 
 }  // namespace graphlint::recorder

@@ -60,9 +60,12 @@ Interpreter find_interpreter() {
                       " is not supported, so findings have no Python lines");
     return {};
   }
+  // A loop whose extent is unknown must still say that there is an interpreter.
+  AddressRange loop = extent_of(global_symbol("_PyEval_EvalFrameDefault"));
+  if (loop.end == 0) loop = {1, 1};
   return {layout, reinterpret_cast<const char* (*)()>(global_symbol("PyGILState_GetThisThreadState")),
           reinterpret_cast<int (*)(const char*, int)>(global_symbol("PyCode_Addr2Line")), global_symbol("PyCode_Type"),
-          extent_of(global_symbol("_PyEval_EvalFrameDefault"))};
+          loop};
 }
 
 const Interpreter& interpreter() {

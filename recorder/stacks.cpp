@@ -79,10 +79,10 @@ StackId current_stack() {
   ThreadState& thread = this_thread();
   const bool is_awaited = thread.serves_autograd && waiter_generation == process_generation();
   const StackId waiter = is_awaited ? autograd_waiter.load() : StackId::kNone;
-  const auto native = thread.unwinder.frames(python::evaluation_loop());
-  auto hash = static_cast<std::uint64_t>(waiter);
-  for (const NativeFrame& frame : native) hash = mix_hash(hash, frame.return_address);
-  hash = python::hash_frames(hash) | 1U;
+  const AddressRange interpreter = python::evaluation_loop();
+  const auto native = thread.unwinder.frames(interpreter);
+  std::uint64_t hash = thread.unwinder.hash() + static_cast<std::uint64_t>(waiter) * 2;
+  hash = (interpreter.end != 0 ? python::hash_frames(hash) : hash) | 1U;
   StackId& id = thread.stacks[hash];
   if (id == StackId::kNone) id = define_stack(hash, native, waiter);
   return id;

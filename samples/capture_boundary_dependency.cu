@@ -16,8 +16,11 @@ int main(int argc, char** argv) {
   cudaEventRecordWithFlags(encoded, encoder, bug ? cudaEventRecordDefault : cudaEventRecordExternal);
   cudaStreamWaitEvent(decoder, encoded, bug ? cudaEventWaitDefault : cudaEventWaitExternal);  // cause
   twice<<<1, kCount, 0, decoder>>>(code, out);
+  cudaGraph_t encoding = nullptr;
+  cudaGraphExec_t encode = nullptr;
+  cudaStreamEndCapture(encoder, &encoding);
   cudaGraphExec_t decode = end_capture_and_instantiate(decoder);
-  cudaGraphExec_t encode = end_capture_and_instantiate(encoder);
+  cudaGraphInstantiate(&encode, encoding);
 
   cudaGraphLaunch(encode, encoder);
   cudaGraphLaunch(decode, decoder);

@@ -197,7 +197,9 @@ class CodeFile::Tables {
 };
 
 CodeFile::CodeFile(const std::string& path, const std::string& build_id)
-    : name_(std::filesystem::path(path).filename()), tables_(std::make_unique<Tables>(path, build_id)) {}
+    : name_(std::filesystem::path(path).filename()),
+      package_(package_of(path)),
+      tables_(std::make_unique<Tables>(path, build_id)) {}
 
 CodeFile::~CodeFile() = default;
 
@@ -205,6 +207,7 @@ std::vector<FrameDefined> CodeFile::frames_at(Address address) {
   std::vector<FrameDefined> frames = tables_->frames_at(address);
   for (FrameDefined& frame : frames) {
     frame.module = name_;
+    frame.package = package_;
     frame.offset = address;
   }
   return frames;

@@ -20,7 +20,7 @@ class CodeFile {
 
  private:
   class Tables;
-  std::string name_;
+  std::string name_, package_;
   std::unique_ptr<Tables> tables_;
 };
 

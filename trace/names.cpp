@@ -83,4 +83,12 @@ std::string_view unqualified(std::string_view qualified_name) {
   return separator == std::string_view::npos ? qualified_name : qualified_name.substr(separator + 2);
 }
 
+std::string_view package_of(std::string_view file) {
+  constexpr std::string_view kMarker = "-packages/";
+  const std::size_t at = file.rfind(kMarker);
+  if (at == std::string_view::npos) return {};
+  file.remove_prefix(at + kMarker.size());
+  return file.substr(0, file.find('/'));
+}
+
 }  // namespace graphlint::trace

@@ -16,4 +16,7 @@ std::string qualified_name(std::string_view demangled);
 // "ns::Cache::~Cache" becomes "~Cache".
 std::string_view unqualified(std::string_view qualified_name);
 
+// The installed Python package that holds a file; empty if none does.
+std::string_view package_of(std::string_view file);
+
 }  // namespace graphlint::trace

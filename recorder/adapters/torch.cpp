@@ -3,6 +3,7 @@
 #include "recorder/adapters/torch.h"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <functional>
 #include <span>
@@ -29,6 +30,11 @@ constexpr const char* kPluggableVtable = "_ZTVN5torch4cuda22CUDAPluggableAllocat
 constexpr const char* kPluggableBeginPool =
     "_ZN5torch4cuda22CUDAPluggableAllocator22CUDAPluggableAllocator19beginAllocateToPoolEaSt4pairIyyESt8functionIFbP11C"
     "Ustream_stEE";
+constexpr std::array kHiddenBeginPool{
+    "_ZN3c104cuda20CUDACachingAllocator6Native22NativeCachingAllocator19beginAllocateToPoolEaSt4pairIyyESt8functionIFbP"
+    "11CUstream_stEE",
+    "_ZN3c104cuda20CUDACachingAllocator15CudaMallocAsync24CudaMallocAsyncAllocator19beginAllocateToPoolEaSt4pairIyyESt8"
+    "functionIFbP11CUstream_stEE"};
 constexpr const char* kHostAllocatorOfDevice = "_ZN2at16getHostAllocatorEN3c1010DeviceTypeE";
 constexpr const char* kCachingHostAllocator = "_ZN2at4cuda23getCachingHostAllocatorEv";
 
@@ -67,7 +73,7 @@ void begin_pool(void* allocator, std::int8_t device, MempoolId id, StreamFilter 
 }
 
 // The allocator in use is hidden, but it shares its interface, and so its vtable layout, with an exported one.
-bool hook_pools(void* allocator) {
+void** slot_like_pluggable(void* allocator) {
   constexpr std::size_t kVtableHeader = 2;
   for (const char* library : {"libtorch_cuda.so", "libtorch_python.so"}) {
     auto** vtable = static_cast<void**>(symbol_in(library, kPluggableVtable));
@@ -75,12 +81,33 @@ bool hook_pools(void* allocator) {
     const AddressRange extent = extent_of(vtable);
     const std::span<void*> slots(vtable, (extent.end - extent.begin) / sizeof(void*));
     const auto slot = std::ranges::find(slots, method);
-    if (method == nullptr || slot == slots.end()) continue;
-    void** place = vtable_of(allocator) + (slot - slots.begin()) - kVtableHeader;
-    real_begin_pool = reinterpret_cast<decltype(real_begin_pool)>(*place);
-    return overwrite_pointer(place, reinterpret_cast<void*>(begin_pool));
+    if (method != nullptr && slot != slots.end()) return vtable_of(allocator) + (slot - slots.begin()) - kVtableHeader;
   }
-  return false;
+  return nullptr;
+}
+
+// A C++ program may load neither of those, but PyTorch ships with its symbol tables.
+void** slot_by_hidden_name(void* allocator) {
+  constexpr std::size_t kMostSlots = 80;
+  for (const LoadedObject& object : loaded_objects()) {
+    if (!object.path.ends_with("/libc10_cuda.so") ||
+        !object.extent.contains(address_of(vtable_of(allocator) + kMostSlots)))
+      continue;
+    const std::span<void*> slots(vtable_of(allocator), kMostSlots);
+    for (const char* name : kHiddenBeginPool) {
+      void* method = hidden_function(object, name);
+      if (const auto slot = std::ranges::find(slots, method); method != nullptr && slot != slots.end()) return &*slot;
+    }
+  }
+  return nullptr;
+}
+
+bool hook_pools(void* allocator) {
+  void** place = slot_like_pluggable(allocator);
+  if (place == nullptr) place = slot_by_hidden_name(allocator);
+  if (place == nullptr) return false;
+  real_begin_pool = reinterpret_cast<decltype(real_begin_pool)>(*place);
+  return overwrite_pointer(place, reinterpret_cast<void*>(begin_pool));
 }
 
 // ---- Pinned blocks, which are not reported to the profiler.

@@ -51,9 +51,9 @@ class Encoder {
   template <class Event>
   Bytes encode(const Event& event) {
     used_ = kMaxVarintBytes;
-    *room(1) = Event::kKind;
-    ++used_;
-    put(event);
+    std::uint8_t* next = room(1 + bound(event));
+    *next++ = Event::kKind;
+    used_ = static_cast<std::size_t>(put(next, event) - buffer_.data());
     return with_length();
   }
 
@@ -63,24 +63,40 @@ class Encoder {
     return buffer_.data() + used_;
   }
 
+  // Room is made once for each record, so that writing its fields needs no checks.
   template <Scalar T>
-  void put(T value) {
-    const std::uint8_t* end = put_varint(room(kMaxVarintBytes), static_cast<std::uint64_t>(value));
-    used_ = static_cast<std::size_t>(end - buffer_.data());
+  static std::size_t bound(T /*value*/) {
+    return kMaxVarintBytes;
   }
-  void put(const std::string& text) {
-    put(text.size());
-    std::memcpy(room(text.size()), text.data(), text.size());
-    used_ += text.size();
-  }
+  static std::size_t bound(const std::string& text) { return kMaxVarintBytes + text.size(); }
   template <class T>
-  void put(const std::vector<T>& items) {
-    put(items.size());
-    for (const T& item : items) put(item);
+  static std::size_t bound(const std::vector<T>& items) {
+    std::size_t bytes = kMaxVarintBytes;
+    for (const T& item : items) bytes += bound(item);
+    return bytes;
   }
   template <Composite T>
-  void put(const T& value) {
-    std::apply([this](const auto&... field) { (this->put(field), ...); }, value.fields());
+  static std::size_t bound(const T& value) {
+    return std::apply([](const auto&... field) { return (Encoder::bound(field) + ...); }, value.fields());
+  }
+
+  template <Scalar T>
+  static std::uint8_t* put(std::uint8_t* out, T value) {
+    return put_varint(out, static_cast<std::uint64_t>(value));
+  }
+  static std::uint8_t* put(std::uint8_t* out, const std::string& text) {
+    return std::copy(text.begin(), text.end(), put(out, text.size()));
+  }
+  template <class T>
+  static std::uint8_t* put(std::uint8_t* out, const std::vector<T>& items) {
+    out = put(out, items.size());
+    for (const T& item : items) out = put(out, item);
+    return out;
+  }
+  template <Composite T>
+  static std::uint8_t* put(std::uint8_t* out, const T& value) {
+    std::apply([&out](const auto&... field) { ((out = Encoder::put(out, field)), ...); }, value.fields());
+    return out;
   }
 
   Bytes with_length() {

@@ -70,7 +70,8 @@ struct FrameDefined {
   std::uint32_t function_line = 0;
   std::string module{};
   std::uint64_t offset = 0;
-  GRAPHLINT_EVENT(7, language, function, file, line, function_line, module, offset)
+  std::string package{};  // the installed Python package that the module is part of
+  GRAPHLINT_EVENT(7, language, function, file, line, function_line, module, offset, package)
 };
 
 struct StackDefined {

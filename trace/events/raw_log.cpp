@@ -92,6 +92,9 @@ bool RawLogWriter::map_window(std::size_t bytes_needed) {
   void* window = map_reserved(path_, begin, end - begin);
   if (window == nullptr) return false;
   if (window_ != nullptr) munmap(window_, window_end_ - window_begin_);
+  // One call is cheaper than a fault for every page. An older kernel refuses it, and takes the faults.
+  constexpr int kPopulateWrite = 23;
+  madvise(window, end - begin, kPopulateWrite);
   window_ = static_cast<std::uint8_t*>(window);
   window_begin_ = begin;
   window_end_ = end;
