@@ -49,6 +49,7 @@ def output_of(*command: str | Path) -> str:
 def build(folder: Path) -> None:
     require_programs("cmake", "ninja", "pkg-config")
     configure = ["cmake", "--preset", "release", "-B", str(folder), "-DGRAPHLINT_TESTS=OFF"]
+    configure.append("-DGRAPHLINT_SAMPLES=OFF")
     for command in configure, ["cmake", "--build", str(folder), "--target", "installable"]:
         if subprocess.run(command, cwd=SOURCE, check=False).returncode != 0:
             raise PackagingError("the build failed; scripts/install-packages installs what it needs")

@@ -10,13 +10,12 @@ TEST_CASE("a baseline accepts a known bug, survives shifted lines, and lets a se
 
   team.switch_to("shifted");
   check_report(team.check(), 1, "--> src/server.cu:42:3");
-  check_report(team.check("--baseline known.json --fail-on note"), 0, "no new findings, 1 in the baseline");
+  check_report(team.check("--baseline known.json"), 0, "no new findings, 1 in the baseline");
   team.check("--write-baseline again.json");
   CHECK(team.read("again.json") == team.read("known.json"));
 
   team.switch_to("second");
-  // The weights begin where another argument's buffer ends, so the trace supports no more than a note about them.
-  const Outcome second = team.check("--baseline known.json --fail-on note");
+  const Outcome second = team.check("--baseline known.json");
   check_report(second, 1, "cudaFree(server.weights);");
   check_report(second, 1, ", 1 in the baseline");
   CHECK_FALSE(contains(second.out, "cudaFree(server.table);"));

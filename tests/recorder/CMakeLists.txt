@@ -24,3 +24,17 @@ foreach(preload other_hook other_malloc)
   add_library(${preload} MODULE ${preload}.cpp)
   target_link_libraries(${preload} PRIVATE graphlint_options)
 endforeach()
+
+# A sanitized recorder cannot be preloaded into ordinary programs, so it gets one test of its own.
+if(GRAPHLINT_SANITIZERS)
+  add_test(NAME recorder_threads COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run_sanitized.sh $<TARGET_FILE:graphlint_recorder>
+           $<TARGET_FILE:fake_program>)
+  return()
+endif()
+
+add_executable(static_program static_program.c)
+target_link_options(static_program PRIVATE -static)
+
+graphlint_test_suite(recorder SOURCES faults_test.cpp python_test.cpp routes_test.cpp table_test.cpp)
+target_compile_definitions(test_recorder PRIVATE GRAPHLINT_CUDA_INCLUDE_DIR="${GRAPHLINT_CUDA_INCLUDE_DIR}")
+add_dependencies(test_recorder graphlint graphlint_recorder fake_program fake_routes other_hook other_malloc static_program)

@@ -3,7 +3,7 @@
 
 #include <cstdio>
 
-constexpr int kCount = 256;
+constexpr int kCount = 250;
 constexpr size_t kBytes = kCount * sizeof(int);
 
 __global__ void lookup(const int* table, int* rows) { rows[threadIdx.x] = table[threadIdx.x]; }

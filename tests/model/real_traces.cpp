@@ -1,0 +1,145 @@
+// Traces recorded on a GPU, held to what their programs' own headers expect.
+#include <doctest/doctest.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "analyzers/check_trace.h"
+#include "tests/support/files.h"
+
+namespace graphlint::test {
+namespace {
+
+namespace fs = std::filesystem;
+using analyzers::Analysis;
+using analyzers::Level;
+
+Analysis check(const Path& trace) { return analyzers::check_trace(source_path(trace), {}, {.keep_graphs = true}); }
+Analysis check_named(const std::string& name) { return check("tests/traces/" + name + ".trace"); }
+
+std::string findings_of(const Analysis& analysis, Level lowest = Level::kWarning) {
+  std::string all;
+  for (const analyzers::Finding& finding : analysis.findings) {
+    const model::Frame* place = finding.call.location();
+    if (finding.level >= lowest)
+      all += std::string(finding.rule->id) + " " + place->file + ":" + std::to_string(place->line) + ";";
+  }
+  return all;
+}
+
+// Empty if the program's header has no such line.
+std::string header_of(const Path& program, const std::string& key) {
+  const std::string text = trace::read_file(source_path(program));
+  const std::size_t at = text.find(" " + key + ": ");
+  return at == std::string::npos ? "" : text.substr(at + key.size() + 3, text.find('\n', at) - at - key.size() - 3);
+}
+
+std::string expected(const std::string& rule, const Path& program, const std::string& mark = " cause") {
+  std::istringstream lines(trace::read_file(source_path(program)));
+  int number = 1;
+  for (std::string line; std::getline(lines, line) && !line.ends_with("//" + mark) && !line.ends_with("#" + mark);)
+    ++number;
+  return rule + " " + program.string() + ":" + std::to_string(number) + ";";
+}
+
+int check_programs(const Path& folder, const std::string& trace_prefix) {
+  int count = 0;
+  for (const auto& entry : fs::directory_iterator(source_path(folder))) {
+    const Path program = folder / entry.path().filename();
+    const std::string name = program.stem();
+    if ((program.extension() != ".cu" && program.extension() != ".py") || name == "case" ||
+        name == "torchrun_two_ranks")
+      continue;
+    CAPTURE(name);
+    ++count;
+    const Analysis repaired = check(trace_prefix + name + ".ok.trace");
+    CHECK(findings_of(repaired).empty());
+    CHECK(totals_of(repaired).graphs > 0);
+    CHECK(totals_of(repaired).why_incomplete.empty());
+    if (const std::string rule = header_of(program, "expect"); !rule.empty()) {
+      CHECK(findings_of(check(trace_prefix + name + ".bug.trace")) == expected(rule, program));
+    } else if (const std::string note = header_of(program, "note"); !note.empty()) {
+      CHECK(findings_of(check(trace_prefix + name + ".bug.trace"), Level::kNote) == expected(note, program));
+      CHECK(repaired.findings.empty());
+    }
+  }
+  return count;
+}
+
+}  // namespace
+
+TEST_CASE("every case gives its one finding at its marked line, and its twin none") {
+  CHECK(check_programs("tests/cases/cuda", "tests/traces/cuda.") >= 60);
+  CHECK(check_programs("tests/cases/torch", "tests/traces/torch.") >= 31);
+  CHECK(check_programs("tests/cases/clean", "tests/traces/clean.") >= 46);
+  CHECK(check_programs("samples", "samples/traces/") >= 24);
+}
+
+TEST_CASE("a program built with CUDA 12 is checked like any other") {
+  CHECK(findings_of(check_named("gpu.cuda12.bug")) ==
+        expected("update-not-applied", "tests/cases/cuda/build_cuda12.cu"));
+  CHECK(findings_of(check_named("gpu.cuda12.ok")).empty());
+}
+
+TEST_CASE("each fault of the libtorch sample is found") {
+  for (const auto& [variant, rule] : {std::pair<std::string, std::string>{"cpu-result", "host-pointer-in-kernel"},
+                                      {"default-stream-copy", "escaped-work"},
+                                      {"dropped-tensor", "stale-address"}}) {
+    CHECK(findings_of(check_named("libtorch." + variant)) ==
+          expected(rule, "samples/libtorch/embedded_model.cpp", " cause: " + variant));
+  }
+  const Analysis repaired = check_named("libtorch.ok"), rebound = check_named("libtorch.rebound-output");
+  CHECK(repaired.findings.empty());
+  CHECK(totals_of(repaired).blind_spots.empty());
+  const auto count = [](const Analysis& analysis, bool analyzers::GraphBuffer::*mark) {
+    return std::ranges::count(analysis.graphs.back().memory.buffers, true, mark);
+  };
+  CHECK(count(rebound, &analyzers::GraphBuffer::never_read) > count(repaired, &analyzers::GraphBuffer::never_read));
+  CHECK(count(rebound, &analyzers::GraphBuffer::never_refreshed) >
+        count(repaired, &analyzers::GraphBuffer::never_refreshed));
+}
+
+TEST_CASE("the pool's figures agree with torch.cuda.memory_snapshot()") {
+  const auto pool = check_named("gpu.llama_snapshot").graphs.at(0).memory.pools.at(0);
+  CHECK(trace::read_file(source_path("tests/traces/gpu.llama_snapshot.json")) ==
+        "{\"reserved_bytes\": " + std::to_string(pool.reserved_bytes) +
+            ", \"live_bytes\": " + std::to_string(pool.live_bytes) + "}\n");
+}
+
+TEST_CASE("graphs and launches are counted, and what was not seen is named") {
+  const analyzers::Totals llama = totals_of(check_named("clean.llama_buckets.ok")),
+                          jax = totals_of(check_named("clean.jax_command_buffers.ok"));
+  CHECK(llama.graphs == 4);
+  CHECK(llama.launches == 30);
+  CHECK(llama.blind_spots.empty());
+  CHECK(jax.launches > 0);
+  CHECK(contains(*jax.blind_spots.begin(), "XLA's arena"));
+}
+
+TEST_CASE("a rank's bug names the rank, and a worker killed in mid-capture only makes the recording incomplete") {
+  CHECK(check_named("gpu.torchrun").findings.at(0).processes == std::vector<std::string>{"rank 1"});
+  const Analysis killed = check_named("gpu.killed_worker");
+  CHECK(killed.findings.empty());
+  CHECK(totals_of(killed).why_incomplete.size() == 1);
+}
+
+TEST_CASE("NVTX ranges name graphs and nodes") {
+  const Analysis analysis = check_named("clean.nvtx_names.ok");
+  CHECK(analysis.graphs.at(0).graph->info->name == "decode");
+  CHECK(*analysis.graphs.at(0).graph->nodes.at(1).action->range == "decode/head");
+}
+
+TEST_CASE("help speaks the framework's language, and every place is the user's") {
+  const auto help_of = [](const std::string& name) {
+    return check_named("torch." + name + ".bug").findings.at(0).help;
+  };
+  CHECK(contains(help_of("rebound_input"), "copy_"));
+  CHECK(contains(help_of("consumed_activations"), "retain_graph=True"));
+  CHECK(contains(help_of("donated_buffers"), "donated_buffer = False"));
+  CHECK(contains(help_of("backward_only"), "forward pass"));
+  const Analysis cupy = check_named("torch.cupy_temporary.bug");
+  for (const analyzers::LifeEvent& event : cupy.findings.at(0).life)
+    CHECK(event.call.location()->file.ends_with("cupy_temporary.py"));
+}
+
+}  // namespace graphlint::test

@@ -1,0 +1,38 @@
+// Runs the test programs under the built graphlint.
+#pragma once
+
+#include <doctest/doctest.h>
+
+#include "tests/support/files.h"
+
+namespace graphlint::test {
+
+inline std::string built(const std::string& name) { return quoted(built_path("tests/recorder/" + name)); }
+
+struct Recording : Scratch {
+  // NOLINTNEXTLINE(modernize-use-nodiscard)
+  Outcome run(const std::string& command, const std::string& options = "", const std::string& before = "") const {
+    return shell(before + " graphlint run --source-root " + quoted(source_path("")) + " " + options + " -- " + command);
+  }
+  // NOLINTNEXTLINE(modernize-use-nodiscard)
+  Outcome story(const std::string& name, const std::string& options = "", const std::string& before = "") const {
+    return run(built("fake_program") + " " + name, options, before);
+  }
+};
+
+#define RECORDING(title) TEST_CASE_FIXTURE(Recording, title)
+
+inline void expect(const Outcome& outcome, int exit_code, const std::string& text) {
+  INFO(outcome.out, outcome.err);
+  CHECK(outcome.exit_code == exit_code);
+  CHECK(contains(outcome.out + outcome.err, text));
+}
+
+// One finding, at the line that ends in "cause: MARK".
+inline void expect_finding(const Outcome& outcome, const std::string& rule, const std::string& mark) {
+  expect(outcome, 1, "[" + rule + "]");
+  expect(outcome, 1, "cause: " + mark + "\n");
+  expect(outcome, 1, "graphlint: 1 ");
+}
+
+}  // namespace graphlint::test

@@ -1,0 +1,44 @@
+#include "tests/rules/story.h"
+
+namespace graphlint::test {
+
+STORY("an exception leaves the capture, and absorbs what follows") {
+  begin_capture();
+  const Line cause;
+  leave_by_exception(cause);
+  issue(step);
+  fail({.role = CallRole::kSynchronize, .result = Result::kCaptureUnsupported, .stream = stream});
+  CHECK(verdict() == "error abandoned-capture");
+  CHECK(line() == cause.number);
+  CHECK(contains(text(), "swallowed 1 operation"));
+}
+
+STORY("a capture that is never ended is reported at its beginning") {
+  const Line cause;
+  begin_capture(cause);
+  CHECK(verdict() == "error abandoned-capture");
+  CHECK(line() == cause.number);
+}
+
+STORY("a capture is ended on a forked stream") {
+  const Line cause;
+  begin_capture(cause);
+  fail({.role = CallRole::kEndCapture, .result = Result::kCaptureUnmatched, .stream = new_stream()});
+  launch(instantiate({}));
+  CHECK(verdict() == "error abandoned-capture");
+  CHECK(line() == cause.number);
+  CHECK(contains(text(), "another stream"));
+}
+
+STORY("a capture that is ended during unwinding is fine") {
+  capture([&] { leave_by_exception(); });
+  CHECK(verdict().empty());
+}
+
+STORY("a process that is killed in mid-capture did not abandon it") {
+  begin_capture();
+  finish(events::ProcessEnded::How::kCutOff);
+  CHECK(verdict().empty());
+}
+
+}  // namespace graphlint::test

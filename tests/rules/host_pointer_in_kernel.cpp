@@ -1,0 +1,25 @@
+#include "tests/rules/story.h"
+
+namespace graphlint::test {
+
+STORY("a kernel is given heap memory, and the fault that follows is explained") {
+  const Line cause;
+  launch(graph_of(kernel("step", {reads(host())}), cause));
+  fail({.role = CallRole::kSynchronize, .result = Result::kIllegalAddress});
+  CHECK(verdict() == "error host-pointer-in-kernel");
+  CHECK(line() == cause.number);
+}
+
+STORY("pinned memory, managed memory and words in structs are fine") {
+  launch(graph_of(kernel("step", {reads(allocate(1000, MemoryKind::kPinned)),
+                                  writes(allocate(1000, MemoryKind::kManaged)), in_struct(host())})));
+  CHECK(verdict().empty());
+}
+
+STORY("a device with pageable access can follow it") {
+  Scenario coherent(nullptr, true);
+  coherent.launch(coherent.graph_of(coherent.kernel("step", {reads(coherent.host())})));
+  CHECK(coherent.verdict().empty());
+}
+
+}  // namespace graphlint::test

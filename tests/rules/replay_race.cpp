@@ -1,0 +1,66 @@
+#include "tests/rules/story.h"
+
+namespace graphlint::test {
+
+STORY("an input is written on a stream that the launch does not wait for") {
+  const ExecHandle exec = graph_of(step);
+  const Line cause;
+  issue(memset(in), new_stream(), cause);
+  launch(exec);
+  CHECK(verdict() == "warning replay-race");
+  CHECK(line() == cause.number);
+}
+
+STORY("an output is read too early") {
+  launch(graph_of(memset(out)));
+  const Line cause;
+  issue(copy(in, out), new_stream(), cause);
+  CHECK(verdict() == "error replay-race");
+  CHECK(line() == cause.number);
+}
+
+STORY("the later of two launches is blamed, and two possible writers are only a note") {
+  const ExecHandle first = graph_of(step), second = graph_of(step);
+  launch(first);
+  const Line cause;
+  launch(second, new_stream(), cause);
+  CHECK(verdict() == "note replay-race");
+  CHECK(line() == cause.number);
+}
+
+STORY("a synchronous copy from pageable memory may still be in flight") {
+  const ExecHandle exec = graph_of(step);
+  copy_synchronously(in, host());
+  launch(exec);
+  CHECK(verdict() == "warning replay-race");
+}
+
+STORY("one from pinned memory has arrived") {
+  const ExecHandle exec = graph_of(step);
+  copy_synchronously(in, allocate(1000, MemoryKind::kPinned));
+  launch(exec);
+  CHECK(verdict().empty());
+}
+
+STORY("events, the host and the legacy stream all give order") {
+  const ExecHandle exec = graph_of(step);
+  const StreamHandle loader = new_stream(), blocking = new_stream(false);
+  issue(memset(in), loader);
+  wait(stream, loader);
+  launch(exec);
+  synchronize(stream);
+  issue(memset(in), kLegacy);
+  launch(exec, blocking);
+  launch(exec, stream);
+  CHECK(verdict().empty());
+}
+
+STORY("too many unfinished accesses are named as a blind spot") {
+  const ExecHandle exec = graph_of(kernel("peek", {reads(in)}));
+  const StreamHandle loader = new_stream();
+  for (std::uint64_t offset = 0; offset < 100; ++offset) issue(memset(in.part(offset, 1)), loader);
+  launch(exec);
+  CHECK(contains(*finish().processes.front().blind_spots.begin(), "unfinished accesses"));
+}
+
+}  // namespace graphlint::test

@@ -1,0 +1,170 @@
+// Trace files: whole, cut off, damaged, from other versions, and built to exhaust the reader.
+#include <doctest/doctest.h>
+
+#include "tests/support/files.h"
+#include "tests/support/scenario.h"
+#include "trace/events/raw_log.h"
+#include "trace/names.h"
+#include "trace/reader.h"
+#include "trace/writer.h"
+
+namespace graphlint::test {
+namespace {
+
+struct Records final : trace::RecordSink {
+  void record(std::uint8_t kind, events::Bytes payload) override {
+    all.emplace_back(kind, std::string(payload.begin(), payload.end()));
+  }
+  std::vector<std::pair<std::uint8_t, std::string>> all;
+};
+
+Records records_of(const Path& path) {
+  Records records;
+  trace::read_trace(path, {}, records);
+  return records;
+}
+
+std::string shipped() { return trace::read_file(source_path("samples/traces/stale_address.bug.trace")); }
+
+struct Files : Scratch {
+  [[nodiscard]] Outcome check_written(const std::function<void(Scenario&, trace::TraceWriter&)>& story) const {
+    trace::TraceWriter writer(*this / "graphlint.trace");
+    Scenario scenario(&writer);
+    story(scenario, writer);
+    scenario.finish();
+    writer.commit();
+    return check();
+  }
+
+  [[nodiscard]] Outcome check(std::string_view content) const {
+    write("graphlint.trace", content);
+    return check();
+  }
+
+  // AddressSanitizer reserves terabytes, so it cannot run under the cap.
+  [[nodiscard]] Outcome check() const {
+#ifdef GRAPHLINT_SANITIZED
+    return shell("graphlint check");
+#else
+    return shell("ulimit -v 1048576; graphlint check");
+#endif
+  }
+};
+
+void expect(const Outcome& outcome, int exit_code, std::string_view text) {
+  INFO(outcome.out, outcome.err);
+  CHECK(outcome.exit_code == exit_code);
+  CHECK(contains(outcome.out + outcome.err, text));
+}
+
+}  // namespace
+
+TEST_CASE("a record may lack trailing fields, or have more") {
+  events::Encoder encoder;
+  const events::Bytes whole =
+      encoder.encode(events::Allocated{{}, MemoryKind::kBlock, 4096, 512, events::PoolId{3}, true});
+  std::vector<std::uint8_t> payload(whole.begin() + 2, whole.end());
+  events::Allocated read{.pool = events::PoolId{9}};
+  REQUIRE(events::Decoder::decode(events::Bytes(payload).first(payload.size() - 2), read));
+  CHECK((read.size == 512 && read.pool == events::PoolId::kDefault));
+  payload.push_back(42);
+  REQUIRE(events::Decoder::decode(payload, read));
+  CHECK(read.pool == events::PoolId{3});
+}
+
+TEST_CASE_FIXTURE(Files, "a trace cut at any byte reads up to a whole event") {
+  const std::string whole = shipped();
+  const Records all = records_of(write("whole.trace", whole));
+  std::size_t previous = 0;
+  for (std::size_t size = sizeof(events::FileHeader); size < whole.size(); ++size) {
+    const Records part = records_of(write("cut.trace", whole.substr(0, size)));
+    REQUIRE(part.all.size() >= std::exchange(previous, part.all.size()));
+    REQUIRE(std::equal(part.all.begin(), part.all.end(), all.all.begin()));
+  }
+  CHECK(previous > all.all.size() / 2);
+  expect(check(whole.substr(0, whole.size() / 2)), 3, "cut off");
+  expect(check(whole.substr(0, 5)), 2, "cut off inside its header");
+}
+
+TEST_CASE_FIXTURE(Files, "a raw log cut at any byte loses only its last record") {
+  {
+    events::RawLogWriter writer;
+    events::Encoder encoder;
+    REQUIRE(writer.create(*this / "whole.log", UINT64_MAX));
+    writer.append(encoder.encode(events::ProcessStarted{}));
+    for (int count = 0; count < 10; ++count) writer.append(encoder.encode(events::NameDefined{"name"}));
+  }
+  const std::string whole = read("whole.log");
+  constexpr std::size_t kFirst = sizeof(events::FileHeader) + 6, kEach = 7, kAround = 4;
+  for (std::size_t size = kFirst; size <= kFirst + 10 * kEach; ++size) {
+    CHECK(records_of(write("cut.log", whole.substr(0, size))).all.size() == kAround + (size - kFirst) / kEach);
+  }
+}
+
+TEST_CASE_FIXTURE(Files, "what is no trace, is damaged or is from a newer version is refused with its cause") {
+  expect(shell("graphlint check missing.trace"), 2, "missing.trace");
+  expect(check("some notes\nof mine, at length\n"), 2, "graphlint.trace");
+  std::string newer = shipped(), damaged = shipped();
+  ++newer[sizeof(events::Magic)];
+  expect(check(newer), 2, "newer graphlint");
+  ++damaged.back();
+  expect(check(damaged), 2, "does not decompress");
+}
+
+TEST_CASE_FIXTURE(Files, "an unknown record is skipped or refused, as its kind says") {
+  const auto with_kind = [this](std::uint8_t kind) {
+    return check_written([kind](Scenario& scenario, trace::TraceWriter& writer) {
+      writer.record(kind, {});
+      scenario.launch(scenario.graph_of(memset(scenario.allocate())));
+    });
+  };
+  expect(with_kind(200), 0, "1 launch");
+  expect(with_kind(100), 2, "unknown kind 100");
+}
+
+TEST_CASE("a rule whose facts the recorder could not see is a blind spot") {
+  analyzers::Checker checker({});
+  checker.write(events::ProcessStarted{1, "old", "", {events::Capability::kDriver}});
+  CHECK(checker.finish().processes.at(0).blind_spots.contains(
+      "stale-host-address lacks facts that this trace's recorder could not see"));
+}
+
+TEST_CASE_FIXTURE(Files, "input past the limits is refused under a 1 GiB cap") {
+  expect(check_written([](Scenario& scenario, auto& /*writer*/) {
+           scenario.write(events::NameDefined{std::string(17 << 20, 'x')});
+         }),
+         2, "16 MiB");
+  expect(check_written([](Scenario& scenario, auto& /*writer*/) {
+           const events::NameDefined name{std::string(15 << 20, 'x')};
+           for (int count = 0; count < 40; ++count) scenario.write(name);
+         }),
+         2, "512 MiB");
+  expect(check_written([](Scenario& scenario, auto& /*writer*/) {
+           GraphHandle graph = scenario.create_graph();
+           for (int depth = 0; depth < 100; ++depth) {
+             const auto body = scenario.new_handle<GraphHandle>();
+             scenario.add(std::exchange(graph, body), {.kind = NodeKind::kConditional, .graphs = {body}});
+           }
+         }),
+         2, "limit of 64");
+
+  std::string header = shipped().substr(0, sizeof(events::FileHeader));
+  const auto declaring = [&header](std::uint64_t size) {
+    return header + std::string(reinterpret_cast<const char*>(&size), sizeof size);
+  };
+  expect(check(declaring(std::uint64_t{1} << 40)), 2, "256 GiB");
+  expect(check(declaring(100) + shipped().substr(header.size() + 8)), 2, "more than its header says");
+}
+
+TEST_CASE("names are shortened, and one that would demangle to gigabytes is left alone") {
+  CHECK(trace::qualified_name("void (anonymous namespace)::scale<std::pair<int, int> >(float*) [clone .cold]") ==
+        "scale");
+  CHECK(trace::qualified_name("main::{lambda(int)#1}::operator()(int) const") == "main::{lambda#1}::operator()");
+  CHECK(trace::qualified_name("bool ns::operator<(A const&, A const&)") == "ns::operator<");
+  std::string bomb = "_Z1f1AIiE";
+  for (const char digit : std::string("0123456789ABCDEFGHIJKLMNOPQRSTUVWXY"))
+    bomb += std::string("S_IS") + digit + "_S" + digit + "_E";
+  CHECK(trace::demangle(bomb) == bomb);
+}
+
+}  // namespace graphlint::test
