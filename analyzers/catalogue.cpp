@@ -135,7 +135,7 @@ void Catalogue::list_buffers(Entry& entry) {
     if (is_new && !is_own && !allocation.is_pageable()) memory.outside_bytes += allocation.backed_bytes();
     GraphBuffer& buffer = memory.buffers[known->second];
     if (buffer.nodes.empty() || buffer.nodes.back() != node.id) buffer.nodes.push_back(node.id);
-    buffer.is_input |= !is_own && !use.may_write();
+    buffer.is_input |= is_own ? use.access == Access::kRead : !use.may_write();
     buffer.is_output |= is_own || use.access != Access::kRead;
   });
   if (entry.last_launch == 0) return;

@@ -48,7 +48,8 @@ double median_microseconds(const Lane& lane, int calls, Call call) {
   for (int round = 0; round < rounds; ++round) {
     const auto start = std::chrono::steady_clock::now();
     for (int index = 0; index < calls; ++index) call();
-    times.push_back(std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count() / calls);
+    times.push_back(std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count() /
+                    calls);
     cudaStreamSynchronize(lane.stream);
   }
   std::nth_element(times.begin(), times.begin() + rounds / 2, times.end());
@@ -60,7 +61,8 @@ double eager_from_threads() {
   std::vector<std::thread> threads;
   const std::vector<Lane> lanes(kThreads);
   for (int index = 0; index < kThreads; ++index) {
-    threads.emplace_back([&, index] { times[index] = median_microseconds(lanes[index], 200, [&] { lanes[index].launch(); }); });
+    threads.emplace_back(
+        [&, index] { times[index] = median_microseconds(lanes[index], 200, [&] { lanes[index].launch(); }); });
   }
   for (std::thread& thread : threads) thread.join();
   std::sort(times.begin(), times.end());
@@ -80,9 +82,9 @@ int main(int argc, char** argv) {
 
   const auto replay = [&](cudaGraphExec_t exec) { cudaGraphLaunch(exec, graphed.stream); };
   std::printf("replay_100 %f\n", median_microseconds(graphed, 1, [&] {
-                for (int index = 0; index < 20; ++index) replay(large);
-                cudaStreamSynchronize(graphed.stream);
-              }) / 20);
+                                   for (int index = 0; index < 20; ++index) replay(large);
+                                   cudaStreamSynchronize(graphed.stream);
+                                 }) / 20);
   std::printf("replay_100_call %f\n", median_microseconds(graphed, 5, [&] { replay(large); }));
   std::printf("replay_1 %f\n", median_microseconds(graphed, 200, [&] { replay(small); }));
   std::printf("eager %f\n", median_microseconds(eager, 200, [&] { eager.launch(); }));

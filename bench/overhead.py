@@ -76,15 +76,22 @@ def sealing(graphlint: str, scratch: Path) -> None:
     library = str(Path(graphlint).resolve().parents[1] / "lib/graphlint/libgraphlint_recorder.so")
     cases = HERE.parent / "tests/cases/clean"
     million = [build_loops(scratch), "replays", "1000000"]
-    programs = {name: [sys.executable, str(cases / f"{name}.py")] for name in ("resnet_training", "llama_buckets", "compiled_trees")}
+    programs = {
+        name: [sys.executable, str(cases / f"{name}.py")]
+        for name in ("resnet_training", "llama_buckets", "compiled_trees")
+    }
     for name, program in {**programs, "million_replays": million}.items():
         raw = scratch / name
         run = seconds(program, {"LD_PRELOAD": library, "GRAPHLINT_RAW_DIR": str(raw)})
         size = sum(len(log.read_bytes().rstrip(b"\0")) for log in raw.iterdir())
-        print(f"{name:24}run {run:.2f} s  seal and check {seconds([graphlint, 'check', str(raw)]):.2f} s  raw {size} bytes")
+        print(
+            f"{name:24}run {run:.2f} s  seal and check {seconds([graphlint, 'check', str(raw)]):.2f} s  raw {size} bytes"
+        )
     trace = scratch / "million.trace"
     seconds([graphlint, "run", "--no-check", "-o", str(trace), "--", *million])
-    print(f"{'million_replays':24}sealed {trace.stat().st_size} bytes  check {seconds([graphlint, 'check', str(trace)]):.3f} s")
+    print(
+        f"{'million_replays':24}sealed {trace.stat().st_size} bytes  check {seconds([graphlint, 'check', str(trace)]):.3f} s"
+    )
 
 
 def main() -> None:

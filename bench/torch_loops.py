@@ -37,7 +37,9 @@ def training_step() -> Callable[[], None]:
 
 
 def decode_step() -> Callable[[], None]:
-    config = LlamaConfig(vocab_size=4096, hidden_size=512, intermediate_size=1024, num_hidden_layers=8, num_attention_heads=8)
+    config = LlamaConfig(
+        vocab_size=4096, hidden_size=512, intermediate_size=1024, num_hidden_layers=8, num_attention_heads=8
+    )
     model = LlamaForCausalLM(config).cuda().bfloat16().eval()
     tokens = torch.zeros(4, 16, dtype=torch.long, device="cuda")
     mask = torch.ones(16, 16, dtype=torch.bool, device="cuda").tril()[None, None]

@@ -2,12 +2,21 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 namespace graphlint::model {
 
 void Clock::join(const Clock& other) {
   if (knows(other.now_)) return;
+  const bool is_overtaken = other.knows(now_);
   advance();
+  // A stream that is forked again after its join knows nothing more, and can share all that the other knows.
+  if (is_overtaken && other.recent_count_ < recent_.size()) {
+    const Epoch own = now_;
+    *this = other;
+    recent_[recent_count_++] = std::exchange(now_, own);
+    return;
+  }
   if (other.bulk_ && other.bulk_ != bulk_ && !knows(other.bulk_witness_)) {
     if (!bulk_ || other.knows(bulk_witness_)) {
       bulk_ = other.bulk_;
@@ -28,7 +37,7 @@ void Clock::learn(Epoch epoch) {
     *same = epoch;
     return;
   }
-  if (recent_count_ == recent_.size()) {
+  if (recent_count_ >= kUsualRecent) {
     for (const Epoch old : recent) {
       std::uint64_t& tick = own_bulk(old.slot + 1)[old.slot];
       tick = std::max(tick, old.tick);

@@ -26,7 +26,7 @@ class Clock {
   [[nodiscard]] bool knows(Epoch epoch) const {
     if (epoch.slot == now_.slot || epoch.tick == 0) return epoch.tick <= now_.tick;
     for (std::size_t index = 0; index < recent_count_; ++index) {
-      if (recent_[index].slot == epoch.slot) return epoch.tick <= recent_[index].tick || bulk_knows(epoch);
+      if (recent_[index].slot == epoch.slot && epoch.tick <= recent_[index].tick) return true;
     }
     return bulk_knows(epoch);
   }
@@ -43,7 +43,8 @@ class Clock {
   Ticks& own_bulk(std::size_t slots);
 
   Epoch now_;
-  std::array<Epoch, 4> recent_{};
+  static constexpr std::size_t kUsualRecent = 3;  // the rest is room for a chain of streams that take over a clock
+  std::array<Epoch, 6> recent_{};
   std::size_t recent_count_ = 0;
   std::shared_ptr<Ticks> bulk_;  // shared between clocks until one of them changes it
   Epoch bulk_witness_;           // whoever knows this knows all of the bulk

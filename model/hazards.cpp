@@ -56,6 +56,7 @@ void Hazards::remember(AccessHistory& history, std::vector<Entry>& entries, Entr
     history.forgotten_ = std::prev(kept)->epoch;
     entries.erase(entries.begin(), kept);
   }
+
   entries.push_back(std::move(entry));
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <utility>
 
 #include "model/capture.h"
 #include "model/hazards.h"
@@ -32,8 +33,8 @@ class Observer {
  public:
   virtual ~Observer() = default;
 
-  virtual void on_allocation(const Allocation& /*allocation*/) {}
-  virtual void on_work(Work& /*work*/) {}
+  virtual void on_allocation(const Allocation& /*allocation*/) { is_indifferent_ = true; }
+  virtual void on_work(Work& /*work*/) { is_indifferent_ = true; }
   virtual void on_capture_closed(const Capture& /*capture*/) {}
 
   virtual void on_graph_changed(const GraphChange& /*change*/) {}
@@ -46,7 +47,7 @@ class Observer {
   // `node` is null for an update of the whole graph.
   virtual void on_updated(const Executable& /*executable*/, const Node* /*node*/) {}
   // Before the launch takes effect on graph allocations and on the timeline.
-  virtual void on_launch(Launch& /*launch*/) {}
+  virtual void on_launch(Launch& /*launch*/) { is_indifferent_ = true; }
   virtual void on_executable_retired(const Executable& /*executable*/, bool /*destroyed*/) {}
 
   virtual void on_conflict(const Conflict& /*conflict*/) {}
@@ -57,6 +58,12 @@ class Observer {
   virtual void on_fault(const Fault& /*fault*/) {}
 
   virtual void on_process_end() {}
+
+  // Whether the last call went to one of the defaults that say so.
+  bool take_indifference() { return std::exchange(is_indifferent_, false); }
+
+ private:
+  bool is_indifferent_ = false;
 };
 
 }  // namespace graphlint::model

@@ -63,7 +63,7 @@ void Process::on(const events::Allocated& allocated) {
   const AllocationRef allocation = memory_.allocate(allocated, call(allocated.call), place_.context);
   if (!allocation) return;
   if (allocation->kind == MemoryKind::kBlock && !captures_.empty()) attribute_to_capture(allocation);
-  notify(&Observer::on_allocation, *allocation);
+  notify_interested(allocation_observers_, &Observer::on_allocation, *allocation);
 }
 
 // Autograd's threads allocate for a capture that another thread began.

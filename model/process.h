@@ -23,7 +23,10 @@ class Process {
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
 
-  void add_observer(Observer& observer) { observers_.push_back(&observer); }
+  void add_observer(Observer& observer) {
+    for (auto* list : {&observers_, &allocation_observers_, &work_observers_, &launch_observers_})
+      list->push_back(&observer);
+  }
 
   [[nodiscard]] const Memory& memory() const { return memory_; }
   [[nodiscard]] const Timeline& timeline() const { return timeline_; }
@@ -35,7 +38,9 @@ class Process {
   template <class Event>
   void apply(const Event& event) {
     // A launch is logged before it is made, so only the next event says whether it failed.
-    if constexpr (!std::is_same_v<Event, events::CallFailed> && !std::is_same_v<Event, events::NameDefined>) {
+    constexpr bool kIsDefinition =
+        Event::kKind >= events::NameDefined::kKind && Event::kKind <= events::ContextDefined::kKind;
+    if constexpr (!std::is_same_v<Event, events::CallFailed> && !kIsDefinition) {
       if (pending_launch_) complete_launch(false);
     }
     on(event);
@@ -152,10 +157,20 @@ class Process {
     for (Observer* observer : observers_) (observer->*event)(arguments...);
   }
 
+  // For the events that come by the million: an observer that turns out not to override one is not called again.
+  template <class Parameter, class Argument>
+  static void notify_interested(std::vector<Observer*>& observers, void (Observer::*event)(Parameter),
+                                Argument& argument) {
+    std::erase_if(observers, [&](Observer* observer) {
+      (observer->*event)(argument);
+      return observer->take_indifference();
+    });
+  }
+
   ProcessFacts& facts_;
   Symbols& symbols_;
   const UserCode& user_code_;
-  std::vector<Observer*> observers_;
+  std::vector<Observer*> observers_, allocation_observers_, work_observers_, launch_observers_;
   std::uint64_t serial_ = 0;
   Timeline::Place place_;
   std::vector<events::ContextDefined> contexts_;

@@ -90,7 +90,7 @@ bool Process::complete_launch(bool failed) {
   if (executable->summary().waits_for_the_unseen) timeline_.wait_for_everything(stream);
 
   Launch launch{*executable, pending.call, stream, place_.thread, changes, failed};
-  notify(&Observer::on_launch, launch);
+  notify_interested(launch_observers_, &Observer::on_launch, launch);
   if (!failed) run_launch(*executable, stream, pending.call);
   return launch.explained;
 }

@@ -82,7 +82,7 @@ void Process::run_work(Stream& stream) {
   work_.stream = &stream;
   work_.thread = place_.thread;
   work_.explained = false;
-  notify(&Observer::on_work, work_);
+  notify_interested(work_observers_, &Observer::on_work, work_);
   const bool alone = timeline_.everything_precedes(stream);
   const Epoch epoch = timeline_.add_work(stream);
   if (!work_.explained) hazards_.add_work(work_, epoch, alone);

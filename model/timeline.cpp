@@ -27,6 +27,7 @@ void Timeline::create(const events::StreamCreated& created) {
 }
 
 void Timeline::destroy(events::StreamHandle handle) {
+  latest_ = {};
   if (const auto entry = created_.extract(handle)) retired_.push_back(entry.mapped());
 }
 
@@ -36,12 +37,16 @@ Stream& Timeline::stream(events::StreamHandle handle, Place place) {
       context(place.context).legacy = &add_stream(Kind::kLegacy, place.context, false);
     return *context(place.context).legacy;
   }
+  for (const auto& [latest, stream] : latest_) {
+    if (latest == handle) return *stream;
+  }
   const bool per_thread = handle == events::StreamHandle::kPerThread;
   Stream*& known = per_thread ? per_thread_[{place.thread, place.context}] : created_[handle];
   if (known == nullptr) known = &add_stream(per_thread ? Kind::kPerThread : Kind::kCreated, place.context, true);
   // Frameworks create dozens of streams ahead of time, so only those that are used get a number.
   if (known->name.number == 0)
     known->name.number = per_thread ? static_cast<std::uint32_t>(per_thread_.size()) : ++named_streams_;
+  if (!per_thread) latest_ = {{{handle, known}, latest_[0]}};
   return *known;
 }
 

@@ -1,6 +1,7 @@
 // Happens-before between streams: events, host synchronisation and the legacy stream's implicit barriers.
 #pragma once
 
+#include <array>
 #include <deque>
 #include <map>
 #include <string>
@@ -82,6 +83,7 @@ class Timeline {
   std::deque<Stream> streams_;   // slot 1 and up
   std::deque<Stream*> retired_;  // a destroyed stream's slot is used again once its work has finished
   std::unordered_map<events::StreamHandle, Stream*> created_;
+  std::array<std::pair<events::StreamHandle, Stream*>, 2> latest_{};  // the last two of those that were looked up
   std::map<std::pair<events::ThreadId, events::ContextId>, Stream*> per_thread_;
   std::vector<Context> contexts_;
   std::vector<std::uint32_t> devices_;

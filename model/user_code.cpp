@@ -75,7 +75,10 @@ bool is_library_header(std::string_view file) {
 }
 
 Owner native_owner(const events::FrameDefined& frame) {
-  if (is_library_module(frame.module) || is_framework(frame.package) || is_launch_stub(frame.function))
+  const bool is_python_itself =
+      contains(frame.module, ".cpython-") && contains_any(frame.file, {"Modules/", "Include/"});
+  if (is_python_itself || is_library_module(frame.module) || is_framework(frame.package) ||
+      is_launch_stub(frame.function))
     return Owner::kLibrary;
   if (frame.line == 0) return is_library_function(frame.function) ? Owner::kLibrary : Owner::kUserWithoutLine;
   return is_library_header(frame.file) || frame.function.starts_with("std::") ? Owner::kLibrary : Owner::kUser;

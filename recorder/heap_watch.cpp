@@ -122,7 +122,7 @@ constinit ImportWatcher delete_watcher(kDeleteOperators);
 bool examine_allocator() {
   void* free = next_symbol("free");
   void* measure = next_symbol("malloc_usable_size");
-  if (!is_recorder_code(reinterpret_cast<Address>(global_symbol("free")))) {
+  if (!is_recorder_code(reinterpret_cast<Address>(global_definition("free")))) {
     report_blind_spot("the program has its own free(), so frees of host memory that graphs use were not seen");
     return false;
   }
@@ -132,7 +132,7 @@ bool examine_allocator() {
     return false;
   }
   usable_size = reinterpret_cast<std::size_t (*)(void*)>(measure);
-  return in_same_object(free, global_symbol("_ZdlPv"));
+  return in_same_object(free, global_definition("_ZdlPv"));
 }
 
 // Null while this thread is looking it up, since the lookup itself may free.

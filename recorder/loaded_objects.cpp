@@ -83,7 +83,7 @@ const T* dynamic_table(const LoadedObject& object, ElfW(Sxword) tag) {
 // A slot that still points into its own object may be waiting for lazy binding, so bind it as the loader would.
 void* target_of(const LoadedObject& object, void* current, const char* symbol) {
   if (!object.extent.contains(reinterpret_cast<std::uintptr_t>(current))) return current;
-  void* global = global_symbol(symbol);
+  void* global = global_definition(symbol);
   return global != nullptr ? global : symbol_in(object.path.c_str(), symbol);
 }
 
@@ -102,10 +102,7 @@ void observe_imports(const LoadedObject& object, std::span<const ObservedImport>
       if (import == imports.end()) continue;
       auto** slot = at<void*>(object.bias + relocation.r_offset);
       void* real = target_of(object, *slot, name);
-      // A position-dependent program's own PLT entry stands for the function, and jumps through this very slot.
-      const bool is_own_plt_entry = object.extent.contains(reinterpret_cast<std::uintptr_t>(real)) &&
-                                    symbols[ELF64_R_SYM(relocation.r_info)].st_shndx == SHN_UNDEF;
-      if (real == nullptr || is_own_plt_entry || is_recorder_code(reinterpret_cast<std::uintptr_t>(real))) continue;
+      if (real == nullptr || is_recorder_code(reinterpret_cast<std::uintptr_t>(real))) continue;
       overwrite_pointer_in(object, slot, bind_observer(name, import->observer, real));
     }
   }

@@ -80,6 +80,18 @@ void* global_symbol(const char* name) { return quietly(libc_dlsym()(RTLD_DEFAULT
 
 void* next_symbol(const char* name) { return quietly(libc_dlsym()(RTLD_NEXT, name)); }
 
+void* global_definition(const char* name) {
+  void* found = global_symbol(name);
+  Dl_info info{};
+  void* entry = nullptr;
+  if (found == nullptr || dladdr1(found, &info, &entry, RTLD_DL_SYMENT) == 0 || entry == nullptr) return found;
+  if (static_cast<const ElfW(Sym)*>(entry)->st_shndx != SHN_UNDEF) return found;
+  Dl_info recorder{};
+  dladdr(__ehdr_start, &recorder);
+  void* own = symbol_in(recorder.dli_fname, name);
+  return is_recorder_code(reinterpret_cast<std::uintptr_t>(own)) ? own : next_symbol(name);
+}
+
 void* symbol_in(const char* library, const char* name) {
   void* handle = quietly(dlopen(library, RTLD_LAZY | RTLD_NOLOAD));
   if (handle == nullptr) return nullptr;

@@ -16,6 +16,10 @@ void* next_symbol(const char* name);
 // Also finds libraries opened with RTLD_LOCAL, as Python opens them. Never loads one. Null names the program.
 void* symbol_in(const char* library, const char* name);
 
+// Like global_symbol, but looks past the stand-in that a position-dependent program has for a function whose address it
+// takes.
+void* global_definition(const char* name);
+
 AddressRange extent_of(const void* symbol);
 bool in_same_object(const void* first, const void* second);
 bool is_recorder_code(std::uintptr_t address);

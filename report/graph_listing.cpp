@@ -105,9 +105,10 @@ class Listing {
 
   void add_buffer(const GraphBuffer& buffer, const std::unordered_map<model::NodeId, const model::Node*>& nodes) {
     constexpr std::size_t kMostNamed = 3;
-    const std::string_view role = buffer.is_input && buffer.is_output ? "input or output"
-                                  : buffer.is_input                   ? "input"
-                                                                      : "output";
+    const std::string_view role = buffer.is_own                         ? "output"
+                                  : buffer.is_input && buffer.is_output ? "input or output"
+                                  : buffer.is_input                     ? "input"
+                                                                        : "output";
     line(fmt::format("  {}: {}{}{}", analyzers::describe(*buffer.allocation), role,
                      buffer.never_refreshed ? ", never refreshed between replays" : "",
                      buffer.never_read ? ", never read" : ""));

@@ -28,8 +28,10 @@ int main(int argc, char** argv) {
   static std::promise<void> replied;
   const std::future<void> reply = replied.get_future();
 
-  if (cudaGraphExec_t exec = try_capture(stream, data, /*shape_is_static=*/false, bug)) cudaGraphLaunch(exec, stream);
-  else fill<<<1, kCount, 0, stream>>>(data, 1);
+  if (cudaGraphExec_t exec = try_capture(stream, data, /*shape_is_static=*/false, bug))
+    cudaGraphLaunch(exec, stream);
+  else
+    fill<<<1, kCount, 0, stream>>>(data, 1);
   cudaLaunchHostFunc(stream, send_reply, &replied);
   return verdict(reply.wait_for(std::chrono::seconds(1)) == std::future_status::ready);
 }

@@ -13,8 +13,10 @@ int main(int argc, char** argv) {
   int *state = new_device_array(1), *scratch = new_device_array(0);
 
   cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);  // cause
-  if (bug) step(state, scratch);
-  else step(state, scratch, stream);
+  if (bug)
+    step(state, scratch);
+  else
+    step(state, scratch, stream);
   cudaGraphExec_t exec = end_capture_and_instantiate(stream);
 
   for (int i = 0; i < 4; ++i) cudaGraphLaunch(exec, stream);

@@ -6,8 +6,10 @@ int main(int argc, char** argv) {
   const bool bug = wants_bug(argc, argv);
   cudaStream_t stream = new_stream();
   int *in = new_device_array(4), *result;
-  if (bug) result = new int[kCount]();
-  else cudaMallocHost(&result, kBytes);
+  if (bug)
+    result = new int[kCount]();
+  else
+    cudaMallocHost(&result, kBytes);
 
   cudaGraph_t graph;
   cudaGraphNode_t node;

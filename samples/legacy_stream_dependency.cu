@@ -10,8 +10,10 @@ int main(int argc, char** argv) {
 
   cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
   twice<<<1, kCount, 0, stream>>>(state, state);
-  if (bug) cudaMemcpy(checkpoint, state, kBytes, cudaMemcpyDeviceToDevice);  // cause
-  else cudaMemcpyAsync(checkpoint, state, kBytes, cudaMemcpyDeviceToDevice, stream);
+  if (bug)
+    cudaMemcpy(checkpoint, state, kBytes, cudaMemcpyDeviceToDevice);  // cause
+  else
+    cudaMemcpyAsync(checkpoint, state, kBytes, cudaMemcpyDeviceToDevice, stream);
   cudaGraphExec_t exec = end_capture_and_instantiate(stream);
 
   cudaGraphLaunch(exec, stream);

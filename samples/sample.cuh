@@ -45,7 +45,9 @@ inline int first_of(const int* device) {
 
 // Prints what the program's author would see without any tool.
 inline int verdict(bool right) {
-  if (const cudaError_t error = cudaGetLastError()) std::printf("outcome: error %s\n", cudaGetErrorName(error));
-  else std::printf("outcome: %s\n", right ? "right" : "wrong");
+  if (const cudaError_t error = cudaGetLastError())
+    std::printf("outcome: error %s\n", cudaGetErrorName(error));
+  else
+    std::printf("outcome: %s\n", right ? "right" : "wrong");
   return 0;
 }

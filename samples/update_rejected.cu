@@ -4,8 +4,10 @@
 
 static cudaGraph_t capture_reset(cudaStream_t stream, int* data, int value) {
   cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
-  if (value == 0) cudaMemsetAsync(data, 0, kBytes, stream);
-  else fill<<<1, kCount, 0, stream>>>(data, value);
+  if (value == 0)
+    cudaMemsetAsync(data, 0, kBytes, stream);
+  else
+    fill<<<1, kCount, 0, stream>>>(data, value);
   cudaGraph_t graph;
   cudaStreamEndCapture(stream, &graph);
   return graph;

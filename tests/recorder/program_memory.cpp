@@ -28,6 +28,9 @@ void replay_after(char* block, Release release) {
   cuGraphLaunch(exec, stream);
 }
 
+// Taking its address gives a position-dependent program a stand-in for free, which must not pass for its own.
+void (*volatile free_by_address)(void*) = nullptr;
+
 char* heap_block() { return static_cast<char*>(std::calloc(1, kBytes)); }
 
 __attribute__((noinline)) void upload_local(CUstream stream, CUdeviceptr target) {
@@ -134,13 +137,14 @@ void print_results() {
 }  // namespace
 
 Stories memory_stories() {
+  free_by_address = std::free;
   const auto mapped = [] {
     return static_cast<char*>(mmap(nullptr, kBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
   };
   // clang-format off
   return {
       {"linked", linked},
-      {"free", [] { replay_after(heap_block(), [](char* block) { std::free(block); }); }},  // cause: free
+      {"free", [] { replay_after(heap_block(), [](char* block) { free_by_address(block); }); }},  // cause: free
       {"delete", [] { replay_after(new char[kBytes](), [](const char* block) { delete[] block; }); }},  // cause: delete
       {"munmap", [=] { replay_after(mapped(), [](char* block) { munmap(block, kBytes); }); }},  // cause: munmap
       {"realloc", [] { replay_after(heap_block(), [](char* block) { std::free(std::realloc(block, 1 << 24)); }); }},  // cause: realloc

@@ -35,13 +35,20 @@ inline std::uint8_t* put_varint(std::uint8_t* out, std::uint64_t value) {
 }
 
 // Advances `next` past the number; false if it does not end before `end`.
-inline bool get_varint(const std::uint8_t*& next, const std::uint8_t* end, std::uint64_t& value) {
-  value = 0;
-  for (unsigned shift = 0; next != end && shift < 64; shift += 7) {
-    const std::uint8_t byte = *next++;
-    value |= std::uint64_t{byte & 0x7fU} << shift;
-    if (byte < 0x80) return true;
+[[gnu::always_inline]] inline bool get_varint(const std::uint8_t*& next, const std::uint8_t* end,
+                                              std::uint64_t& value) {
+  // In locals, since a store through a byte pointer could change anything.
+  const std::uint8_t* at = next;
+  std::uint64_t number = 0;
+  for (unsigned shift = 0; at != end && shift < 64; shift += 7) {
+    const std::uint8_t byte = *at++;
+    number |= std::uint64_t{byte & 0x7fU} << shift;
+    if (byte >= 0x80) continue;
+    next = at;
+    value = number;
+    return true;
   }
+  next = at;
   return false;
 }
 
@@ -132,7 +139,7 @@ class Decoder {
   }
 
   template <Scalar T>
-  bool get(T& field) {
+  [[gnu::always_inline]] bool get(T& field) {
     std::uint64_t value = 0;
     if (!get_varint(next_, end_, value)) return false;
     field = static_cast<T>(value);

@@ -21,8 +21,10 @@ static cudaError_t work(cudaStream_t stream, int* data) {
     add_one<<<1, kCount, 0, stream>>>(data, data);
     cudaStreamEndCapture(stream, &graph);
     cudaGraphExecUpdateResultInfo result;
-    if (exec) cudaGraphExecUpdate(exec, graph, &result);
-    else cudaGraphInstantiate(&exec, graph);
+    if (exec)
+      cudaGraphExecUpdate(exec, graph, &result);
+    else
+      cudaGraphInstantiate(&exec, graph);
     cudaGraphDestroy(graph);
     cudaGraphLaunch(exec, stream);
     add_one<<<1, kCount, 0, stream>>>(data, data);

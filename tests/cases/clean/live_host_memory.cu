@@ -13,8 +13,10 @@ static void count_replay(void* replays) { ++*static_cast<int*>(replays); }
 __attribute__((noinline)) static void replay_from_depth(int depth, cudaGraphExec_t exec, cudaStream_t stream) {
   volatile char frame[512];
   frame[0] = depth;
-  if (depth) replay_from_depth(depth - 1, exec, stream);
-  else replay(exec, stream);
+  if (depth)
+    replay_from_depth(depth - 1, exec, stream);
+  else
+    replay(exec, stream);
   require(frame[0] == depth);
 }
 
@@ -48,8 +50,10 @@ __attribute__((noinline)) static void serve(cudaStream_t stream) {
     heap.assign(kCount, step);
     void* volatile unrelated = std::malloc(kBytes);
     std::free(unrelated);
-    if (step % 2) replay_from_depth(step, exec, stream);
-    else std::thread(replay, exec, stream).join();
+    if (step % 2)
+      replay_from_depth(step, exec, stream);
+    else
+      std::thread(replay, exec, stream).join();
     require(managed[0] == step + 3 && first_of(from_heap) == step && first_of(from_global) == step && replays == step);
   }
   TRY(cudaHostUnregister(registered));

@@ -30,8 +30,10 @@ int main() {
 
   for (int value = 1; value <= 4; ++value) {
     fill<<<1, kCount, 0, stream>>>(in, value);
-    if (value == 3) step();
-    else TRY(cudaGraphLaunch(exec, stream));
+    if (value == 3)
+      step();
+    else
+      TRY(cudaGraphLaunch(exec, stream));
     require(first_of(out) == value + 1);
   }
   // The communicator's destruction waits for every graph that refers to it.

@@ -8,8 +8,8 @@ int main() {
   for (cudaStream_t* created : {&blocking, &other_blocking}) TRY(cudaStreamCreate(created));
   cudaEvent_t loaded = new_event();
   int *in = new_array(0), *out = new_array(0), *unrelated = new_array(0);
-  cudaGraphExec_t exec = instantiate(
-      capture(stream, [&] { TRY(cudaMemcpyAsync(out, in, kBytes, cudaMemcpyDeviceToDevice, stream)); }));
+  cudaGraphExec_t exec =
+      instantiate(capture(stream, [&] { TRY(cudaMemcpyAsync(out, in, kBytes, cudaMemcpyDeviceToDevice, stream)); }));
 
   int round = 0;
   const auto check = [&](cudaStream_t writer, cudaStream_t reader, auto order) {

@@ -32,8 +32,10 @@ int main(int argc, char** argv) {
   void* arguments[] = {&out, &value};
   const cudaKernelNodeParams params{reinterpret_cast<void*>(fill), dim3(1), dim3(kCount), 0, arguments, nullptr};
   TRY(cudaGraphGetNodes(graph, &node, &count));
-  if (bug) TRY(cudaGraphKernelNodeSetParams(node, &params));  // cause
-  else TRY(cudaGraphExecKernelNodeSetParams(exec, node, &params));
+  if (bug)
+    TRY(cudaGraphKernelNodeSetParams(node, &params));  // cause
+  else
+    TRY(cudaGraphExecKernelNodeSetParams(exec, node, &params));
   TRY(cudaGraphLaunch(exec, stream));
   return verdict(updated && first_of(out) == 3);
 }

@@ -53,6 +53,8 @@ int main(int argc, char** argv) {
   note(cuStreamSynchronize(stream));
   int value = -1;
   note(cuMemcpyDtoH(&value, out, sizeof value));
-  if (first_error != CUDA_SUCCESS) std::printf("outcome: error %d\n", first_error);
-  else std::printf("outcome: %s\n", value == 2 ? "right" : "wrong");
+  if (first_error != CUDA_SUCCESS)
+    std::printf("outcome: error %d\n", first_error);
+  else
+    std::printf("outcome: %s\n", value == 2 ? "right" : "wrong");
 }

@@ -8,9 +8,8 @@ int main(int argc, char** argv) {
   cudaStream_t stream = new_stream();
   int *out = new_array(0), *samples = new int[4 * kCount]();
   samples[2 * kCount] = 7;
-  cudaGraphExec_t exec = instantiate(capture(stream, [&] {
-    TRY(cudaMemcpyAsync(out, samples + 2 * kCount, kBytes, cudaMemcpyHostToDevice, stream));
-  }));
+  cudaGraphExec_t exec = instantiate(capture(
+      stream, [&] { TRY(cudaMemcpyAsync(out, samples + 2 * kCount, kBytes, cudaMemcpyHostToDevice, stream)); }));
 
   if (bug) delete[] samples;  // cause
   replay(exec, stream);

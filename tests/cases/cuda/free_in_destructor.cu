@@ -19,8 +19,10 @@ int main(int argc, char** argv) {
   int* out = new_array(0);
   cudaGraphExec_t exec = instantiate(capture(stream, [&] { add_one<<<1, kCount, 0, stream>>>(weights->data, out); }));
 
-  if (bug) weights = std::make_unique<DeviceBuffer>(7);  // cause
-  else fill<<<1, kCount, 0, stream>>>(weights->data, 7);
+  if (bug)
+    weights = std::make_unique<DeviceBuffer>(7);  // cause
+  else
+    fill<<<1, kCount, 0, stream>>>(weights->data, 7);
   replay(exec, stream);
   return verdict(first_of(out) == 8);
 }

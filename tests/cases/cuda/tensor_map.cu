@@ -13,15 +13,20 @@ __global__ void load_tile(const __grid_constant__ CUtensorMap map, int* out) {
     asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" ::"r"(barrier) : "memory");
     asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
     asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(barrier), "n"(kBytes) : "memory");
-    asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes "
-                 "[%0], [%1, {%2, %2}], [%3];" ::"r"(destination), "l"(&map), "r"(0), "r"(barrier) : "memory");
+    asm volatile(
+        "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes "
+        "[%0], [%1, {%2, %2}], [%3];" ::"r"(destination),
+        "l"(&map), "r"(0), "r"(barrier)
+        : "memory");
   }
   __syncthreads();
   // Bounded, so that a load that never arrives is a wrong result and not a hang.
   const long long start = clock64();
   for (unsigned done = 0; !done && clock64() - start < 1'000'000'000;) {
     asm volatile("{ .reg .pred p; mbarrier.test_wait.parity.shared::cta.b64 p, [%1], 0; selp.u32 %0, 1, 0, p; }"
-                 : "=r"(done) : "r"(barrier) : "memory");
+                 : "=r"(done)
+                 : "r"(barrier)
+                 : "memory");
   }
   out[threadIdx.x] = tile[threadIdx.x] + 1;
 }
@@ -34,8 +39,8 @@ int main(int argc, char** argv) {
   const cuuint64_t shape[] = {kSide, kSide}, row_bytes[] = {kSide * sizeof(int)};
   const cuuint32_t box[] = {kSide, kSide}, steps[] = {1, 1};
   TRY(cuTensorMapEncodeTiled(&map, CU_TENSOR_MAP_DATA_TYPE_INT32, 2, matrix, shape, row_bytes, box, steps,
-                             CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_NONE,
-                             CU_TENSOR_MAP_L2_PROMOTION_NONE, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE));
+                             CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_NONE, CU_TENSOR_MAP_L2_PROMOTION_NONE,
+                             CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE));
   cudaGraphExec_t exec = instantiate(capture(stream, [&] { load_tile<<<1, kCount, 0, stream>>>(map, out); }));
 
   if (bug) cudaFree(matrix);  // cause
