@@ -49,7 +49,8 @@ def decode_step() -> Callable[[], None]:
         with torch.cuda.graph(graph):
             logits = model(tokens, attention_mask=mask, use_cache=False).logits
 
-    def step() -> None:
+    # The graph does not keep the weights and the mask alive, so the step must.
+    def step(_kept: object = (model, mask)) -> None:
         graph.replay()
         tokens.copy_(logits.argmax(-1))
 

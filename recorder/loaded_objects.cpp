@@ -161,7 +161,6 @@ bool overwrite_pointer(void** place, void* value) {
 void ImportWatcher::cover_loaded_objects() {
   const std::uint64_t changes = loader_changes();
   if (changes == loader_changes_ || busy_.exchange(true)) return;
-  // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new): built without exceptions
   if (covered_ == nullptr) covered_ = new std::vector<LoadedObject>();
   std::vector<LoadedObject> objects = loaded_objects();
   for (const LoadedObject& object : objects) {

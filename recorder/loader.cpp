@@ -13,7 +13,7 @@
 #include "recorder/session.h"
 
 // Provided by the linker.
-extern "C" const char __ehdr_start[], _end[];  // NOLINT(bugprone-reserved-identifier)
+extern "C" const char __ehdr_start[], _end[];
 
 namespace graphlint::recorder {
 namespace {

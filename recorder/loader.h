@@ -33,7 +33,7 @@ class Lookup {
   const Value& get(Find find) {
     const Value* known = value_.load(std::memory_order_acquire);
     if (known != nullptr) return *known;
-    const auto* found = new Value(find());  // NOLINT(bugprone-unhandled-exception-at-new): built without exceptions
+    const auto* found = new Value(find());
     if (value_.compare_exchange_strong(known, found)) return *found;
     delete found;
     return *known;

@@ -189,7 +189,7 @@ void report_blind_spot(std::string_view text, Loss loss) {
 }  // namespace graphlint::recorder
 
 // _exit is how a forked worker is meant to end. In any other process it cuts the program short.
-GRAPHLINT_EXPORT void _exit(int status) {  // NOLINT(bugprone-reserved-identifier)
+GRAPHLINT_EXPORT void _exit(int status) {
   if (graphlint::recorder::process_generation() != 0) graphlint::recorder::finish();
   for (;;) syscall(SYS_exit_group, status);
 }

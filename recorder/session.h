@@ -22,7 +22,7 @@ State& process_state() {
   static State* state = nullptr;
   static unsigned generation = 0;
   if (state == nullptr || generation != process_generation()) {
-    state = new State();  // NOLINT(bugprone-unhandled-exception-at-new): built without exceptions
+    state = new State();
     generation = process_generation();
   }
   return *state;

@@ -34,7 +34,7 @@ ThreadState& start_thread() {
     pthread_key_create(&made, on_thread_exit);
     return made;
   }();
-  current = new ThreadState();  // NOLINT(bugprone-unhandled-exception-at-new): built without exceptions
+  current = new ThreadState();
   current->id = static_cast<events::ThreadId>(++threads_seen);
   current->serves_autograd = has_autograd_name();
   pthread_setspecific(key, current);

@@ -71,7 +71,6 @@ events::NameId open_ranges() {
 }
 
 // Each library's copy of NVTX calls this when NVTX_INJECTION64_PATH names the recorder.
-// NOLINTNEXTLINE(readability-identifier-naming)
 GRAPHLINT_EXPORT int InitializeInjectionNvtx2(const void* (*get_table)(unsigned id)) {
   const auto* tables = static_cast<const CallbackTables*>(get_table(kCallbacksTable));
   if (tables == nullptr || tables->size < sizeof(CallbackTables)) return 0;

@@ -10,11 +10,9 @@ namespace graphlint::test {
 inline std::string built(const std::string& name) { return quoted(built_path("tests/recorder/" + name)); }
 
 struct Recording : Scratch {
-  // NOLINTNEXTLINE(modernize-use-nodiscard)
   Outcome run(const std::string& command, const std::string& options = "", const std::string& before = "") const {
     return shell(before + " graphlint run --source-root " + quoted(source_path("")) + " " + options + " -- " + command);
   }
-  // NOLINTNEXTLINE(modernize-use-nodiscard)
   Outcome story(const std::string& name, const std::string& options = "", const std::string& before = "") const {
     return run(built("fake_program") + " " + name, options, before);
   }
