@@ -194,7 +194,9 @@ void attach() {
     report_blind_spot("this PyTorch's device allocator is not recognised, so its tensors' lifetimes were not seen",
                       Loss::kIncomplete);
   }
-  auto* const* allocator = static_cast<void**>(symbol_in("libc10_cuda.so", kDeviceAllocator));
+  // A C++ program that uses the variable holds the one copy of it that counts.
+  auto* const* allocator = static_cast<void**>(global_symbol(kDeviceAllocator));
+  if (allocator == nullptr) allocator = static_cast<void**>(symbol_in("libc10_cuda.so", kDeviceAllocator));
   if (allocator == nullptr || *allocator == nullptr || !hook_pools(*allocator)) {
     log(events::PoolChanged{.state = events::PoolChanged::State::kIdsUnavailable});
     report_blind_spot("this PyTorch's pool ids could not be read, so graph pools were inferred from captures");

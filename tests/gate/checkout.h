@@ -24,9 +24,7 @@ class Checkout : public Scratch {
 
   // The traces were recorded with server.cu at the source root.
   static std::string check_command() { return "graphlint check --path-map server.cu=src/server.cu "; }
-  Outcome check(const std::string& options = "") const {
-    return shell(check_command() + options);
-  }
+  Outcome check(const std::string& options = "") const { return shell(check_command() + options); }
 };
 
 inline void check_report(const Outcome& outcome, int exit_code, const std::string& part) {
