@@ -35,9 +35,10 @@ void finish(GraphTouches& touches) {
     return std::tuple(touch.region.address, touch.region.width, touch.access, touch.evidence);
   };
   std::ranges::stable_sort(touches.entries, {}, key);
-  const auto repeats = std::ranges::unique(
-      touches.entries, [](const auto& one, const auto& other) { return one.touch.same_bytes_and_access(other.touch); });
-  touches.entries.erase(repeats.begin(), repeats.end());
+  const auto repeats =
+      std::unique(touches.entries.begin(), touches.entries.end(),
+                  [](const auto& one, const auto& other) { return one.touch.same_bytes_and_access(other.touch); });
+  touches.entries.erase(repeats, touches.entries.end());
   touches.entries.shrink_to_fit();
   for (const auto& entry : touches.entries) {
     touches.longest = std::max(touches.longest, end_of(entry.touch.region) - entry.touch.region.address);

@@ -92,8 +92,9 @@ void Hazards::add_launch(Executable& executable, const Stream& stream, bool alon
     std::erase_if(unpublished_,
                   [](const auto& entry) { return entry.expired() || entry.lock()->last_launch.published; });
     std::ranges::sort(unpublished_, {}, [](const auto& entry) { return entry.lock()->instantiated.serial; });
-    const auto repeats = std::ranges::unique(unpublished_, {}, [](const auto& entry) { return entry.lock(); });
-    unpublished_.erase(repeats.begin(), repeats.end());
+    const auto repeats = std::unique(unpublished_.begin(), unpublished_.end(),
+                                     [](const auto& one, const auto& other) { return one.lock() == other.lock(); });
+    unpublished_.erase(repeats, unpublished_.end());
     next_sweep_ = 2 * unpublished_.size() + kMostRemembered;
   }
   unpublished_.push_back(executable.weak_from_this());

@@ -29,8 +29,8 @@ using events::StreamHandle;
 constexpr StreamHandle kLegacy = StreamHandle::kLegacy;
 
 struct Line {
-  Line(int line = __builtin_LINE())
-      : number(static_cast<std::uint32_t>(line)) {}  // NOLINT(google-explicit-constructor)
+  // NOLINTNEXTLINE(google-explicit-constructor)
+  Line(int line = __builtin_LINE()) : number(static_cast<std::uint32_t>(line)) {}
   std::uint32_t number;
 };
 
