@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Measures what recording costs, as ratios to the bare program from interleaved runs.
 
-overhead.py GRAPHLINT gpu            needs a GPU, nvcc and PyTorch
+overhead.py GRAPHLINT gpu            needs a GPU and nvcc
+overhead.py GRAPHLINT torch          needs PyTorch too
 overhead.py GRAPHLINT sealing        the same; also records a million replays
 overhead.py GRAPHLINT host PROGRAM   PROGRAM is the built bench_host_loops
 """
@@ -58,11 +59,9 @@ def build_subscriber(scratch: Path) -> Command:
 
 
 def gpu(recorder: Command, scratch: Path) -> None:
-    tools = {"graphlint": recorder, "cupti": build_subscriber(scratch)}
-    sanitizer = ["compute-sanitizer", "--error-exitcode", "0", "--report-api-errors", "no"]
-    loops, steps = [build_loops(scratch)], [sys.executable, str(HERE / "torch_loops.py")]
-    compare(loops, tools, 9, {"sanitizer": [*sanitizer, *loops, "3"]})
-    compare(steps, tools, 5, {"sanitizer": [*sanitizer, *steps, "1"]})
+    loops = [build_loops(scratch)]
+    sanitizer = ["compute-sanitizer", "--error-exitcode", "0", "--report-api-errors", "no", *loops, "3"]
+    compare(loops, {"graphlint": recorder, "cupti": build_subscriber(scratch)}, 9, {"sanitizer": sanitizer})
 
 
 def seconds(command: Command, env: dict[str, str] | None = None) -> float:
@@ -102,6 +101,9 @@ def main() -> None:
         recorder = [graphlint, "run", "--no-check", "-o", f"{folder}/bench.trace", "--"]
         if mode == "gpu":
             gpu(recorder, Path(folder))
+        elif mode == "torch":
+            steps = [sys.executable, str(HERE / "torch_loops.py")]
+            compare(steps, {"graphlint": recorder, "cupti": build_subscriber(Path(folder))}, 3)
         elif mode == "sealing":
             sealing(graphlint, Path(folder))
         else:
