@@ -3,8 +3,3 @@ add_library(graphlint_model STATIC
   kernel.cpp memory.cpp process.cpp process_captures.cpp process_executables.cpp process_failures.cpp
   process_graphs.cpp process_streams.cpp symbols.cpp timeline.cpp topology.cpp unmapped_ranges.cpp user_code.cpp)
 target_link_libraries(graphlint_model PUBLIC graphlint_trace Boost::headers)
-
-# These compare every frame with lists of names. Tracing that for the fuzzer would take nearly all of its time.
-if(GRAPHLINT_SANITIZERS MATCHES "fuzzer")
-  set_source_files_properties(user_code.cpp PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=fuzzer-no-link")
-endif()
