@@ -13,6 +13,11 @@ endif()
 # Link-time optimisation cannot see what top-level assembly defines and uses.
 set_source_files_properties(entry_points.cpp loader.cpp x86_64.cpp PROPERTIES COMPILE_OPTIONS -fno-lto)
 
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+if(GRAPHLINT_SANITIZERS)
+  set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports_sanitized.map)
+endif()
+
 add_library(graphlint_recorder MODULE ${recorder_sources})
 target_link_libraries(graphlint_recorder PRIVATE graphlint_events graphlint_options ${CMAKE_DL_LIBS})
 target_include_directories(graphlint_recorder SYSTEM PRIVATE ${GRAPHLINT_CUDA_INCLUDE_DIR})
@@ -20,7 +25,7 @@ set_target_properties(graphlint_recorder PROPERTIES
   CXX_VISIBILITY_PRESET hidden
   VISIBILITY_INLINES_HIDDEN ON
   INTERPROCEDURAL_OPTIMIZATION_RELEASE ${inline_across_files}
-  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map
+  LINK_DEPENDS ${exports}
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/graphlint)
 
 # The program's exceptions pass through the hooks, which therefore need unwind tables but must have no clean-ups.
@@ -29,6 +34,6 @@ target_compile_options(graphlint_recorder PRIVATE
 # It lives in other people's processes, so it brings no shared C++ runtime and exports only what it interposes.
 target_link_options(graphlint_recorder PRIVATE
   -static-libstdc++ LINKER:--gc-sections LINKER:-z,now LINKER:-z,nodelete LINKER:-Bsymbolic-functions
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  LINKER:--version-script=${exports})
 
 install(TARGETS graphlint_recorder LIBRARY DESTINATION lib/graphlint)
