@@ -16,6 +16,13 @@ _graphlint() {
     return 0
   done
 
+  # Bash splits --option=value into three words.
+  if [[ $current == = ]]; then
+    current=''
+  elif [[ $previous == = ]]; then
+    previous=${COMP_WORDS[COMP_CWORD - 2]}
+  fi
+
   if ((COMP_CWORD == 1)); then
     choices="--help --version $("$program" --help 2>/dev/null | sed -n 's/^  \([a-z][a-z]*\)  .*/\1/p')"
   elif [[ $previous == --fail-on ]]; then
