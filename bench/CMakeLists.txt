@@ -1,4 +1,4 @@
-add_executable(bench_checking checking.cpp)
+add_executable(bench_checking checking.cpp workloads.cpp)
 target_link_libraries(bench_checking PRIVATE graphlint_scenario)
 
 if(GRAPHLINT_HAS_RECORDER)

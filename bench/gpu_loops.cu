@@ -1,18 +1,18 @@
-// Host time of the calls that the recorder wraps. Prints one "name microseconds" line for each loop.
+// Host time of the calls that the recorder wraps.
+// usage: gpu_loops [REPLAYS]      with a count, only replays a graph that often
 #include <cuda_runtime.h>
 
-#include <algorithm>
-#include <chrono>
-#include <cstdio>
+#include <barrier>
 #include <cstdlib>
-#include <cstring>
 #include <thread>
 #include <vector>
+
+#include "loop_server.h"
 
 namespace {
 
 constexpr int kThreads = 8;
-int rounds = 101;
+constexpr int kBatch = 200;
 
 __global__ void step(const float* in, float* out, int count) {
   if (static_cast<int>(threadIdx.x) < count) out[threadIdx.x] = in[threadIdx.x] + 1;
@@ -40,33 +40,46 @@ struct Lane {
   }
 };
 
-// The median over rounds of the time to issue `calls` calls. A round is too short to fill the driver's queue, and the
-// wait for the device is outside the timing, so that the device's own speed hides nothing.
+// A batch is too short to fill the driver's queue, and the wait for the device is outside the timing, so that the
+// device's own speed hides nothing. The first batches also pay for the switch from another process.
 template <class Call>
-double median_microseconds(const Lane& lane, int calls, Call call) {
+double issue(const Lane& lane, int calls, Call call, int batches = 7) {
   std::vector<double> times;
-  for (int round = 0; round < rounds; ++round) {
-    const auto start = std::chrono::steady_clock::now();
-    for (int index = 0; index < calls; ++index) call();
-    times.push_back(std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count() /
-                    calls);
+  for (int batch = 0; batch < batches; ++batch) {
+    times.push_back(microseconds_each(calls, call));
     cudaStreamSynchronize(lane.stream);
   }
-  std::nth_element(times.begin(), times.begin() + rounds / 2, times.end());
-  return times[rounds / 2];
+  return median(times);
 }
 
-double eager_from_threads() {
-  std::vector<double> times(kThreads);
+double replay_to_its_end(const Lane& lane, cudaGraphExec_t exec) {
+  constexpr int kReplays = 20;
+  const auto replay_and_wait = [&] {
+    for (int index = 0; index < kReplays; ++index) cudaGraphLaunch(exec, lane.stream);
+    cudaStreamSynchronize(lane.stream);
+  };
+  return issue(lane, 1, replay_and_wait, 3) / kReplays;
+}
+
+double eager_from_threads(const std::vector<Lane>& lanes) {
+  std::vector<double> times(lanes.size());
   std::vector<std::thread> threads;
-  const std::vector<Lane> lanes(kThreads);
-  for (int index = 0; index < kThreads; ++index) {
-    threads.emplace_back(
-        [&, index] { times[index] = median_microseconds(lanes[index], 200, [&] { lanes[index].launch(); }); });
+  std::barrier start(kThreads);
+  for (std::size_t index = 0; index < lanes.size(); ++index) {
+    threads.emplace_back([&, index] {
+      start.arrive_and_wait();
+      times[index] = issue(lanes[index], kBatch, [&] { lanes[index].launch(); });
+    });
   }
   for (std::thread& thread : threads) thread.join();
-  std::sort(times.begin(), times.end());
-  return times[kThreads / 2];
+  return median(times);
+}
+
+double capture_and_instantiate(const Lane& lane) {
+  std::vector<cudaGraphExec_t> made;
+  const double time = issue(lane, 1, [&] { made.push_back(lane.capture(100)); });
+  for (cudaGraphExec_t exec : made) cudaGraphExecDestroy(exec);
+  return time;
 }
 
 }  // namespace
@@ -74,24 +87,18 @@ double eager_from_threads() {
 int main(int argc, char** argv) {
   const Lane graphed, eager;
   cudaGraphExec_t small = graphed.capture(1), large = graphed.capture(100);
-  if (argc > 2 && std::strcmp(argv[1], "replays") == 0) {
-    for (long count = std::atol(argv[2]); count > 0; --count) cudaGraphLaunch(small, graphed.stream);
+  if (argc > 1) {
+    for (long count = std::atol(argv[1]); count > 0; --count) cudaGraphLaunch(small, graphed.stream);
     return cudaDeviceSynchronize();
   }
-  if (argc > 1) rounds = std::atoi(argv[1]);
 
-  const auto replay = [&](cudaGraphExec_t exec) { cudaGraphLaunch(exec, graphed.stream); };
-  std::printf("replay_100 %f\n", median_microseconds(graphed, 1, [&] {
-                                   for (int index = 0; index < 20; ++index) replay(large);
-                                   cudaStreamSynchronize(graphed.stream);
-                                 }) / 20);
-  std::printf("replay_100_call %f\n", median_microseconds(graphed, 5, [&] { replay(large); }));
-  std::printf("replay_1 %f\n", median_microseconds(graphed, 200, [&] { replay(small); }));
-  std::printf("eager %f\n", median_microseconds(eager, 200, [&] { eager.launch(); }));
-  std::printf("eager_threads %f\n", eager_from_threads());
-  std::printf("eager_touching %f\n", median_microseconds(graphed, 200, [&] { graphed.launch(); }));
-  std::vector<cudaGraphExec_t> made;
-  std::printf("capture %f\n", median_microseconds(graphed, 1, [&] { made.push_back(graphed.capture(100)); }));
-  for (cudaGraphExec_t exec : made) cudaGraphExecDestroy(exec);
+  const std::vector<Lane> lanes(kThreads);
+  serve({{"replay_100", [&] { return replay_to_its_end(graphed, large); }},
+         {"replay_100_call", [&] { return issue(graphed, 5, [&] { cudaGraphLaunch(large, graphed.stream); }); }},
+         {"replay_1", [&] { return issue(graphed, kBatch, [&] { cudaGraphLaunch(small, graphed.stream); }); }},
+         {"eager", [&] { return issue(eager, kBatch, [&] { eager.launch(); }); }},
+         {"eager_threads", [&] { return eager_from_threads(lanes); }},
+         {"eager_touching", [&] { return issue(graphed, kBatch, [&] { graphed.launch(); }); }},
+         {"capture", [&] { return capture_and_instantiate(graphed); }}});
   return cudaDeviceSynchronize();
 }

@@ -1,61 +1,70 @@
-// The host calls that the recorder interposes, against the fake driver. Prints "name microseconds" lines.
-#include <algorithm>
+// The host calls that the recorder interposes, against the fake driver.
 #include <array>
-#include <chrono>
-#include <cstdio>
 #include <cstdlib>
 #include <random>
 #include <stdexcept>
 #include <utility>
 #include <vector>
 
+#include "bench/loop_server.h"
 #include "tests/recorder/program.h"
 
 namespace {
 
-template <class Step>
-void report(const char* name, int steps, Step step) {
-  std::array<double, 15> times{};
-  for (double& time : times) {
-    const auto start = std::chrono::steady_clock::now();
-    for (int index = 0; index < steps; ++index) step(static_cast<std::size_t>(index));
-    time = std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count() / steps;
+// Blocks of up to 16 KiB, most of them small, which are replaced in turn.
+class Heap {
+ public:
+  Heap() {
+    std::mt19937 random(1);
+    for (std::size_t& size : sizes_) size = 8 + random() % (16U << (random() % 11));
   }
-  std::ranges::sort(times);
-  std::printf("%s %f\n", name, times[times.size() / 2]);
-}
+
+  double round() {
+    return microseconds_each(20'000, [this] {
+      void*& block = blocks_[++step_ % blocks_.size()];
+      std::free(block);
+      block = std::malloc(sizes_[step_ % sizes_.size()]);
+    });
+  }
+
+  void* take(std::size_t index) { return std::exchange(blocks_.at(index), nullptr); }
+
+ private:
+  std::array<std::size_t, 1 << 16> sizes_{};
+  std::array<void*, 1024> blocks_{};
+  std::size_t step_ = 0;
+};
 
 __attribute__((noinline)) void fail() { throw std::runtime_error("expected"); }
+
+void throw_and_catch() {
+  try {
+    fail();
+  } catch (const std::runtime_error&) {
+    return;
+  }
+}
 
 }  // namespace
 
 int main() {
-  constexpr std::size_t kLive = 1024, kSizes = 1 << 16;
-  std::mt19937 random(1);
-  std::vector<std::size_t> sizes(kSizes);
-  for (std::size_t& size : sizes) size = 8 + random() % (16U << (random() % 11));  // up to 16 KiB, most of them small
-  std::array<void*, kLive> blocks{};
-  const auto replace_block = [&](std::size_t index) {
-    std::free(blocks[index % kLive]);
-    blocks[index % kLive] = std::malloc(sizes[index % kSizes]);
-  };
-
+  static Heap heap;
   CUstream stream = new_stream();
   const CUdeviceptr buffer = new_buffer();
-  CUgraphExec exec = capture_lookup(stream, buffer);
-  report("malloc", 200'000, replace_block);
-  report("throw", 5'000, [](std::size_t /*index*/) {
-    try {
-      fail();
-    } catch (const std::runtime_error&) {
-      return;
-    }
-  });
+  CUgraphExec exec = capture_lookup(stream, buffer), uploads = nullptr;
 
-  // Now a graph refers to a heap block in the midst of the others, so every free must be looked at.
-  void* source = std::exchange(blocks[kLive / 2], nullptr);
-  capture(stream, [&] { cuMemcpyHtoDAsync(buffer, source, 8, stream); });
-  report("malloc_watched", 200'000, replace_block);
-  report("fake_replay", 20'000, [&](std::size_t /*index*/) { cuGraphLaunch(exec, stream); });
-  report("fake_launch", 20'000, [&](std::size_t /*index*/) { launch(stream, buffer); });
+  // Once a graph refers to blocks in the midst of the others, every free must be looked at.
+  const auto watched_heap_round = [&] {
+    if (uploads == nullptr) {
+      uploads = capture(stream, [&] {
+        for (std::size_t index = 0; index < 1024; index += 64) cuMemcpyHtoDAsync(buffer, heap.take(index), 8, stream);
+      });
+    }
+    return heap.round();
+  };
+  serve({{"malloc", [] { return heap.round(); }},
+         {"malloc_watched", watched_heap_round},
+         {"throw", [] { return microseconds_each(1'000, throw_and_catch); }},
+         {"fake_replay", [&] { return microseconds_each(5'000, [&] { cuGraphLaunch(exec, stream); }); }},
+         {"fake_launch", [&] { return microseconds_each(5'000, [&] { launch(stream, buffer); }); }}});
 }

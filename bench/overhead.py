@@ -1,10 +1,12 @@
 #!/usr/bin/env python3
-"""Measures what recording costs, as ratios to the bare program from interleaved runs.
+"""Measures what recording costs, as ratios to the bare program.
 
-overhead.py GRAPHLINT gpu            needs a GPU and nvcc
-overhead.py GRAPHLINT torch          needs PyTorch too
-overhead.py GRAPHLINT sealing        the same; also records a million replays
-overhead.py GRAPHLINT host PROGRAM   PROGRAM is the built bench_host_loops
+overhead.py GRAPHLINT gpu              needs a GPU and nvcc
+overhead.py GRAPHLINT torch            needs PyTorch too
+overhead.py GRAPHLINT gpu-memcheck     compute-sanitizer on the same loops
+overhead.py GRAPHLINT torch-memcheck
+overhead.py GRAPHLINT sealing          needs PyTorch; also records a million replays
+overhead.py GRAPHLINT host PROGRAM     PROGRAM is the built bench_host_loops
 """
 
 import os
@@ -15,34 +17,70 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import ExitStack
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 Command = list[str]
+MEMCHECK = ["compute-sanitizer", "--error-exitcode", "0", "--report-api-errors", "no", "--log-file", os.devnull]
 
 
-def measure(command: Command) -> dict[str, float]:
-    output = subprocess.run(command, check=True, capture_output=True, text=True).stdout
-    rows = (line.split() for line in output.splitlines() if not line.startswith("="))
-    return {name: float(value) for name, value in rows}
+class Server(subprocess.Popen[str]):
+    """A program that runs one round of a loop on request; see loop_server.h."""
+
+    def __init__(self, command: Command) -> None:
+        super().__init__(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+
+    def answer(self) -> str:
+        if self.stdout is None or not (line := self.stdout.readline()):
+            sys.exit(f"{self.args!r} ended early")
+        return line
+
+    def round(self, loop: int) -> float:
+        print(loop, file=self.stdin, flush=True)
+        return float(self.answer())
 
 
-def compare(program: Command, tools: dict[str, Command], repeats: int, once: dict[str, Command] | None = None) -> None:
-    """`once` are whole commands that are too slow to repeat."""
-    times: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    runs = [(tool, [*prefix, *program]) for _ in range(repeats) for tool, prefix in {"bare": [], **tools}.items()]
-    for tool, command in [*runs, *(once or {}).items()]:
-        for name, value in measure(command).items():
-            times[name][tool].append(value)
-    for name, by_tool in times.items():
-        bare = by_tool.pop("bare")
-        base = statistics.median(bare)
-        ratios = "".join(f"  {tool} {statistics.median(values) / base:.3f}x" for tool, values in by_tool.items())
-        print(f"{name:24}bare {base:10.3f} us ({min(bare):.3f} to {max(bare):.3f}){ratios}", flush=True)
+def run_in_turns(commands: list[Command], rounds: int) -> Iterator[tuple[str, list[float]]]:
+    """Yields each loop's median time under each command.
+
+    The processes take turns of a few milliseconds, so a machine whose speed drifts slows all of them alike.
+    """
+    with ExitStack() as stack:
+        servers = [stack.enter_context(Server(command)) for command in commands]
+        names = [server.answer().split() for server in servers][0]
+        for loop, name in enumerate(names):
+            times: list[list[float]] = [[] for _ in servers]
+            for turn in range(rounds + 1):
+                for offset in range(len(servers)):
+                    index = (turn + offset) % len(servers)
+                    times[index].append(servers[index].round(loop))
+            yield name, [statistics.median(after_warm_up) for _, *after_warm_up in times]
+
+
+def compare(program: Command, tools: dict[str, Command], runs: int, rounds: int) -> None:
+    """Each run has new processes, since a process's luck with addresses and cores lasts as long as it does."""
+    commands = [program, *([*prefix, *program] for prefix in tools.values())]
+    results: dict[str, list[list[float]]] = defaultdict(list)
+    for _ in range(runs):
+        for name, times in run_in_turns(commands, rounds):
+            results[name].append(times)
+            if len(results[name]) == runs:
+                print_row(name, list(tools), results[name])
+
+
+def print_row(name: str, tools: list[str], runs: list[list[float]]) -> None:
+    row = f"{name:22}bare {statistics.median(bare for bare, *_ in runs):10.3f} us"
+    for index, tool in enumerate(tools, start=1):
+        ratios = [times[index] / times[0] for times in runs]
+        row += f"  {tool} {statistics.median(ratios):.3f}x ({min(ratios):.3f} to {max(ratios):.3f})"
+    print(row, flush=True)
 
 
 def build_loops(scratch: Path) -> str:
-    subprocess.run(["nvcc", "-O2", "-g", "-arch=native", HERE / "gpu_loops.cu", "-o", scratch / "loops"], check=True)
+    options = ["-std=c++20", "-O2", "-g", "-arch=native"]
+    subprocess.run(["nvcc", *options, HERE / "gpu_loops.cu", "-o", scratch / "loops"], check=True)
     return str(scratch / "loops")
 
 
@@ -58,12 +96,6 @@ def build_subscriber(scratch: Path) -> Command:
     return ["env", f"CUDA_INJECTION64_PATH={output}"]
 
 
-def gpu(recorder: Command, scratch: Path) -> None:
-    loops = [build_loops(scratch)]
-    sanitizer = ["compute-sanitizer", "--error-exitcode", "0", "--report-api-errors", "no", *loops, "3"]
-    compare(loops, {"graphlint": recorder, "cupti": build_subscriber(scratch)}, 9, {"sanitizer": sanitizer})
-
-
 def seconds(command: Command, env: dict[str, str] | None = None) -> float:
     start = time.perf_counter()
     subprocess.run(command, check=True, capture_output=True, env={**os.environ, **(env or {})})
@@ -74,7 +106,7 @@ def sealing(graphlint: str, scratch: Path) -> None:
     """Checking a folder of raw logs does all that `run` does after the program has ended, bar compressing."""
     library = str(Path(graphlint).resolve().parents[1] / "lib/graphlint/libgraphlint_recorder.so")
     cases = HERE.parent / "tests/cases/clean"
-    million = [build_loops(scratch), "replays", "1000000"]
+    million = [build_loops(scratch), "1000000"]
     programs = {
         name: [sys.executable, str(cases / f"{name}.py")]
         for name in ("resnet_training", "llama_buckets", "compiled_trees")
@@ -97,17 +129,26 @@ def main() -> None:
     if len(sys.argv) < 3:
         sys.exit(__doc__)
     graphlint, mode, *program = sys.argv[1:]
+    steps = [sys.executable, str(HERE / "torch_loops.py")]
     with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
         recorder = [graphlint, "run", "--no-check", "-o", f"{folder}/bench.trace", "--"]
-        if mode == "gpu":
-            gpu(recorder, Path(folder))
-        elif mode == "torch":
-            steps = [sys.executable, str(HERE / "torch_loops.py")]
-            compare(steps, {"graphlint": recorder, "cupti": build_subscriber(Path(folder))}, 3)
-        elif mode == "sealing":
-            sealing(graphlint, Path(folder))
-        else:
-            compare(program, {"graphlint": recorder}, 11)
+        match mode:
+            case "gpu":
+                compare([build_loops(scratch)], {"graphlint": recorder, "cupti": build_subscriber(scratch)}, 9, 21)
+            case "torch":
+                compare(steps, {"graphlint": recorder, "cupti": build_subscriber(scratch)}, 5, 31)
+            case "gpu-memcheck":
+                compare([build_loops(scratch)], {"memcheck": MEMCHECK}, 1, 3)
+            case "torch-memcheck":
+                compare(steps, {"memcheck": MEMCHECK}, 1, 1)
+            case "sealing":
+                sealing(graphlint, scratch)
+            case "host" if program:
+                os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+                compare(program, {"graphlint": recorder, "bare again": []}, 11, 101)
+            case _:
+                sys.exit(__doc__)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
-"""Times PyTorch steps. Prints one "name microseconds" line for each."""
+"""PyTorch steps, served to overhead.py as loop_server.h serves native loops."""
 
+import functools
 import statistics
 import sys
 import time
@@ -9,19 +10,18 @@ import torch
 import torchvision
 from transformers import LlamaConfig, LlamaForCausalLM
 
-ROUNDS = int(sys.argv[1]) if len(sys.argv) > 1 else 60
 
-
-def report(name: str, step: Callable[[], object], rounds: int) -> None:
+def microseconds_each(step: Callable[[], None], steps: int) -> float:
     times = []
-    for _ in range(rounds + 3):
+    for _ in range(steps):
         start = time.perf_counter()
         step()
         torch.cuda.synchronize()
         times.append(time.perf_counter() - start)
-    print(name, statistics.median(times[3:]) * 1e6)
+    return statistics.median(times) * 1e6
 
 
+@functools.cache
 def training_step() -> Callable[[], None]:
     """Small images keep the step bound by the host, which is the recorder's worst case."""
     model = torchvision.models.resnet18().cuda()
@@ -36,6 +36,7 @@ def training_step() -> Callable[[], None]:
     return step
 
 
+@functools.cache
 def decode_step() -> Callable[[], None]:
     config = LlamaConfig(
         vocab_size=4096, hidden_size=512, intermediate_size=1024, num_hidden_layers=8, num_attention_heads=8
@@ -57,8 +58,14 @@ def decode_step() -> Callable[[], None]:
     return step
 
 
-train = training_step()
-report("training", train, ROUNDS)
-decode = decode_step()
-report("decode", decode, ROUNDS * 5)
-report("training_beside_graphs", train, ROUNDS)
+def training_beside_graphs() -> Callable[[], None]:
+    decode_step()
+    return training_step()
+
+
+# Each step is made on first use, so that the first loop runs in a process that has no graph yet.
+LOOPS = [("training", training_step, 3), ("decode", decode_step, 9), ("training_with_graphs", training_beside_graphs, 3)]
+print(*(name for name, _, _ in LOOPS), flush=True)
+for request in sys.stdin:
+    _, make_step, steps = LOOPS[int(request)]
+    print(microseconds_each(make_step(), steps), flush=True)
