@@ -3,7 +3,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
 #include <atomic>
 
@@ -11,73 +10,16 @@
 #include "recorder/loader.h"
 #include "recorder/session.h"
 #include "recorder/stacks.h"
+#include "recorder/watched_addresses.h"
 
 namespace graphlint::recorder {
 namespace {
 
 using events::Address;
 
-// A sorted array that every free searches without a lock; changes happen under the recorder's mutex.
-class WatchedAddresses {
- public:
-  static constexpr Address kNone = UINT64_MAX;
-
-  [[nodiscard]] bool may_follow(Address address) const { return address <= highest_.load(std::memory_order_relaxed); }
-
-  // The first watched address at or after `address`. During a change it returns `address`, which is always safe.
-  [[nodiscard]] Address next(Address address) const {
-    const unsigned version = version_.load(std::memory_order_acquire);
-    const auto* end = addresses_.begin() + size_.load(std::memory_order_acquire);
-    const auto* found = std::lower_bound(addresses_.begin(), end, address);
-    const Address value = found != end ? found->load(std::memory_order_acquire) : kNone;
-    return version % 2 == 0 && version == version_.load(std::memory_order_relaxed) ? value : address;
-  }
-
-  bool insert(Address address) {
-    const std::size_t at = index_of(address);
-    if (at < size_ && addresses_[at] == address) return true;
-    if (size_ == addresses_.size()) return false;
-    change([&] {
-      for (std::size_t index = size_++; index > at; --index) set(index, addresses_[index - 1]);
-      set(at, address);
-    });
-    return true;
-  }
-
-  bool erase(Address begin, Address end) {
-    const std::size_t first = index_of(begin), count = index_of(end) - first;
-    if (count == 0) return false;
-    change([&] {
-      size_ -= count;
-      for (std::size_t index = first; index < size_; ++index) set(index, addresses_[index + count]);
-    });
-    return true;
-  }
-
- private:
-  [[nodiscard]] std::size_t index_of(Address address) const {
-    return static_cast<std::size_t>(std::lower_bound(addresses_.begin(), addresses_.begin() + size_, address) -
-                                    addresses_.begin());
-  }
-
-  void set(std::size_t index, Address address) { addresses_[index].store(address, std::memory_order_release); }
-
-  template <class Edit>
-  void change(Edit edit) {
-    ++version_;
-    edit();
-    highest_ = size_ != 0 ? addresses_[size_ - 1].load() : 0;
-    ++version_;
-  }
-
-  std::atomic<Address> highest_ = 0;
-  std::atomic<unsigned> version_ = 0;
-  std::atomic<std::size_t> size_ = 0;
-  std::array<std::atomic<Address>, 1 << 16> addresses_{};
-};
-
 constinit WatchedAddresses watched;
 constinit std::atomic<std::size_t (*)(void*)> usable_size = nullptr;
+constinit std::atomic<bool> is_glibc_malloc = false;
 
 void release(const char* function, Address begin, std::size_t size) {
   const Recording recording;
@@ -89,14 +31,22 @@ void release(const char* function, Address begin, std::size_t size) {
   log(events::Released{{intern(function), current_stack()}, events::MemoryKind::kHeap, begin, size});
 }
 
-// The block's size if it holds a watched address, else 0. Asking for the size is the costly part, so it comes last.
+// The block's size if it holds a watched address, else 0.
 std::size_t size_if_watched(void* block) {
   const auto begin = reinterpret_cast<Address>(block);
   if (!watched.may_follow(begin) || block == nullptr) return 0;
-  const Address next = watched.next(begin);
   const auto measure = usable_size.load(std::memory_order_relaxed);
   const std::size_t size = measure != nullptr ? measure(block) : 1;
-  return next - begin < size ? size : 0;
+  return watched.may_lie_in(begin, size) && watched.lies_in(begin, size) ? size : 0;
+}
+
+// glibc keeps a size that is never too small just before each block. Its malloc_usable_size also reads the next
+// block, which is a cache miss that free itself seldom has.
+bool may_be_watched(void* block) {
+  const auto begin = reinterpret_cast<Address>(block);
+  if (!watched.may_follow(begin) || block == nullptr) return false;
+  return !is_glibc_malloc.load(std::memory_order_relaxed) ||
+         watched.may_lie_in(begin, static_cast<std::size_t*>(block)[-1]);
 }
 
 void before_free(const char* function, void* block) {
@@ -132,6 +82,7 @@ bool examine_allocator() {
     return false;
   }
   usable_size = reinterpret_cast<std::size_t (*)(void*)>(measure);
+  is_glibc_malloc = in_same_object(free, next_symbol("gnu_get_libc_version"));
   return in_same_object(free, global_definition("_ZdlPv"));
 }
 
@@ -174,11 +125,11 @@ void watch_heap_address(Address address) {
   report_blind_spot("graphs refer to more than 65,536 host addresses; frees of the others were not seen");
 }
 
-void forget_heap_addresses() { watched.erase(0, WatchedAddresses::kNone); }
+void forget_heap_addresses() { watched.erase(0, UINT64_MAX); }
 
 GRAPHLINT_EXPORT void free(void* block) noexcept {
   auto* real = next_free.load(std::memory_order_relaxed);
-  if (watched.may_follow(reinterpret_cast<Address>(block)) || real == nullptr) return free_slowly(block);
+  if (may_be_watched(block) || real == nullptr) return free_slowly(block);
   real(block);
 }
 
@@ -196,7 +147,7 @@ GRAPHLINT_EXPORT void* realloc(void* block, std::size_t size) noexcept {
 
 GRAPHLINT_EXPORT int munmap(void* address, std::size_t size) noexcept {
   const auto begin = reinterpret_cast<Address>(address);
-  if (watched.may_follow(begin) && watched.next(begin) - begin < size) release("munmap", begin, size);
+  if (watched.may_follow(begin) && watched.lies_in(begin, size)) release("munmap", begin, size);
   auto* real = next_munmap.load(std::memory_order_relaxed);
   return real != nullptr ? real(address, size) : static_cast<int>(syscall(SYS_munmap, address, size));
 }
