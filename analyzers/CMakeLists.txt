@@ -1,7 +1,7 @@
 file(GLOB rules CONFIGURE_DEPENDS rules/*.cpp)
 add_library(graphlint_analyzers STATIC
   analysis.cpp capture_verdict.cpp catalogue.cpp check_trace.cpp describe.cpp driver_reason.cpp escapes.cpp
-  findings.cpp pool_ranges.cpp rule.cpp stale_memory.cpp unseen_allocators.cpp
+  findings.cpp pool_ranges.cpp rule.cpp stale_memory.cpp unordered_uses.cpp unseen_allocators.cpp
   diff.cpp diff_alignment.cpp diff_nodes.cpp diff_update.cpp node_order.cpp
   ${rules})
 target_link_libraries(graphlint_analyzers PUBLIC graphlint_model)

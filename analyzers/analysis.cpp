@@ -66,6 +66,8 @@ Totals totals_of(const Analysis& analysis) {
   }
   for (const events::RunEnded& run : analysis.runs) {
     if (totals.program_failure.empty()) totals.program_failure = failure_of(run);
+    if (run.left_processes)
+      totals.blind_spots.insert("processes that the program started outlived it, and what they did later was not seen");
   }
   if (totals.graphs != 0) return totals;
   if (!analysis.processes.empty()) {

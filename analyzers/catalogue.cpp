@@ -73,8 +73,7 @@ void Catalogue::on_launch(model::Launch& launch) {
   for (const auto& [pool, is_private] : summary.pools) {
     if (is_private) entry.record.memory.pools.push_back({pool->number, pool->reserved_bytes, pool->live_bytes});
   }
-  if (!launch.changes.graph) return;
-  for (const auto& [allocation, touches] : summary.touches) {
+  for (const auto& [allocation, touches] : launch.changes.touches.added) {
     std::vector<Entry*>& awaiting = traffic_of(allocation).awaiting_refresh;
     if (awaiting.empty() || awaiting.back() != &entry) awaiting.push_back(&entry);
   }
@@ -85,7 +84,7 @@ void Catalogue::on_executable_retired(const model::Executable& executable, bool 
   if (entry.shows_a_launched_executable && executable.launches == 0) return;
   entry.shows_a_launched_executable = executable.launches != 0;
   entry.record.instantiated = true;
-  entry.record.graph = model::snapshot(executable.graph());
+  entry.record.graph = executable.snapshot();
 }
 
 std::vector<GraphRecord> Catalogue::take() {

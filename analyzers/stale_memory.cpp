@@ -47,7 +47,8 @@ std::optional<model::Loss> loss_to(const model::Executable& executable, const mo
 }
 
 void StaleMemoryRule::on_launch(model::Launch& launch) {
-  if (launch.changes.resources && !launch.executable.is_out_of_date) examine(launch);
+  const bool may_be_repaired = !launch.changes.edits.empty() && afflicted_.contains(&launch.executable);
+  if ((launch.changes.resources || may_be_repaired) && !launch.executable.is_out_of_date) examine(launch);
   if (afflicted_.empty()) return;
   const auto afflicted = afflicted_.find(&launch.executable);
   if (afflicted == afflicted_.end()) return;
@@ -86,6 +87,7 @@ void StaleMemoryRule::examine(const model::Launch& launch) {
 
   Afflicted& afflicted = afflicted_[&executable];
   const auto reported_before = std::exchange(afflicted, {}).reported;
+  std::set<Finding*> pictured;
   for (auto& [serial, stale] : by_call) {
     std::ranges::stable_sort(stale, std::greater(), [](const Stale& one) { return one.use->evidence; });
     const Level level = level_of(stale.front().use->evidence);
@@ -104,14 +106,14 @@ void StaleMemoryRule::examine(const model::Launch& launch) {
     afflicted.replays.push_back(&replays);
     // One line can free many buffers, as when a whole model is replaced.
     if (known != reported_before.end() || finding->picture.graph->info != executable.graph().info) continue;
+    pictured.insert(finding);
     for (const Stale& one : stale) {
       finding->picture.nodes.push_back(one.node->id);
       finding->picture.stale_buffers.push_back(one.use->allocation->number);
     }
   }
   keep_distinct(afflicted.replays);
-  for (const auto& [finding, replays] : replays_) {
-    if (!std::ranges::binary_search(afflicted.replays, &replays)) continue;
+  for (Finding* finding : pictured) {
     keep_distinct(finding->picture.nodes);
     keep_distinct(finding->picture.stale_buffers);
   }
@@ -122,7 +124,7 @@ Finding StaleMemoryRule::make_finding(const model::Launch& launch, const std::ve
   const model::Action& action = *main.node->action;
   const model::Allocation& allocation = *main.use->allocation;
   const model::Worker worker = worker_of(*main.node);
-  Finding finding{.anchor = allocation.made, .picture = {.graph = model::snapshot(launch.executable.graph())}};
+  Finding finding{.anchor = allocation.made, .picture = {.graph = launch.executable.snapshot()}};
   const std::string more = stale.size() > 1 ? fmt::format(" (and {})", count_of(stale.size() - 1, "more use")) : "";
   finding.details.push_back(
       {fmt::format("{} {}, {}{}", describe(worker), describe_access(worker, *main.use), origin_of(*main.node), more),

@@ -60,7 +60,8 @@ int write_trace(const Workload& workload, std::size_t size, const trace::Path& p
 
 Cost check(const char* graphlint, const trace::Path& path) {
   return cost_of([&] {
-    if (std::freopen("/dev/null", "w", stdout) != nullptr) execl(graphlint, "graphlint", "check", path.c_str(), nullptr);
+    if (std::freopen("/dev/null", "w", stdout) != nullptr)
+      execl(graphlint, "graphlint", "check", path.c_str(), nullptr);
     return 2;
   });
 }

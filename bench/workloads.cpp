@@ -167,6 +167,7 @@ void requests(Scenario& s, std::size_t count) {
     s.destroy(exec);
     s.free(out);
     s.write(events::StreamDestroyed{s.stream});
+    s.write(events::ThreadEnded{events::ThreadId{request + 2}});
   }
 }
 

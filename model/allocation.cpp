@@ -17,7 +17,7 @@ void Resource::remove_user(Executable* user) {
 
 void Resource::notify_users() const {
   if (!users_) return;
-  for (Executable* user : *users_) user->note_resource_changed();
+  for (Executable* user : *users_) user->note_resource_changed(*this);
 }
 
 Allocation::Allocation() = default;

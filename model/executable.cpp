@@ -1,7 +1,8 @@
 #include "model/executable.h"
 
 #include <algorithm>
-#include <tuple>
+#include <optional>
+#include <span>
 #include <utility>
 
 namespace graphlint::model {
@@ -29,57 +30,51 @@ void take_over(Graph& graph, const Graph& source) {
   }
 }
 
-void finish(GraphTouches& touches) {
-  const auto key = [](const GraphTouches::Entry& entry) {
-    const Touch& touch = entry.touch;
-    return std::tuple(touch.region.address, touch.region.width, touch.access, touch.evidence);
-  };
-  std::ranges::stable_sort(touches.entries, {}, key);
-  const auto repeats =
-      std::unique(touches.entries.begin(), touches.entries.end(),
-                  [](const auto& one, const auto& other) { return one.touch.same_bytes_and_access(other.touch); });
-  touches.entries.erase(repeats, touches.entries.end());
-  touches.entries.shrink_to_fit();
-  for (const auto& entry : touches.entries) {
-    touches.longest = std::max(touches.longest, end_of(entry.touch.region) - entry.touch.region.address);
-    touches.any_writes |= entry.touch.may_write();
+std::vector<Use> uses_not_in(std::span<const Use> uses, std::span<const Use> others) {
+  std::vector<Use> missing;
+  for (std::size_t index = 0; index < uses.size(); ++index) {
+    const Use& use = uses[index];
+    const bool is_kept = index < others.size() && use.allocation == others[index].allocation &&
+                         use.offset == others[index].offset && use.same_bytes_and_access(others[index]);
+    if (!is_kept) missing.push_back(use);
   }
+  return missing;
 }
 
-void note_effects(const Node& node, Summary& summary) {
-  const Action& action = *node.action;
-  if (action.capture != CaptureNumber::kNone) summary.captures.insert(action.capture);
-  if (action.kind == NodeKind::kEventWait) summary.awaited_events.push_back(action.event);
-  if (action.kind == NodeKind::kEventRecord) summary.recorded_events.push_back(action.event);
-  summary.waits_for_the_unseen |= action.kind == NodeKind::kMemoryOperations || action.kind == NodeKind::kSemaphoreWait;
-}
-
-void note_graph_memory(const Graph& graph, Summary& summary) {
-  std::unordered_set<const Allocation*> made, freed;
-  for_each_node(graph, [&](const Node& node) {
-    if (node.action->allocation)
-      (node.action->kind == NodeKind::kAllocation ? made : freed).insert(node.action->allocation.get());
-  });
-  for_each_node(graph, [&](const Node& node) {
-    const AllocationRef& allocation = node.action->allocation;
-    if (!allocation || made.contains(allocation.get()) == freed.contains(allocation.get())) return;
-    (node.action->kind == NodeKind::kAllocation ? summary.lasting_allocations : summary.foreign_frees)
-        .push_back(allocation);
-  });
+// Nothing if more about the node changed than the plain memory that it uses.
+std::optional<NodeEdit> edit_between(const Action& old, bool was_enabled, const Node& node) {
+  const Action& now = *node.action;
+  const bool only_uses_memory = now.kind == NodeKind::kKernel || now.kind == NodeKind::kCopy ||
+                                now.kind == NodeKind::kMemset || now.kind == NodeKind::kHost;
+  if (!only_uses_memory || now.kind != old.kind || now.needs != old.needs) return std::nullopt;
+  const std::span<const Use> none, before = was_enabled ? old.uses : none, after = node.enabled ? now.uses : none;
+  const bool same_worker = now.kernel == old.kernel;
+  NodeEdit edit{&node, uses_not_in(before, same_worker ? after : none),
+                uses_not_in(after, same_worker ? before : none)};
+  const auto is_special = [](const Use& use) {
+    return use.allocation && (use.allocation->pool || use.allocation->graph_memory);
+  };
+  if (std::ranges::any_of(edit.lost, is_special) || std::ranges::any_of(edit.gained, is_special)) return std::nullopt;
+  return edit;
 }
 
 }  // namespace
 
 Executable::Executable(const Graph& source, Leases leases, const Call& call)
     : instantiated(call),
-      graph_(snapshot(source)),
+      graph_(model::snapshot(source)),
       source_(source.info),
       source_serial_(call.serial),
       leases_(std::move(leases)) {
   index_nodes();
 }
 
-Executable::~Executable() { release_resources(); }
+Executable::~Executable() { let_go_of_everything(); }
+
+const std::shared_ptr<const Graph>& Executable::snapshot() const {
+  if (!snapshot_) snapshot_ = model::snapshot(*graph_);
+  return snapshot_;
+}
 
 const Node* Executable::find(events::NodeHandle handle) const {
   const auto entry = by_handle_.find(handle);
@@ -92,7 +87,7 @@ const Node* Executable::find(NodeId id) const {
 }
 
 void Executable::update(const Graph& source, const Leases& leases, const Call& call) {
-  take_over(*graph_, *snapshot(source));
+  take_over(*graph_, *model::snapshot(source));
   if (source.info) source_ = source.info;
   source_serial_ = call.serial;
   leases_ = leases;
@@ -101,81 +96,106 @@ void Executable::update(const Graph& source, const Leases& leases, const Call& c
 
 void Executable::set_node(events::NodeHandle handle, std::shared_ptr<const Action> action, const Graph* child,
                           const Leases& leases) {
-  const auto entry = by_handle_.find(handle);
-  if (entry == by_handle_.end()) return;
-  Node& node = *entry->second;
-  node.action = std::move(action);
-  node.set_in_executable = graph_changed_ = true;
-  if (child == nullptr || node.graphs.empty()) return;
-  take_over(*node.graphs.front(), *snapshot(*child));
+  Node* node = edit(handle);
+  if (node == nullptr) return;
+  node->action = std::move(action);
+  node->set_in_executable = true;
+  if (child == nullptr || node->graphs.empty()) return;
+  take_over(*node->graphs.front(), *model::snapshot(*child));
   for (const auto& lease : leases) {
     if (std::ranges::find(leases_, lease) == leases_.end()) leases_.push_back(lease);
   }
-  graph_ = snapshot(*graph_);  // checks the limits again
+  graph_ = model::snapshot(*graph_);  // checks the limits again
   index_nodes();
 }
 
 void Executable::enable_node(events::NodeHandle handle, bool enabled) {
-  const auto entry = by_handle_.find(handle);
-  if (entry != by_handle_.end()) graph_changed_ |= std::exchange(entry->second->enabled, enabled) != enabled;
+  if (const Node* node = find(handle); node != nullptr && node->enabled != enabled) edit(handle)->enabled = enabled;
 }
 
 Executable::Changes Executable::prepare_launch() {
-  if (graph_changed_) summarize();
+  Changes changes;
+  if (!edited_.empty() && !graph_changed_) revise(changes);
+  if (graph_changed_) summarize(changes);
+  if (!changed_resources_.empty()) {
+    for (const Resource* resource : std::exchange(changed_resources_, {}))
+      changes.resources |= holds_.contains(resource);
+  }
   for (auto& [pool, was_private] : summary_.pools)
-    resources_changed_ |= std::exchange(was_private, pool->is_private()) != pool->is_private();
-  const Changes changes{graph_changed_, graph_changed_ || resources_changed_};
-  graph_changed_ = resources_changed_ = false;
-  if (changes.graph) condemned = is_out_of_date = false;
+    changes.resources |= std::exchange(was_private, pool->is_private()) != pool->is_private();
   return changes;
+}
+
+Node* Executable::edit(events::NodeHandle handle) {
+  const auto entry = by_handle_.find(handle);
+  if (entry == by_handle_.end()) return nullptr;
+  Node* node = entry->second;
+  if (!graph_changed_) edited_.try_emplace(node->id, Edited{node, node->action, node->enabled});
+  snapshot_ = nullptr;
+  return node;
 }
 
 void Executable::index_nodes() {
   by_handle_.clear();
   by_id_.clear();
+  edited_.clear();
+  snapshot_ = nullptr;
   for_each_node(*graph_, [this](Node& node) { by_id_[node.id] = by_handle_[node.handle] = &node; });
   graph_changed_ = true;
 }
 
-void Executable::summarize() {
-  release_resources();
-  summary_ = {};
-  std::unordered_set<const Resource*> held;
-  const auto hold = [&](const std::shared_ptr<Resource>& resource) {
-    if (!resource || !held.insert(resource.get()).second) return false;
-    resource->add_user(this);
-    resources_.push_back(resource);
-    return true;
-  };
-  for_each_node(std::as_const(*graph_), [&](const Node& node) {
-    note_effects(node, summary_);
-    hold(node.action->needs);
+void Executable::summarize(Changes& changes) {
+  let_go_of_everything();
+  TouchesByAllocation dropped = std::exchange(summary_, Summary(*graph_)).touches;
+  changes = {.graph = true, .resources = true, .edits = {}, .touches = {std::move(dropped), summary_.touches}};
+  hold_with_segments(summary_.touches);
+  for_each_node(std::as_const(*graph_), [this](const Node& node) {
+    if (node.action->needs) hold(node.action->needs);
   });
-  note_graph_memory(*graph_, summary_);
+  graph_changed_ = condemned = is_out_of_date = false;
+}
 
-  std::unordered_map<const Allocation*, std::shared_ptr<GraphTouches>> touches;
-  for_each_use(*graph_, [&](const Node& node, const Use& use) {
-    if (!use.allocation) return;
-    for (const AllocationRef* next = &use.allocation; hold(*next);) next = &(*next)->parent;
-    std::shared_ptr<GraphTouches>& known = touches[use.allocation.get()];
-    if (!known) summary_.touches.emplace_back(use.allocation, known = std::make_shared<GraphTouches>());
-    Touch touch = use;
-    // Whatever a capture allocates, its graph must be the one to fill.
-    if (!touch.is_exact() && touch.access > Access::kRead && summary_.produces(*use.allocation))
-      touch.access = Access::kWrite;
-    known->entries.push_back({touch, {node.action->kind, node.action->kernel, node.action->call, node.id}});
-  });
-  std::unordered_set<const Pool*> pools;
-  for (const auto& [allocation, unfinished] : summary_.touches) {
-    finish(*touches[allocation.get()]);
-    if (allocation->pool && pools.insert(allocation->pool.get()).second)
-      summary_.pools.emplace_back(allocation->pool, allocation->pool->is_private());
+// Programs set a few nodes of a large graph before every launch. A condemned graph is judged afresh, as a whole.
+void Executable::revise(Changes& changes) {
+  for (const auto& [id, old] : std::exchange(edited_, {})) {
+    std::optional<NodeEdit> edit = edit_between(*old.action, old.enabled, *old.node);
+    graph_changed_ = !edit || condemned;
+    if (graph_changed_) return;
+    const auto is_lost = [](const Use& use) { return loss_of(use).has_value(); };
+    changes.resources |=
+        std::ranges::any_of(edit->gained, is_lost) || (old.action->needs && old.action->needs->released);
+    if (!edit->lost.empty() || !edit->gained.empty()) changes.edits.push_back(std::move(*edit));
+  }
+  if (changes.edits.empty()) return;
+  changes.touches = summary_.revise(*graph_, changes.edits);
+  hold_with_segments(changes.touches.added);
+  let_go_with_segments(changes.touches.dropped);
+}
+
+void Executable::hold(const std::shared_ptr<Resource>& resource) {
+  Hold& hold = holds_[resource.get()];
+  if (hold.count++ == 0) (hold.resource = resource)->add_user(this);
+}
+
+void Executable::hold_with_segments(const TouchesByAllocation& touches) {
+  for (const auto& [allocation, ignored] : touches) {
+    for (const AllocationRef* next = &allocation; *next; next = &(*next)->parent) hold(*next);
   }
 }
 
-void Executable::release_resources() {
-  for (const auto& resource : resources_) resource->remove_user(this);
-  resources_.clear();
+void Executable::let_go_with_segments(const TouchesByAllocation& touches) {
+  for (const auto& [allocation, ignored] : touches) {
+    for (Allocation* next = allocation.get(); next != nullptr; next = next->parent.get()) {
+      if (--holds_[next].count != 0) continue;
+      next->remove_user(this);
+      holds_.erase(next);
+    }
+  }
+}
+
+void Executable::let_go_of_everything() {
+  for (const auto& [resource, hold] : holds_) hold.resource->remove_user(this);
+  holds_.clear();
 }
 
 }  // namespace graphlint::model

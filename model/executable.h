@@ -1,49 +1,17 @@
 // An executable graph. The driver cannot read one back, so this is a snapshot to which updates are applied.
 #pragma once
 
+#include <map>
 #include <memory>
-#include <optional>
 #include <unordered_map>
 #include <unordered_set>
 #include <vector>
 
-#include "model/graph.h"
+#include "model/summary.h"
 
 namespace graphlint::model {
 
 using Leases = std::vector<std::shared_ptr<PoolLease>>;
-
-// Who touches memory: eager work, or one node.
-struct Worker {
-  NodeKind kind = NodeKind::kKernel;
-  const Kernel* kernel = nullptr;
-  Call call;
-  NodeId node{};
-};
-
-// All that one graph does to one allocation.
-struct GraphTouches {
-  struct Entry {
-    Touch touch;
-    Worker worker;
-  };
-  std::vector<Entry> entries;  // distinct, and sorted by address
-  std::uint64_t longest = 0;
-  bool any_writes = false;
-};
-
-// What launches need to know, gathered once for each version of an executable.
-struct Summary {
-  std::vector<std::pair<AllocationRef, std::shared_ptr<const GraphTouches>>> touches;
-  std::unordered_set<CaptureNumber> captures;                 // that its nodes come from
-  std::vector<AllocationRef> lasting_allocations;             // its own, which no node of its own frees
-  std::vector<AllocationRef> foreign_frees;                   // other graphs' allocations that it frees
-  std::vector<std::pair<std::shared_ptr<Pool>, bool>> pools;  // that its blocks lie in, and whether each was private
-  std::vector<events::EventHandle> awaited_events, recorded_events;
-  bool waits_for_the_unseen = false;
-
-  [[nodiscard]] bool produces(const Allocation& allocation) const { return captures.contains(allocation.produced_in); }
-};
 
 class Executable : public std::enable_shared_from_this<Executable> {
  public:
@@ -54,6 +22,9 @@ class Executable : public std::enable_shared_from_this<Executable> {
 
   [[nodiscard]] const Graph& graph() const { return *graph_; }
   [[nodiscard]] GraphInfo& info() const { return *graph_->info; }
+
+  // The graph as it is now, which later updates leave alone.
+  [[nodiscard]] const std::shared_ptr<const Graph>& snapshot() const;
 
   // The graph that it was last instantiated or updated from, and when.
   [[nodiscard]] const GraphInfo& source() const { return *source_; }
@@ -68,13 +39,15 @@ class Executable : public std::enable_shared_from_this<Executable> {
                 const Leases& leases);
   void enable_node(events::NodeHandle handle, bool enabled);
   void release_leases() { leases_.clear(); }
-  void note_resource_changed() { resources_changed_ = true; }
+  void note_resource_changed(const Resource& resource) { changed_resources_.insert(&resource); }
 
   struct Changes {
-    bool graph = false;      // always true at the first launch
-    bool resources = false;  // true whenever `graph` is
+    bool graph = false;           // in any way at all; always true at the first launch
+    bool resources = false;       // something that it needs was released or came back; true whenever `graph` is
+    std::vector<NodeEdit> edits;  // all that changed, unless `graph` is set
+    Revision touches;
   };
-  [[nodiscard]] bool has_changed() const { return graph_changed_; }
+  [[nodiscard]] bool has_changed() const { return graph_changed_ || !edited_.empty(); }
 
   // What happened since the previous launch. It also brings summary() up to date.
   Changes prepare_launch();
@@ -89,9 +62,12 @@ class Executable : public std::enable_shared_from_this<Executable> {
     StreamName stream;
     Epoch epoch;
     Clock clock;
-    bool published = true;  // to the access histories
   };
   LastLaunch last_launch;
+
+  // The hazards' own bookkeeping.
+  TouchesByAllocation unwatched;
+  bool is_published = true;
 
   // A finding says why launching it may fault or give wrong results.
   bool condemned = false;
@@ -100,19 +76,38 @@ class Executable : public std::enable_shared_from_this<Executable> {
   bool is_out_of_date = false;
 
  private:
+  // A node as it was at the previous launch.
+  struct Edited {
+    const Node* node;
+    std::shared_ptr<const Action> action;
+    bool enabled;
+  };
+  struct Hold {
+    std::shared_ptr<Resource> resource;
+    std::size_t count = 0;
+  };
+
+  Node* edit(events::NodeHandle handle);
   void index_nodes();
-  void summarize();
-  void release_resources();
+  void summarize(Changes& changes);
+  void revise(Changes& changes);
+  void hold(const std::shared_ptr<Resource>& resource);
+  void hold_with_segments(const TouchesByAllocation& touches);
+  void let_go_with_segments(const TouchesByAllocation& touches);
+  void let_go_of_everything();
 
   std::shared_ptr<Graph> graph_;
+  mutable std::shared_ptr<const Graph> snapshot_;
   std::shared_ptr<const GraphInfo> source_;
   std::uint64_t source_serial_;
   Leases leases_;
   std::unordered_map<events::NodeHandle, Node*> by_handle_;
   std::unordered_map<NodeId, Node*> by_id_;
   Summary summary_;
-  std::vector<std::shared_ptr<Resource>> resources_;
-  bool graph_changed_ = true, resources_changed_ = false;
+  std::unordered_map<const Resource*, Hold> holds_;
+  std::unordered_set<const Resource*> changed_resources_;
+  std::map<NodeId, Edited> edited_;
+  bool graph_changed_ = true;
 };
 
 }  // namespace graphlint::model

@@ -28,23 +28,23 @@ std::shared_ptr<Graph> copy_of(const Graph& graph, int depth, std::size_t& node_
   return copy;
 }
 
-std::vector<Node::Dependency> sinks_of(const Graph& graph) {
-  std::vector<bool> has_dependents(graph.nodes.size());
-  for (const Node& node : graph.nodes) {
-    for (const Node::Dependency dependency : node.dependencies) has_dependents[dependency.index] = true;
-  }
-  std::vector<Node::Dependency> sinks;
-  for (std::size_t index = 0; index < graph.nodes.size(); ++index) {
-    if (!has_dependents[index]) sinks.push_back({index});
-  }
-  return sinks;
-}
-
 }  // namespace
 
 std::shared_ptr<Graph> snapshot(const Graph& graph) {
   std::size_t node_count = 0;
   return copy_of(graph, 0, node_count);
+}
+
+std::vector<Node::Dependency> sinks_of(const Graph& snapshot) {
+  std::vector<bool> has_dependents(snapshot.nodes.size());
+  for (const Node& node : snapshot.nodes) {
+    for (const Node::Dependency dependency : node.dependencies) has_dependents[dependency.index] = true;
+  }
+  std::vector<Node::Dependency> sinks;
+  for (std::size_t index = 0; index < snapshot.nodes.size(); ++index) {
+    if (!has_dependents[index]) sinks.push_back({index});
+  }
+  return sinks;
 }
 
 const Node* find_node(const Graph& graph, NodeId id) {

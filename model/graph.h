@@ -107,6 +107,9 @@ void for_each_use(const Graph& graph, Visit visit) {
   });
 }
 
+// The nodes of a snapshot that no other depends on, in order of creation.
+std::vector<Node::Dependency> sinks_of(const Graph& snapshot);
+
 const Node* find_node(const Graph& graph, NodeId id);
 
 // False if it has only empty nodes and graphs with no work of their own.

@@ -9,9 +9,9 @@ namespace {
 // Bounds the cost of one access. Going past it is reported as a blind spot if it could have mattered.
 constexpr std::size_t kMostRemembered = 64;
 
-AccessHistory& history_of(Allocation& allocation) {
-  if (!allocation.history) allocation.history = std::make_unique<AccessHistory>();
-  return *allocation.history;
+std::uint64_t last_serial(const std::weak_ptr<Executable>& entry) {
+  const auto executable = entry.lock();
+  return executable ? executable->last_launch.call.serial : 0;
 }
 
 bool same_touches(const GraphTouches& one, const GraphTouches& other) {
@@ -64,7 +64,8 @@ void Hazards::add_work(const Work& work, Epoch epoch, bool alone) {
   if (!alone) publish_all();
   for (const Use& use : work.uses) {
     if (!use.allocation || use.access == Access::kNone) continue;
-    AccessHistory& history = history_of(*use.allocation);
+    AccessHistory& history = open_history(use.allocation, use.may_write());
+    history.latest_serial_ = work.worker.call.serial;
     if (!alone && !history.launched_.empty())
       compare(*use.allocation, *work.stream, {use, work.worker, work.stream->name}, false);
     remember(history, history.eager_, {epoch, work.stream->name, use, work.worker}, work.stream->clock,
@@ -73,25 +74,54 @@ void Hazards::add_work(const Work& work, Epoch epoch, bool alone) {
 }
 
 void Hazards::add_launch(Executable& executable, const Stream& stream, bool alone) {
-  if (!alone) {
-    executable.last_launch.published = true;  // this launch stands in for its previous one
-    publish_all();
-    Conflict::Side side{
-        {}, {}, stream.name, &executable.info(), executable.last_launch.call, executable.shared_from_this()};
-    for (const auto& [allocation, touches] : executable.summary().touches) {
-      if (!allocation->history) continue;
-      for (const GraphTouches::Entry& entry : touches->entries) {
-        side.touch = entry.touch;
-        side.worker = entry.worker;
-        compare(*allocation, stream, side, true);
-      }
+  if (alone) return publish_later(executable);
+  executable.is_published = true;  // this launch stands in for its previous one
+  publish_all();
+  if (executable.unwatched.empty()) return;
+  Conflict::Side side{
+      {}, {}, stream.name, &executable.info(), executable.last_launch.call, executable.shared_from_this()};
+  for (auto& [allocation, touches] : std::exchange(executable.unwatched, {})) {
+    AccessHistory& history = open_history(allocation, touches->any_writes);
+    for (const GraphTouches::Entry& entry : touches->entries) {
+      side.touch = entry.touch;
+      side.worker = entry.worker;
+      compare(*allocation, stream, side, true);
     }
+    watch(history, executable, std::move(touches));
   }
-  if (!std::exchange(executable.last_launch.published, false)) return;
+}
+
+void Hazards::publish(Executable& executable) {
+  const Executable::LastLaunch& launch = executable.last_launch;
+  if (std::exchange(executable.is_published, true) || timeline_.has_finished(launch.epoch)) return;
+  std::erase_if(executable.unwatched, [&](const auto& entry) {
+    const auto& [allocation, touches] = entry;
+    AccessHistory& history = open_history(allocation, touches->any_writes);
+    // The launch was alone, so it has met everything but what came after it.
+    const bool has_met_all = history.latest_serial_ <= launch.call.serial;
+    has_met_all ? watch(history, executable, touches) : enter(history, executable, touches);
+    return has_met_all;
+  });
+}
+
+void Hazards::revise(Executable& executable, const TouchesByAllocation& dropped, const TouchesByAllocation& added) {
+  for (const auto& [allocation, touches] : dropped) {
+    if (executable.unwatched.erase(allocation) == 0) {
+      allocation->history->watchers_->erase(&executable);
+    } else if (executable.is_published) {
+      continue;
+    }
+    if (!timeline_.has_finished(executable.last_launch.epoch))
+      enter(open_history(allocation, touches->any_writes), executable, touches);
+  }
+  executable.unwatched.insert(added.begin(), added.end());
+}
+
+void Hazards::publish_later(Executable& executable) {
+  if (!std::exchange(executable.is_published, false)) return;
   if (unpublished_.size() >= next_sweep_) {
-    std::erase_if(unpublished_,
-                  [](const auto& entry) { return entry.expired() || entry.lock()->last_launch.published; });
-    std::ranges::sort(unpublished_, {}, [](const auto& entry) { return entry.lock()->instantiated.serial; });
+    std::erase_if(unpublished_, [](const auto& entry) { return entry.expired() || entry.lock()->is_published; });
+    std::ranges::sort(unpublished_, {}, last_serial);
     const auto repeats = std::unique(unpublished_.begin(), unpublished_.end(),
                                      [](const auto& one, const auto& other) { return one.lock() == other.lock(); });
     unpublished_.erase(repeats, unpublished_.end());
@@ -100,23 +130,44 @@ void Hazards::add_launch(Executable& executable, const Stream& stream, bool alon
   unpublished_.push_back(executable.weak_from_this());
 }
 
-void Hazards::publish(Executable& executable) {
-  Executable::LastLaunch& launch = executable.last_launch;
-  if (std::exchange(launch.published, true) || timeline_.has_finished(launch.epoch)) return;
-  for (const auto& [allocation, touches] : executable.summary().touches) {
-    AccessHistory& history = history_of(*allocation);
-    remember(history, history.launched_,
-             {launch.epoch, launch.stream, launch.call, executable.graph().info, executable.weak_from_this(), touches},
-             launch.clock,
-             [&touches = touches](const AccessHistory::Launched& old) { return same_touches(*old.touches, *touches); });
-  }
-}
-
 void Hazards::publish_all() {
+  if (unpublished_.size() > 1) std::ranges::sort(unpublished_, {}, last_serial);
   for (const auto& entry : unpublished_) {
     if (const auto executable = entry.lock()) publish(*executable);
   }
   unpublished_.clear();
+}
+
+// For an access that is about to be compared or entered. The watchers that it could conflict with stop watching.
+AccessHistory& Hazards::open_history(const AllocationRef& allocation, bool to_write) {
+  if (!allocation->history) allocation->history = std::make_unique<AccessHistory>();
+  AccessHistory& history = *allocation->history;
+  AccessHistory::Watchers* watchers = history.watchers_.get();
+  if (watchers == nullptr || watchers->empty() || !(to_write || watchers->begin()->second->any_writes)) return history;
+  std::vector<std::pair<Executable*, std::shared_ptr<const GraphTouches>>> leaving(watchers->begin(), watchers->end());
+  history.watchers_ = nullptr;
+  std::ranges::sort(leaving, {}, [](const auto& watcher) { return watcher.first->last_launch.call.serial; });
+  for (const auto& [executable, touches] : leaving) {
+    enter(history, *executable, touches);
+    executable->unwatched.emplace(allocation, touches);
+  }
+  return history;
+}
+
+void Hazards::enter(AccessHistory& history, Executable& executable,
+                    const std::shared_ptr<const GraphTouches>& touches) {
+  const Executable::LastLaunch& launch = executable.last_launch;
+  if (timeline_.has_finished(launch.epoch)) return;
+  history.latest_serial_ = std::max(history.latest_serial_, launch.call.serial);
+  remember(history, history.launched_,
+           {launch.epoch, launch.stream, launch.call, executable.graph().info, executable.weak_from_this(), touches},
+           launch.clock,
+           [&touches](const AccessHistory::Launched& old) { return same_touches(*old.touches, *touches); });
+}
+
+void Hazards::watch(AccessHistory& history, Executable& executable, std::shared_ptr<const GraphTouches> touches) {
+  if (!history.watchers_) history.watchers_ = std::make_unique<AccessHistory::Watchers>();
+  history.watchers_->emplace(&executable, std::move(touches));
 }
 
 void Hazards::compare(const Allocation& allocation, const Stream& stream, const Conflict::Side& later,

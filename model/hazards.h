@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <unordered_map>
 #include <vector>
 
 #include "model/executable.h"
@@ -53,10 +54,19 @@ class AccessHistory {
 
   std::vector<Eager> eager_;
   std::vector<Launched> launched_;
+
+  // Executables that have met every access here, and whose launches are left out until another comes. Either one
+  // that writes, or any number that only read.
+  using Watchers = std::unordered_map<Executable*, std::shared_ptr<const GraphTouches>>;
+  std::unique_ptr<Watchers> watchers_;
+
+  std::uint64_t latest_serial_ = 0;
   Epoch forgotten_;  // the latest access that had to make room
   bool forgotten_write_ = false;
 };
 
+// A launch costs time only for the buffers that other work has touched since the previous one. An executable's
+// launches run in turn, so what preceded one precedes the next, and what raced with it has been reported.
 class Hazards {
  public:
   Hazards(Timeline& timeline, std::function<void(const Conflict&)> report)
@@ -66,13 +76,20 @@ class Hazards {
   void add_work(const Work& work, Epoch epoch, bool alone);
   void add_launch(Executable& executable, const Stream& stream, bool alone);
 
-  // Enters an executable's last launch into the histories, which is put off until work overlaps or it changes.
+  // Enters an executable's last launch into the histories that it does not watch. That is put off until work overlaps.
   void publish(Executable& executable);
+
+  // The last launch keeps what was dropped, and the next one brings what was added.
+  void revise(Executable& executable, const TouchesByAllocation& dropped, const TouchesByAllocation& added);
 
   [[nodiscard]] bool has_skipped_any() const { return has_skipped_any_; }
 
  private:
+  void publish_later(Executable& executable);
   void publish_all();
+  AccessHistory& open_history(const AllocationRef& allocation, bool to_write);
+  void enter(AccessHistory& history, Executable& executable, const std::shared_ptr<const GraphTouches>& touches);
+  static void watch(AccessHistory& history, Executable& executable, std::shared_ptr<const GraphTouches> touches);
   void compare(const Allocation& allocation, const Stream& stream, const Conflict::Side& later, bool with_eager);
   template <class Entry, class IsCovered>
   void remember(AccessHistory& history, std::vector<Entry>& entries, Entry entry, const Clock& clock,

@@ -16,7 +16,7 @@ struct Launch {
   Call call;
   const Stream& stream;
   events::ThreadId thread{};
-  Executable::Changes changes;
+  const Executable::Changes& changes;
   bool failed = false;
   bool explained = false;  // a finding says why it failed
 };

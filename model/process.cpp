@@ -52,6 +52,11 @@ void Process::finish(events::ProcessEnded::How how) {
 
 void Process::on(const events::Switched& switched) { place_ = {switched.thread, switched.context}; }
 
+void Process::on(const events::ThreadEnded& ended) {
+  last_released_.erase(ended.thread);
+  timeline_.end_thread(ended.thread);
+}
+
 void Process::on(const events::BlindSpot& spot) { note_blind_spot(spot.text, spot.incomplete); }
 
 void Process::on(const events::ContextDefined& context) {

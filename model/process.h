@@ -71,6 +71,7 @@ class Process {
 
   // process.cpp
   void on(const events::Switched& switched);
+  void on(const events::ThreadEnded& ended);
   void on(const events::BlindSpot& spot);
   void on(const events::NameDefined& name) { symbols_.define(name); }
   void on(const events::FrameDefined& frame) { symbols_.define(frame, user_code_); }

@@ -81,8 +81,10 @@ bool Process::complete_launch(bool failed) {
     return true;
   }
   Stream& stream = enter(pending.stream);
-  if (executable->has_changed()) hazards_.publish(*executable);
+  const bool has_changed = executable->has_changed();
+  if (has_changed && failed) hazards_.publish(*executable);  // or its last launch would get the new addresses
   const Executable::Changes changes = executable->prepare_launch();
+  if (has_changed) hazards_.revise(*executable, changes.touches.dropped, changes.touches.added);
   // CUDA runs one executable's launches one after another, whichever streams they are in.
   timeline_.wait(stream, executable->last_launch.clock);
   for (const events::EventHandle event : executable->summary().awaited_events)
@@ -98,7 +100,7 @@ bool Process::complete_launch(bool failed) {
 void Process::run_launch(Executable& executable, Stream& stream, const Call& call) {
   const bool alone = timeline_.everything_precedes(stream);
   const Epoch epoch = last_launch_epoch_ = timeline_.add_work(stream);
-  executable.last_launch = {call, stream.name, epoch, stream.clock, executable.last_launch.published};
+  executable.last_launch = {call, stream.name, epoch, stream.clock};
   hazards_.add_launch(executable, stream, alone);
 
   const Summary& summary = executable.summary();
@@ -129,7 +131,7 @@ Executable* Process::find(events::ExecHandle handle) {
 void Process::retire(events::ExecHandle handle, bool destroyed) {
   const auto entry = executables_.extract(handle);
   if (!entry) return;
-  hazards_.publish(*entry.mapped());
+  hazards_.revise(*entry.mapped(), entry.mapped()->summary().touches, {});
   notify(&Observer::on_executable_retired, *entry.mapped(), destroyed);
   // Destroying an executable does not stop its launch, which may yet turn out to have faulted.
   std::erase_if(destroyed_in_flight_,

@@ -74,10 +74,8 @@ std::shared_ptr<Failure> Process::describe(const events::CallFailed& failed) {
     failure->node = place->node().id;
     if (entry == nullptr && executable == nullptr) entry = place->entry;
   }
-  const Graph* graph = entry != nullptr        ? entry->outermost().graph.get()
-                       : executable != nullptr ? &executable->graph()
-                                               : nullptr;
-  if (graph != nullptr && graph->info) failure->graph = snapshot(*graph);
+  if (entry != nullptr && entry->outermost().graph->info) failure->graph = snapshot(*entry->outermost().graph);
+  if (entry == nullptr && executable != nullptr) failure->graph = executable->snapshot();
   return failure;
 }
 

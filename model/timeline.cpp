@@ -31,6 +31,12 @@ void Timeline::destroy(events::StreamHandle handle) {
   if (const auto entry = created_.extract(handle)) retired_.push_back(entry.mapped());
 }
 
+void Timeline::end_thread(events::ThreadId thread) {
+  auto own = per_thread_.lower_bound({thread, {}});
+  for (; own != per_thread_.end() && own->first.first == thread; own = per_thread_.erase(own))
+    retired_.push_back(own->second);
+}
+
 Stream& Timeline::stream(events::StreamHandle handle, Place place) {
   if (handle == events::StreamHandle::kLegacy || handle == events::StreamHandle::kNone) {
     if (context(place.context).legacy == nullptr)
@@ -44,8 +50,7 @@ Stream& Timeline::stream(events::StreamHandle handle, Place place) {
   Stream*& known = per_thread ? per_thread_[{place.thread, place.context}] : created_[handle];
   if (known == nullptr) known = &add_stream(per_thread ? Kind::kPerThread : Kind::kCreated, place.context, true);
   // Frameworks create dozens of streams ahead of time, so only those that are used get a number.
-  if (known->name.number == 0)
-    known->name.number = per_thread ? static_cast<std::uint32_t>(per_thread_.size()) : ++named_streams_;
+  if (known->name.number == 0) known->name.number = ++(per_thread ? named_per_thread_ : named_streams_);
   if (!per_thread) latest_ = {{{handle, known}, latest_[0]}};
   return *known;
 }

@@ -45,6 +45,7 @@ class Timeline {
   void define_context(std::uint32_t device) { devices_.push_back(device); }
   void create(const events::StreamCreated& created);
   void destroy(events::StreamHandle handle);
+  void end_thread(events::ThreadId thread);
   Stream& stream(events::StreamHandle handle, Place place);
 
   // Applies the implicit barriers that any call on the stream is subject to.
@@ -91,7 +92,7 @@ class Timeline {
   std::vector<Stream*> ahead_of_host_;
   Stream* collector_ = nullptr;  // has no work of its own, and only ever waits
   std::uint64_t work_count_ = 0;
-  std::uint32_t named_streams_ = 0;
+  std::uint32_t named_streams_ = 0, named_per_thread_ = 0;
 };
 
 }  // namespace graphlint::model

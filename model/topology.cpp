@@ -20,19 +20,14 @@ Vertex add_graph(Flat& flat, const Graph& graph, Vertex entry) {
     ends.push_back(begins.back());
     for (const auto& inner : node.graphs) ends.back() = add_graph(flat, *inner, ends.back());
   }
-  std::vector<bool> has_dependents(graph.nodes.size());
   for (std::size_t index = 0; index < graph.nodes.size(); ++index) {
     if (graph.nodes[index].dependencies.empty()) add_edge(entry, begins[index], flat);
-    for (const Node::Dependency dependency : graph.nodes[index].dependencies) {
+    for (const Node::Dependency dependency : graph.nodes[index].dependencies)
       add_edge(ends[dependency.index], begins[index], flat);
-      has_dependents[dependency.index] = true;
-    }
   }
   const Vertex exit = add_vertex(nullptr, flat);
   if (graph.nodes.empty()) add_edge(entry, exit, flat);
-  for (std::size_t index = 0; index < graph.nodes.size(); ++index) {
-    if (!has_dependents[index]) add_edge(ends[index], exit, flat);
-  }
+  for (const Node::Dependency sink : sinks_of(graph)) add_edge(ends[sink.index], exit, flat);
   return exit;
 }
 

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "recorder/host_memory.h"
+#include "recorder/session.h"
 
 namespace graphlint::recorder {
 namespace {
@@ -19,6 +20,7 @@ constinit std::atomic<std::uint32_t> threads_seen = 0;
 void on_thread_exit(void* /*marker*/) {
   if (current == nullptr) return;
   on_thread_stack_gone(current->id);
+  if (const Recording recording; recording) log(events::ThreadEnded{current->id});
   delete current;
   current = nullptr;
 }

@@ -149,10 +149,11 @@ events::RunEnded run_job(const Job& job) {
 
   // A shell wrapper dies without passing the signal on. Otherwise orphans are helpers on their way out, or daemons.
   if (interruption != 0 && !came_from_terminal) signal_descendants(interruption);
-  wait_for_orphans(signals, Clock::now() + (interruption != 0 ? 10s : 300ms));
-  if (interruption != 0) return {How::kInterrupted, static_cast<std::uint32_t>(interruption)};
-  if (WIFSIGNALED(status)) return {How::kSignalled, static_cast<std::uint32_t>(WTERMSIG(status))};
-  return {How::kExited, static_cast<std::uint32_t>(WEXITSTATUS(status))};
+  const bool left_processes = !wait_for_orphans(signals, Clock::now() + (interruption != 0 ? 10s : 300ms));
+  const auto [how, code] = interruption != 0     ? std::pair(How::kInterrupted, interruption)
+                           : WIFSIGNALED(status) ? std::pair(How::kSignalled, WTERMSIG(status))
+                                                 : std::pair(How::kExited, WEXITSTATUS(status));
+  return {.how = how, .status = static_cast<std::uint32_t>(code), .left_processes = left_processes};
 }
 
 }  // namespace graphlint::tool

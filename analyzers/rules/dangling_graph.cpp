@@ -31,7 +31,6 @@ class DanglingGraph final : public Rule {
   void on_executable_retired(const model::Executable& executable, bool /*destroyed*/) override {
     const auto& latest = process_.facts().last_launch;
     if (!latest || latest->call.serial <= executable.last_launch.call.serial || executable.condemned) return;
-    std::shared_ptr<const model::Graph> picture;
     std::unordered_set<std::uint64_t> counted;
     model::for_each_use(executable.graph(), [&](const model::Node& node, const model::Use& use) {
       const auto loss = use.evidence >= model::Evidence::kWord ? loss_to(executable, node, use) : std::nullopt;
@@ -40,7 +39,6 @@ class DanglingGraph final : public Rule {
           executable.last_launch.call.serial < loss->call.serial && loss->call.serial < latest->call.serial;
       if (!is_in_between || !counted.insert(loss->call.serial).second) return;
       findings_.report(kInfo, Level::kNote, loss->call, [&] {
-        if (!picture) picture = model::snapshot(executable.graph());
         Finding finding{
             .message = fmt::format("{} can still be launched, but refers to memory that was freed",
                                    name_of(executable.info())),
@@ -50,7 +48,7 @@ class DanglingGraph final : public Rule {
                          latest->call}},
             .help = "destroy the graph along with its memory, or update it",
             .anchor = use.allocation->made,
-            .picture = {.graph = picture, .nodes = {node.id}, .stale_buffers = {use.allocation->number}}};
+            .picture = {.graph = executable.snapshot(), .nodes = {node.id}, .stale_buffers = {use.allocation->number}}};
         if (node.action->kernel != nullptr) finding.kernels.push_back(node.action->kernel);
         return finding;
       });

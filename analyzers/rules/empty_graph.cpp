@@ -63,7 +63,7 @@ class EmptyGraph final : public Rule {
                     .label = escaped != nullptr ? "captures " + escaped->captured_stream.text() : "makes the graph",
                     .help = escaped != nullptr ? "begin the capture on the stream that the work goes to"
                                                : "skip the launch if the graph is meant to be empty",
-                    .picture = {.graph = model::snapshot(launch.executable.graph())}};
+                    .picture = {.graph = launch.executable.snapshot()}};
     for (std::size_t index = 0; escaped != nullptr && index < std::min(escaped->work.size(), kMostNamed); ++index) {
       const Escape& escape = escaped->work[index];
       finding.details.push_back({fmt::format("{} went to {} instead and ran once, at {}", describe(escape.worker),

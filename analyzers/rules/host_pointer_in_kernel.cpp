@@ -32,14 +32,17 @@ class HostPointerInKernel final : public Rule {
   using Rule::Rule;
 
   void on_launch(model::Launch& launch) override {
-    if (!launch.changes.graph) return;
-    model::for_each_use(launch.executable.graph(), [&](const model::Node& node, const model::Use& use) {
+    const auto check = [&](const model::Node& node, const model::Use& use) {
       const model::Action& action = *node.action;
       if (action.kernel == nullptr || action.reaches_pageable_memory || !use.allocation->is_pageable()) return;
       if (action.call.has(&model::Stack::in_vendor_library)) return;
       launch.executable.condemned = launch.explained = true;
       findings_.report(kInfo, level_of(use.evidence), action.call, [&] { return make_finding(launch, node, use); });
-    });
+    };
+    if (launch.changes.graph) model::for_each_use(launch.executable.graph(), check);
+    for (const model::NodeEdit& edit : launch.changes.edits) {
+      for (const model::Use& use : edit.gained) check(*edit.node, use);
+    }
   }
 
  private:
@@ -52,7 +55,7 @@ class HostPointerInKernel final : public Rule {
                     {"the graph is launched at " + where(launch.call), launch.call}},
         .help = "keep the data on the device, or put it in pinned or managed memory",
         .kernels = {worker.kernel},
-        .picture = {.graph = model::snapshot(launch.executable.graph()), .nodes = {node.id}}};
+        .picture = {.graph = launch.executable.snapshot(), .nodes = {node.id}}};
   }
 };
 

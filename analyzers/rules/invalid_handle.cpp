@@ -83,7 +83,7 @@ class InvalidHandle final : public Rule {
                     .details = {{"it is needed by " + describe(node), node.action->call},
                                 {"the graph is launched afterwards, at " + where(launch.call), launch.call}},
                     .help = fmt::format("keep the {} for as long as the graph", is_module ? "module" : "event"),
-                    .picture = {.graph = model::snapshot(launch.executable.graph()), .nodes = {node.id}}};
+                    .picture = {.graph = launch.executable.snapshot(), .nodes = {node.id}}};
     if (is_module) finding.kernels.push_back(node.action->kernel);
     return finding;
   }

@@ -135,7 +135,7 @@ class PoolOverwrite final : public Rule {
                         "use or clone() each output before the next replay, replay in the order of capture, or give "
                         "the graphs separate pools",
                     .anchor = block.made,
-                    .picture = {.graph = model::snapshot(culprit.executable->graph())}};
+                    .picture = {.graph = culprit.executable->snapshot()}};
     finding.details.push_back(
         {fmt::format("{} shares its pool, and produced that block at {}", victim, where(producer.launch)),
          producer.launch});

@@ -34,7 +34,7 @@ class RecaptureChurn final : public Rule {
     site.discarded = 0;
     constexpr std::uint64_t kOften = 10;
     if (site.replaced + 1 >= kOften && !site.graph) {
-      site.graph = model::snapshot(executable.graph());
+      site.graph = executable.snapshot();
       site.call = executable.instantiated;
     }
   }

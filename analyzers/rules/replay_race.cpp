@@ -72,9 +72,8 @@ Finding make_finding(const model::Conflict& conflict, const Side& blamed, const 
     if (side->worker.kernel != nullptr) finding.kernels.push_back(side->worker.kernel);
   }
   if (other.executable)
-    finding.picture = {.graph = model::snapshot(other.executable->graph()),
-                       .nodes = {other.worker.node},
-                       .outside_work = {blamed.worker}};
+    finding.picture = {
+        .graph = other.executable->snapshot(), .nodes = {other.worker.node}, .outside_work = {blamed.worker}};
   return finding;
 }
 
@@ -133,7 +132,7 @@ class ReplayRace final : public Rule {
                                      previous.last_launch.stream.text()),
                          other}},
             .help = "replay them on one stream, or give each a pool of its own",
-            .picture = {.graph = model::snapshot(launch.executable.graph())}};
+            .picture = {.graph = launch.executable.snapshot()}};
   }
 
   std::unordered_map<const model::Executable*, PoolRanges> written_;

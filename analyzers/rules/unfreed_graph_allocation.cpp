@@ -52,7 +52,7 @@ class UnfreedGraphAllocation final : public Rule {
                      launch.call}},
         .help =
             "free it in the graph or after each launch, or instantiate with cudaGraphInstantiateFlagAutoFreeOnLaunch",
-        .picture = {.graph = model::snapshot(launch.executable.graph())}};
+        .picture = {.graph = launch.executable.snapshot()}};
     model::for_each_node(*finding.picture.graph, [&](const model::Node& node) {
       if (node.action->allocation == allocation) finding.picture.nodes.push_back(node.id);
     });

@@ -36,14 +36,8 @@ cudaStreamEndCapture(stream, &graph);)",
 
 // The forks whose work nothing waits for. A library's helper stream may look unjoined too, but has no loose end.
 std::vector<model::StreamName> hanging_streams(const model::Capture& capture, const model::Graph& graph) {
-  std::vector<bool> has_dependents(graph.nodes.size());
-  for (const model::Node& node : graph.nodes) {
-    for (const auto dependency : node.dependencies) has_dependents[dependency.index] = true;
-  }
   std::set<model::StreamName> with_loose_end;
-  for (std::size_t index = 0; index < graph.nodes.size(); ++index) {
-    if (!has_dependents[index]) with_loose_end.insert(graph.nodes[index].action->stream);
-  }
+  for (const auto sink : model::sinks_of(graph)) with_loose_end.insert(graph.nodes[sink.index].action->stream);
   std::vector<model::StreamName> certain, possible;
   for (const auto& [stream, fork] : capture.forks) {
     if (!fork.joined) (with_loose_end.contains(stream) ? certain : possible).push_back(stream);

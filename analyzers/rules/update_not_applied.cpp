@@ -65,15 +65,13 @@ class UpdateNotApplied final : public Rule {
   void on_launch(model::Launch& launch) override {
     const auto source = sources_.find(launch.executable.source().number);
     if (source == sources_.end() || source->second.unlaunched.empty()) return;
-    std::shared_ptr<const model::Graph> picture;
     for (const auto& [id, change] : std::exchange(source->second.unlaunched, {})) {
       const model::Node* node = launch.executable.find(id);
       const bool is_applied = node != nullptr && change.kind == Kind::kParameters &&
                               (node->set_in_executable || does_the_same(*node->action, *change.action));
       const bool never_mattered = node == nullptr && change.kind == Kind::kNodeRemoved;
       if (is_applied || never_mattered || source->second.missed.contains(id)) continue;
-      if (!picture) picture = model::snapshot(launch.executable.graph());
-      source->second.missed[id] = {change, launch.call, launch.executable.instantiated, picture};
+      source->second.missed[id] = {change, launch.call, launch.executable.instantiated, launch.executable.snapshot()};
     }
   }
 

@@ -25,7 +25,8 @@ struct RunEnded {
   std::uint32_t status = 0;  // the exit status or the signal
   bool recorder_loaded = false;
   std::string why_not_loaded{};
-  GRAPHLINT_EVENT(1, how, status, recorder_loaded, why_not_loaded)
+  bool left_processes = false;  // that were still running when the program had ended
+  GRAPHLINT_EVENT(1, how, status, recorder_loaded, why_not_loaded, left_processes)
 };
 
 struct ProcessStarted {
@@ -395,6 +396,12 @@ struct Named {
   GRAPHLINT_EVENT(128, buffer, graph, name)
 };
 
+// A thread makes no more calls, so what is kept for it can go.
+struct ThreadEnded {
+  ThreadId thread{};
+  GRAPHLINT_EVENT(129, thread)
+};
+
 // The last record of a sealed trace; a trace without it was cut off.
 struct TraceEnded {
   std::uint32_t processes = 0;
@@ -408,6 +415,6 @@ using AllEvents =
                Released, HostMemorySeen, StackFrameChanged, PoolChanged, ModuleUnloaded, ContextDestroyed, CaptureBegan,
                CaptureEnded, ExceptionThrown, ExceptionReached, GraphCreated, GraphDestroyed, GraphCopied, NodeAdded,
                NodeChanged, NodeRemoved, EdgeChanged, Instantiated, ExecUpdated, NodeEnabled, ExecDestroyed,
-               GraphLaunched, CallFailed, Named>;
+               GraphLaunched, CallFailed, Named, ThreadEnded>;
 
 }  // namespace graphlint::events

@@ -1,0 +1,168 @@
+#include "analyzers/unordered_uses.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace graphlint::analyzers {
+namespace {
+
+bool counts(const model::Use& use) {
+  return use.access != model::Access::kNone && use.evidence != model::Evidence::kPadding;
+}
+
+struct Access {
+  std::size_t position;
+  const model::Use* use;
+};
+
+// The accesses to one region that no later write to it has been ordered after, in topological order.
+struct Cell {
+  const model::Region* region = nullptr;
+  bool is_written = false;
+  std::vector<Cell*> neighbours;  // that overlap it
+  std::vector<Access> writers, readers;
+};
+
+class Search {
+ public:
+  Search(const model::Graph& graph, const ReportUnordered& report) : report_(report), topology_(graph) {}
+
+  void run() {
+    if (topology_.has_cycle() || topology_.is_serial()) return;
+    for_each_access([this](Access access) {
+      Cell& cell = cell_of(*access.use);
+      cell.region = &access.use->region;
+      cell.is_written |= access.use->may_write();
+    });
+    link_neighbours();
+    for_each_access([this](Access access) { visit(access); });
+  }
+
+ private:
+  template <class Visit>
+  void for_each_access(Visit visit) {
+    for (std::size_t position = 0; position < topology_.nodes().size(); ++position) {
+      const model::Node& node = *topology_.nodes()[position];
+      for (const model::Use& use : node.action->uses) {
+        if (node.enabled && counts(use)) visit(Access{position, &use});
+      }
+    }
+  }
+
+  // Accesses of one cell give findings of one level, so a later one can stand in for an earlier.
+  Cell& cell_of(const model::Use& use) {
+    const model::Region& r = use.region;
+    return cells_[{r.address, r.width, r.height, r.pitch, r.depth, r.slice_pitch, use.is_exact(),
+                   use.evidence < model::Evidence::kWord}];
+  }
+
+  // One sweep by address. Cells that are only read need not be compared with each other.
+  void link_neighbours() {
+    std::vector<Cell*> written, read;
+    for (auto& [key, cell] : cells_) {
+      for (std::vector<Cell*>* open : {&written, &read}) {
+        if (open == &read && !cell.is_written) continue;
+        std::erase_if(
+            *open, [&cell = cell](const Cell* other) { return model::end_of(*other->region) <= cell.region->address; });
+        for (Cell* other : *open) {
+          if (!model::overlap(*other->region, *cell.region)) continue;
+          other->neighbours.push_back(&cell);
+          cell.neighbours.push_back(other);
+        }
+      }
+      (cell.is_written ? written : read).push_back(&cell);
+    }
+  }
+
+  void visit(Access access) {
+    Cell& cell = cell_of(*access.use);
+    const bool writes = access.use->may_write();
+    for (Cell* other : cell.neighbours) {
+      compare(other->writers, access);
+      if (writes) compare(other->readers, access);
+    }
+    const std::size_t unordered_writers = compare(cell.writers, access);
+    if (writes) {
+      cell.readers.resize(compare(cell.readers, access));
+      cell.writers.resize(unordered_writers);
+    } else if (!cell.readers.empty() && topology_.precedes(cell.readers.back().position, access.position)) {
+      cell.readers.pop_back();
+    }
+    (writes ? cell.writers : cell.readers).push_back(access);
+  }
+
+  // Reports the latest of the earlier accesses that is not ordered before this one, and returns its index plus one.
+  std::size_t compare(const std::vector<Access>& earlier, Access access) {
+    for (std::size_t count = earlier.size(); count > 0; --count) {
+      const Access other = earlier[count - 1];
+      if (topology_.all_precede(other.position, access.position)) break;
+      if (other.position == access.position || topology_.precedes(other.position, access.position)) continue;
+      report_({*topology_.nodes()[other.position], *other.use}, {*topology_.nodes()[access.position], *access.use});
+      return count;
+    }
+    return 0;
+  }
+
+  using Key =
+      std::tuple<model::Address, std::uint64_t, std::uint64_t, std::uint64_t, std::uint64_t, std::uint64_t, bool, bool>;
+
+  const ReportUnordered& report_;
+  model::Topology topology_;
+  std::map<Key, Cell> cells_;
+};
+
+}  // namespace
+
+void find_unordered_uses(const model::Graph& snapshot, const ReportUnordered& report) {
+  Search(snapshot, report).run();
+}
+
+UseIndex::UseIndex(const model::Graph& graph) : topology_(graph) {
+  if (topology_.is_serial()) return;
+  for (const model::Node* node : topology_.nodes()) positions_.emplace(node, positions_.size());
+  model::for_each_use(graph, [this](const model::Node& node, const model::Use& use) { add(use, positions_.at(&node)); });
+}
+
+void UseIndex::apply(const std::vector<model::NodeEdit>& edits) {
+  if (positions_.empty()) return;
+  for (const model::NodeEdit& edit : edits) {
+    const std::size_t position = positions_.at(edit.node);
+    for (const model::Use& use : edit.lost) {
+      Shelf& shelf = shelf_for(use);
+      const auto [first, last] = shelf.equal_range({use.region.address, position});
+      const auto found =
+          std::find_if(first, last, [&use](const auto& entry) { return entry.second.same_bytes_and_access(use); });
+      if (found != last) shelf.erase(found);
+    }
+    for (const model::Use& use : edit.gained) add(use, position);
+  }
+}
+
+void UseIndex::find_unordered(NodeUse mine, const ReportUnordered& report) {
+  if (positions_.empty() || !counts(mine.use)) return;
+  const std::size_t position = positions_.at(&mine.node);
+  const model::Address begin = mine.use.region.address, end = model::end_of(mine.use.region);
+  for (const Shelves* shelves : {&writers_, &readers_}) {
+    if (shelves == &readers_ && !mine.use.may_write()) break;
+    for (const auto& [extent, shelf] : *shelves) {
+      for (auto next = shelf.lower_bound({begin - std::min(begin, extent), 0});
+           next != shelf.end() && next->first.first < end; ++next) {
+        const std::size_t other = next->first.second;
+        if (other != position && model::conflict(next->second, mine.use) &&
+            !topology_.precedes(std::min(other, position), std::max(other, position)))
+          report({*topology_.nodes()[other], next->second}, mine);
+      }
+    }
+  }
+}
+
+UseIndex::Shelf& UseIndex::shelf_for(const model::Use& use) {
+  const std::uint64_t extent = model::end_of(use.region) - use.region.address;
+  return (use.may_write() ? writers_ : readers_)[UINT64_MAX >> std::countl_zero(extent | 1U)];
+}
+
+void UseIndex::add(const model::Use& use, std::size_t position) {
+  if (counts(use)) shelf_for(use).emplace(std::pair(use.region.address, position), use);
+}
+
+}  // namespace graphlint::analyzers

@@ -1,0 +1,116 @@
+#include "model/summary.h"
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+
+namespace graphlint::model {
+namespace {
+
+using Entries = std::vector<GraphTouches::Entry>;
+
+std::shared_ptr<const GraphTouches> condense(Entries entries) {
+  std::ranges::stable_sort(entries, {}, [](const GraphTouches::Entry& entry) {
+    const Touch& touch = entry.touch;
+    return std::tuple(touch.region.address, touch.region.width, touch.access, touch.evidence);
+  });
+  const auto is_same = [](const auto& one, const auto& other) { return one.touch.same_bytes_and_access(other.touch); };
+  entries.erase(std::unique(entries.begin(), entries.end(), is_same), entries.end());
+  entries.shrink_to_fit();
+  auto touches = std::make_shared<GraphTouches>(GraphTouches{std::move(entries)});
+  for (const auto& [touch, worker] : touches->entries) {
+    touches->longest = std::max(touches->longest, end_of(touch.region) - touch.region.address);
+    touches->any_writes |= touch.may_write();
+  }
+  return touches;
+}
+
+}  // namespace
+
+Summary::Summary(const Graph& graph) {
+  for_each_node(graph, [this](const Node& node) { note_effects(*node.action); });
+  note_graph_memory(graph);
+
+  std::unordered_map<AllocationRef, Entries> entries;
+  for_each_use(graph, [&](const Node& node, const Use& use) {
+    if (use.allocation) entries[use.allocation].push_back(entry_for(node, use));
+  });
+  for (auto& [allocation, all] : entries) touches.emplace(allocation, condense(std::move(all)));
+
+  std::unordered_set<const Pool*> known;
+  for (const auto& [allocation, ignored] : touches) {
+    if (allocation->pool && known.insert(allocation->pool.get()).second)
+      pools.emplace_back(allocation->pool, allocation->pool->is_private());
+  }
+}
+
+Revision Summary::revise(const Graph& graph, const std::vector<NodeEdit>& edits) {
+  const auto add_user = [this](const Node& node, const Use& use) {
+    if (use.allocation) (*users_)[use.allocation.get()].emplace(node.id, &node);
+  };
+  if (!users_) {
+    users_ = std::make_unique<Users>();
+    for_each_use(graph, add_user);
+  }
+  std::set<AllocationRef, OldestFirst> edited;
+  for (const NodeEdit& edit : edits) {
+    for (const Use& use : edit.gained) add_user(*edit.node, use);
+    for (const auto* uses : {&edit.lost, &edit.gained}) {
+      for (const Use& use : *uses) {
+        if (use.allocation) edited.insert(use.allocation);
+      }
+    }
+  }
+  Revision revision;
+  for (const AllocationRef& allocation : edited) {
+    revision.dropped.insert(touches.extract(allocation));
+    if (const auto now = gather(*allocation)) revision.added[allocation] = touches[allocation] = now;
+  }
+  return revision;
+}
+
+// Null if no node uses it any more.
+std::shared_ptr<const GraphTouches> Summary::gather(const Allocation& allocation) {
+  Entries entries;
+  std::erase_if((*users_)[&allocation], [&](const auto& user) {
+    const Node& node = *user.second;
+    const std::size_t before = entries.size();
+    for (const Use& use : node.action->uses) {
+      if (node.enabled && use.allocation.get() == &allocation) entries.push_back(entry_for(node, use));
+    }
+    return entries.size() == before;
+  });
+  if (!entries.empty()) return condense(std::move(entries));
+  users_->erase(&allocation);
+  return nullptr;
+}
+
+GraphTouches::Entry Summary::entry_for(const Node& node, const Use& use) const {
+  Touch touch = use;
+  // Whatever a capture allocates, its graph must be the one to fill.
+  if (!touch.is_exact() && touch.access > Access::kRead && produces(*use.allocation)) touch.access = Access::kWrite;
+  return {touch, {node.action->kind, node.action->kernel, node.action->call, node.id}};
+}
+
+void Summary::note_effects(const Action& action) {
+  if (action.capture != CaptureNumber::kNone) captures.insert(action.capture);
+  if (action.kind == NodeKind::kEventWait) awaited_events.push_back(action.event);
+  if (action.kind == NodeKind::kEventRecord) recorded_events.push_back(action.event);
+  waits_for_the_unseen |= action.kind == NodeKind::kMemoryOperations || action.kind == NodeKind::kSemaphoreWait;
+}
+
+void Summary::note_graph_memory(const Graph& graph) {
+  std::vector<const Action*> actions;
+  std::unordered_set<const Allocation*> made, freed;
+  for_each_node(graph, [&](const Node& node) {
+    if (!node.action->allocation) return;
+    actions.push_back(node.action.get());
+    (node.action->kind == NodeKind::kAllocation ? made : freed).insert(node.action->allocation.get());
+  });
+  for (const Action* action : actions) {
+    if (made.contains(action->allocation.get()) != freed.contains(action->allocation.get()))
+      (action->kind == NodeKind::kAllocation ? lasting_allocations : foreign_frees).push_back(action->allocation);
+  }
+}
+
+}  // namespace graphlint::model
