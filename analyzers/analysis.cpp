@@ -41,14 +41,28 @@ std::string why_incomplete(const model::ProcessFacts& process) {
 
 }  // namespace
 
-void merge(Analysis& into, Analysis more) {
-  merge_findings(into.findings, std::move(more.findings));
-  append(into.processes, more.processes);
-  append(into.runs, more.runs);
-  append(into.graphs, more.graphs);
-  append(into.symbols, more.symbols);
-  into.blind_spots.merge(more.blind_spots);
-  into.cut_off |= more.cut_off;
+void MergedAnalysis::add(Analysis more) {
+  for (Finding& finding : more.findings) add(std::move(finding));
+  append(all_.processes, more.processes);
+  append(all_.runs, more.runs);
+  append(all_.graphs, more.graphs);
+  append(all_.symbols, more.symbols);
+  all_.blind_spots.merge(more.blind_spots);
+  all_.cut_off |= more.cut_off;
+}
+
+void MergedAnalysis::add(Finding finding) {
+  const std::string place = place_key(finding.call) + (finding.call.stack != nullptr ? "" : finding.input);
+  const auto [entry, is_new] = by_place_.try_emplace({finding.rule, place}, Known{all_.findings.size(), {}});
+  Finding& known = is_new ? all_.findings.emplace_back(Finding{.occurrences = 0}) : all_.findings[entry->second.index];
+  std::vector<std::string> processes = std::move(known.processes);
+  for (const std::string& process : finding.processes) {
+    if (entry->second.processes.insert(process).second) processes.push_back(process);
+  }
+  const std::uint64_t occurrences = known.occurrences + finding.occurrences;
+  if (is_new || finding.level > known.level) known = std::move(finding);
+  known.processes = std::move(processes);
+  known.occurrences = occurrences;
 }
 
 Totals totals_of(const Analysis& analysis) {
@@ -71,7 +85,8 @@ Totals totals_of(const Analysis& analysis) {
   }
   if (totals.graphs != 0) return totals;
   if (!analysis.processes.empty()) {
-    totals.why_empty = "the program used CUDA, but made no graphs";
+    totals.why_empty = totals.why_incomplete.empty() ? "the program used CUDA, but made no graphs"
+                                                     : "the program made no graphs in the part that was recorded";
   } else if (analysis.cut_off) {
     totals.why_empty = "the trace ends before its first process";
   } else if (std::ranges::any_of(analysis.runs, &events::RunEnded::recorder_loaded)) {

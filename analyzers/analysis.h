@@ -1,9 +1,11 @@
 // Everything that is known about some inputs once they have been checked.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "analyzers/finding.h"
@@ -39,8 +41,23 @@ struct AnalysisOptions {
   bool keep_graphs = false;  // costs memory for every graph that the program ever made
 };
 
-// Graph numbers stay those of each input.
-void merge(Analysis& into, Analysis more);
+// Joins the analyses of processes or of inputs, so that a fault that 64 ranks share is reported once. Graph numbers
+// stay those of each part.
+class MergedAnalysis {
+ public:
+  void add(Analysis more);
+  Analysis take() { return std::exchange(*this, {}).all_; }
+
+ private:
+  struct Known {
+    std::size_t index;
+    std::set<std::string> processes;
+  };
+  void add(Finding finding);
+
+  Analysis all_;
+  std::map<std::pair<const RuleInfo*, std::string>, Known> by_place_;
+};
 
 struct Totals {
   std::uint64_t graphs = 0, graphs_never_launched = 0, nodes = 0, launches = 0;

@@ -36,6 +36,7 @@ class ProcessCheck {
 
   Analysis finish(Ending how) {
     process_.finish(how);
+    for (const std::string& text : findings_.blind_spots) process_.note_blind_spot(text);
     Analysis analysis{.findings = findings_.take(), .processes = {facts_}, .symbols = {symbols_}};
     for (Finding& finding : analysis.findings) finding.processes = {facts_.label};
     if (catalogue_) analysis.graphs = catalogue_->take();
@@ -64,7 +65,7 @@ class Checker::Handler {
     current_->process().apply(event);
   }
 
-  void apply(const events::RunEnded& run) { analysis_.runs = {run}; }
+  void apply(const events::RunEnded& run) { run_ = run; }
   void apply(const events::TraceEnded& /*ended*/) { has_ended_ = true; }
   static void apply(const events::CodeLoaded& /*loaded*/) {
     throw DamagedTrace("it has a record that only raw logs have");
@@ -76,12 +77,10 @@ class Checker::Handler {
   void apply(const events::ProcessStarted& started) {
     constexpr std::size_t kMostProcesses = 100'000, kLongestName = 256;
     if (current_) throw DamagedTrace("one process begins inside another");
-    if (analysis_.processes.size() >= kMostProcesses)
-      throw DamagedTrace("it has more than the limit of 100,000 processes");
+    if (++process_count_ > kMostProcesses) throw DamagedTrace("it has more than the limit of 100,000 processes");
     if (started.program.size() + started.rank.size() + started.capabilities.size() > 4 * kLongestName)
       throw DamagedTrace("a process's name is too long");
-    const std::string label =
-        started.rank.empty() ? fmt::format("process {}", analysis_.processes.size() + 1) : "rank " + started.rank;
+    const std::string label = started.rank.empty() ? fmt::format("process {}", process_count_) : "rank " + started.rank;
     current_ =
         std::make_unique<ProcessCheck>(model::ProcessFacts{.label = label, .started = started}, options_, next_graph_);
   }
@@ -89,15 +88,16 @@ class Checker::Handler {
   void apply(const events::ProcessEnded& ended) {
     if (!current_) throw DamagedTrace("a process ends that never began");
     // A signal that graphlint passed on is a normal end, and so are the kills of workers that follow it.
-    const bool was_stopped =
-        !analysis_.runs.empty() && analysis_.runs.front().how == events::RunEnded::How::kInterrupted;
+    const bool was_stopped = run_ && run_->how == events::RunEnded::How::kInterrupted;
     end_process(ended.how, was_stopped);
   }
 
   Analysis finish() {
     if (current_) end_process(Ending::kCutOff, true);
-    analysis_.cut_off = !has_ended_;
-    return std::move(analysis_);
+    Analysis analysis = merged_.take();
+    analysis.cut_off = !has_ended_;
+    if (run_) analysis.runs = {*run_};
+    return analysis;
   }
 
   trace::Dispatcher<Handler> dispatcher;
@@ -107,11 +107,13 @@ class Checker::Handler {
     Analysis finished = std::exchange(current_, nullptr)->finish(how);
     finished.processes.front().ended_with_its_trace = with_its_trace;
     next_graph_ += finished.processes.front().graphs;
-    merge(analysis_, std::move(finished));
+    merged_.add(std::move(finished));
   }
 
   AnalysisOptions options_;
-  Analysis analysis_;
+  std::optional<events::RunEnded> run_;
+  MergedAnalysis merged_;
+  std::size_t process_count_ = 0;
   std::unique_ptr<ProcessCheck> current_;
   std::uint32_t next_graph_ = 1;
   bool has_ended_ = false;
@@ -127,11 +129,15 @@ void Checker::record(std::uint8_t kind, events::Bytes payload) {
 Analysis Checker::finish() { return handler_->finish(); }
 
 Analysis check_trace(const trace::Path& path, const trace::ReadOptions& read_options, const AnalysisOptions& options) {
-  Checker checker(options);
-  trace::read_trace(path, read_options, checker);
-  Analysis analysis = checker.finish();
-  for (Finding& finding : analysis.findings) finding.input = path.string();
-  return analysis;
+  try {
+    Checker checker(options);
+    trace::read_trace(path, read_options, checker);
+    Analysis analysis = checker.finish();
+    for (Finding& finding : analysis.findings) finding.input = path.string();
+    return analysis;
+  } catch (const std::bad_alloc&) {
+    throw Error(path.string() + " cannot be checked in the memory that is available");
+  }
 }
 
 }  // namespace graphlint::analyzers

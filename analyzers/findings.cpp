@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <array>
 
 namespace graphlint::analyzers {
@@ -34,32 +33,10 @@ Finding& Findings::find(const RuleInfo& rule, const model::Call& call) {
 
 std::vector<Finding> Findings::take() {
   std::vector<Finding> taken(std::make_move_iterator(findings_.begin()), std::make_move_iterator(findings_.end()));
-  *this = {};
+  findings_.clear();
+  by_place_.clear();
+  by_stack_.clear();
   return taken;
-}
-
-void merge_findings(std::vector<Finding>& into, std::vector<Finding> more) {
-  const auto key_of = [](const Finding& finding) {
-    return std::pair(finding.rule, place_key(finding.call) + (finding.call.stack != nullptr ? "" : finding.input));
-  };
-  std::map<std::pair<const RuleInfo*, std::string>, std::size_t> index;
-  for (std::size_t at = 0; at < into.size() && !more.empty(); ++at) index.emplace(key_of(into[at]), at);
-  for (Finding& finding : more) {
-    const auto [entry, is_new] = index.emplace(key_of(finding), into.size());
-    if (is_new) {
-      into.push_back(std::move(finding));
-      continue;
-    }
-    Finding& known = into[entry->second];
-    std::vector<std::string> processes = known.processes;
-    for (const std::string& process : finding.processes) {
-      if (std::ranges::find(processes, process) == processes.end()) processes.push_back(process);
-    }
-    const std::uint64_t occurrences = known.occurrences + finding.occurrences;
-    if (finding.level > known.level) known = std::move(finding);
-    known.processes = std::move(processes);
-    known.occurrences = occurrences;
-  }
 }
 
 }  // namespace graphlint::analyzers

@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <map>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -34,6 +35,9 @@ class Findings {
   // In order of their first report.
   std::vector<Finding> take();
 
+  // What a rule that is given only a graph had to leave unchecked.
+  std::set<std::string> blind_spots;
+
  private:
   Finding& find(const RuleInfo& rule, const model::Call& call);
 
@@ -41,8 +45,5 @@ class Findings {
   std::map<std::pair<const RuleInfo*, std::string>, Finding*> by_place_;
   std::map<std::tuple<const RuleInfo*, const model::Stack*, const std::string*>, Finding*> by_stack_;
 };
-
-// Adds another process's or another trace's findings, so that a fault that 64 ranks share is reported once.
-void merge_findings(std::vector<Finding>& into, std::vector<Finding> more);
 
 }  // namespace graphlint::analyzers

@@ -27,15 +27,16 @@ class Search {
  public:
   Search(const model::Graph& graph, const ReportUnordered& report) : report_(report), topology_(graph) {}
 
-  void run() {
-    if (topology_.has_cycle() || topology_.is_serial()) return;
+  bool run() {
+    if (topology_.has_cycle() || topology_.is_serial()) return true;
     for_each_access([this](Access access) {
       Cell& cell = cell_of(*access.use);
       cell.region = &access.use->region;
       cell.is_written |= access.use->may_write();
     });
-    link_neighbours();
+    const bool has_linked_all = link_neighbours();
     for_each_access([this](Access access) { visit(access); });
+    return has_linked_all;
   }
 
  private:
@@ -57,13 +58,16 @@ class Search {
   }
 
   // One sweep by address. Cells that are only read need not be compared with each other.
-  void link_neighbours() {
+  bool link_neighbours() {
+    const std::size_t most_pairs = 2'000'000 + 64 * cells_.size();
+    std::size_t pairs = 0;
     std::vector<Cell*> written, read;
     for (auto& [key, cell] : cells_) {
       for (std::vector<Cell*>* open : {&written, &read}) {
         if (open == &read && !cell.is_written) continue;
         std::erase_if(
             *open, [&cell = cell](const Cell* other) { return model::end_of(*other->region) <= cell.region->address; });
+        if ((pairs += open->size()) > most_pairs) return false;
         for (Cell* other : *open) {
           if (!model::overlap(*other->region, *cell.region)) continue;
           other->neighbours.push_back(&cell);
@@ -72,6 +76,7 @@ class Search {
       }
       (cell.is_written ? written : read).push_back(&cell);
     }
+    return true;
   }
 
   void visit(Access access) {
@@ -113,14 +118,15 @@ class Search {
 
 }  // namespace
 
-void find_unordered_uses(const model::Graph& snapshot, const ReportUnordered& report) {
-  Search(snapshot, report).run();
+bool find_unordered_uses(const model::Graph& snapshot, const ReportUnordered& report) {
+  return Search(snapshot, report).run();
 }
 
 UseIndex::UseIndex(const model::Graph& graph) : topology_(graph) {
   if (topology_.is_serial()) return;
   for (const model::Node* node : topology_.nodes()) positions_.emplace(node, positions_.size());
-  model::for_each_use(graph, [this](const model::Node& node, const model::Use& use) { add(use, positions_.at(&node)); });
+  model::for_each_use(graph,
+                      [this](const model::Node& node, const model::Use& use) { add(use, positions_.at(&node)); });
 }
 
 void UseIndex::apply(const std::vector<model::NodeEdit>& edits) {

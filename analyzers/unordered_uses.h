@@ -17,15 +17,16 @@ struct NodeUse {
 };
 using ReportUnordered = std::function<void(NodeUse one, NodeUse other)>;
 
-// An access may stand in for an equal one before it, so not every pair is reported.
-void find_unordered_uses(const model::Graph& snapshot, const ReportUnordered& report);
+// An access may stand in for an equal one before it, so not every pair is reported. False if so many
+// different ranges overlap that only some of them were compared.
+[[nodiscard]] bool find_unordered_uses(const model::Graph& snapshot, const ReportUnordered& report);
 
 // For a graph whose edges stay while some of its nodes get new addresses. The graph must outlive it.
 class UseIndex {
  public:
   explicit UseIndex(const model::Graph& graph);
 
-  // The edits have been made to the graph, but only since the index was.
+  // For edits that were made to the graph after the index was built.
   void apply(const std::vector<model::NodeEdit>& edits);
 
   void find_unordered(NodeUse mine, const ReportUnordered& report);

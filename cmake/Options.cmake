@@ -1,17 +1,22 @@
-# The compiler settings that every target shares.
-add_library(graphlint_options INTERFACE)
-target_include_directories(graphlint_options INTERFACE ${PROJECT_SOURCE_DIR})
-target_compile_options(graphlint_options INTERFACE
-  -Wall -Wextra $<$<BOOL:${GRAPHLINT_WERROR}>:-Werror>
-  # Designated initializers leave members out on purpose.
-  -Wno-missing-field-initializers
-  # GCC 12 warns falsely inside std::string's operator+.
-  $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+# graphlint_define_options(NAME SANITIZERS) makes the target that carries the compiler's settings.
+function(graphlint_define_options name sanitizers)
+  add_library(${name} INTERFACE)
+  target_include_directories(${name} INTERFACE ${PROJECT_SOURCE_DIR})
+  target_compile_options(${name} INTERFACE
+    -Wall -Wextra $<$<BOOL:${GRAPHLINT_WERROR}>:-Werror>
+    # Designated initializers leave members out on purpose.
+    -Wno-missing-field-initializers
+    # GCC 12 warns falsely inside std::string's operator+.
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+  if(sanitizers)
+    target_compile_options(${name} INTERFACE -fsanitize=${sanitizers} -fno-sanitize-recover=all)
+    target_link_options(${name} INTERFACE -fsanitize=${sanitizers})
+  endif()
+endfunction()
 
-if(GRAPHLINT_SANITIZERS)
-  target_compile_options(graphlint_options INTERFACE -fsanitize=${GRAPHLINT_SANITIZERS} -fno-sanitize-recover=all)
-  target_link_options(graphlint_options INTERFACE -fsanitize=${GRAPHLINT_SANITIZERS})
-endif()
+graphlint_define_options(graphlint_options "${GRAPHLINT_SANITIZERS}")
+# A sanitized recorder cannot be preloaded into ordinary programs, so a sanitized graphlint needs a plain one.
+graphlint_define_options(graphlint_recorder_options "${GRAPHLINT_RECORDER_SANITIZERS}")
 
 find_program(GRAPHLINT_CCACHE ccache)
 if(GRAPHLINT_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)

@@ -6,12 +6,12 @@ namespace graphlint::model {
 
 void Symbols::define(const events::NameDefined& name) {
   account_for(sizeof(std::string) + name.text.size());
-  names_.push_back(name.text);
+  add(names_, name.text);
 }
 
 void Symbols::define(const events::FrameDefined& frame, const UserCode& user_code) {
   account_for(sizeof(Frame) + frame.function.size() + frame.file.size() + frame.module.size() + frame.package.size());
-  frames_.push_back({frame, owner_of(frame, user_code)});
+  add(frames_, Frame{frame, owner_of(frame, user_code)});
 }
 
 void Symbols::define(const events::StackDefined& stack) {
@@ -25,13 +25,14 @@ void Symbols::define(const events::StackDefined& stack) {
   frames.resize(std::min(frames.size(), kMostFrames));
   frames.shrink_to_fit();
   account_for(sizeof(Stack) + frames.size() * sizeof(void*));
-  Stack& made = stacks_.emplace_back(make_stack(std::move(frames)));
+  Stack made = make_stack(std::move(frames));
   made.in_backward_pass |= stack.waiter != events::StackId::kNone;
+  add(stacks_, std::move(made));
 }
 
 const Kernel& Symbols::define(const events::KernelDefined& kernel) {
   account_for(sizeof(Kernel) + kernel.name.size() + kernel.parameters.size() * sizeof(Parameter));
-  const Kernel& made = kernels_.emplace_back(make_kernel(kernel));
+  const Kernel& made = add(kernels_, make_kernel(kernel));
   account_for(2 * made.full_name.size());
   return made;
 }
@@ -42,7 +43,8 @@ void Symbols::refuse_undefined() {
 
 void Symbols::account_for(std::size_t bytes) {
   constexpr std::size_t kLimit = std::size_t{512} << 20;
-  if ((bytes_ += bytes) > kLimit)
+  constexpr std::size_t kOverhead = 32;  // of the table and the heap
+  if ((bytes_ += bytes + kOverhead) > kLimit)
     throw DamagedTrace("a process's names and stacks take more than the limit of 512 MiB");
 }
 

@@ -1,8 +1,9 @@
 // One process's names, frames, stacks and kernels. Calls and nodes point into it, so it must outlive them.
 #pragma once
 
-#include <deque>
+#include <memory>
 #include <string>
+#include <vector>
 
 #include "model/call.h"
 #include "model/kernel.h"
@@ -23,19 +24,26 @@ class Symbols {
   [[nodiscard]] const Kernel* find(events::KernelId id) const { return find_in(kernels_, id); }
 
  private:
+  template <class T>
+  using Table = std::vector<std::unique_ptr<const T>>;
+
+  template <class T>
+  static const T& add(Table<T>& table, T value) {
+    return *table.emplace_back(std::make_unique<const T>(std::move(value)));
+  }
   template <class T, class Id>
-  static const T* find_in(const std::deque<T>& table, Id id) {
+  static const T* find_in(const Table<T>& table, Id id) {
     const auto number = static_cast<std::size_t>(id);
     if (number > table.size()) refuse_undefined();
-    return number != 0 ? &table[number - 1] : nullptr;
+    return number != 0 ? table[number - 1].get() : nullptr;
   }
   [[noreturn]] static void refuse_undefined();
   void account_for(std::size_t bytes);
 
-  std::deque<std::string> names_;
-  std::deque<Frame> frames_;
-  std::deque<Stack> stacks_;
-  std::deque<Kernel> kernels_;
+  Table<std::string> names_;
+  Table<Frame> frames_;
+  Table<Stack> stacks_;
+  Table<Kernel> kernels_;
   std::size_t bytes_ = 0;
 };
 

@@ -2,10 +2,10 @@ set(recorder_sources
   adapters/cupy.cpp adapters/nvtx.cpp adapters/public_api.cpp adapters/python_raise.cpp adapters/torch.cpp
   binding.cpp captures.cpp contexts.cpp driver.cpp driver_call.cpp entry_points.cpp exceptions.cpp heap_watch.cpp
   host_memory.cpp kernels.cpp loaded_objects.cpp loader.cpp native_stack.cpp nodes.cpp operations.cpp python.cpp
-  session.cpp stacks.cpp thread_state.cpp x86_64.cpp)
+  session.cpp stacks.cpp thread_state.cpp x86_64.cpp ../trace/events/raw_log.cpp)
 
 # A hook is a dozen small functions in as many files, and a replay can spare only a hundred nanoseconds.
-if(GRAPHLINT_SANITIZERS OR NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+if(GRAPHLINT_RECORDER_SANITIZERS OR NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   set(inline_across_files OFF)
 else()
   set(inline_across_files ON)
@@ -14,12 +14,13 @@ endif()
 set_source_files_properties(entry_points.cpp loader.cpp x86_64.cpp PROPERTIES COMPILE_OPTIONS -fno-lto)
 
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-if(GRAPHLINT_SANITIZERS)
+if(GRAPHLINT_RECORDER_SANITIZERS)
   set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports_sanitized.map)
+  add_link_options(LINKER:--defsym=recorder_free=free LINKER:--defsym=recorder_dlsym=dlsym)
 endif()
 
 add_library(graphlint_recorder MODULE ${recorder_sources})
-target_link_libraries(graphlint_recorder PRIVATE graphlint_events graphlint_options ${CMAKE_DL_LIBS})
+target_link_libraries(graphlint_recorder PRIVATE graphlint_recorder_options ${CMAKE_DL_LIBS})
 target_include_directories(graphlint_recorder SYSTEM PRIVATE ${GRAPHLINT_CUDA_INCLUDE_DIR})
 set_target_properties(graphlint_recorder PROPERTIES
   CXX_VISIBILITY_PRESET hidden

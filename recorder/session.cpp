@@ -56,12 +56,22 @@ std::string log_path(unsigned number) {
          std::to_string(number) + events::kRawLogExtension;
 }
 
+bool is_number(const char* text) { return *text != '\0' && text[std::strspn(text, "0123456789")] == '\0'; }
+
 std::string rank() {
   for (const char* variable : {"RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "SLURM_PROCID"}) {
     const char* value = getenv(variable);
-    if (value != nullptr && value[std::strspn(value, "0123456789")] == '\0') return value;
+    if (value != nullptr && is_number(value)) return value;
   }
   return "";
+}
+
+void read_size_cap(const char* text) {
+  if (is_number(text)) {
+    size_cap = std::strtoull(text, nullptr, 10);
+  } else {
+    dprintf(STDERR_FILENO, "graphlint: %s is not a number of bytes, so it is ignored\n", events::kSizeCapVariable);
+  }
 }
 
 void start_afresh_in_child() {
@@ -93,7 +103,7 @@ __attribute__((constructor)) void configure() {
   if (realpath(wanted, directory.data()) == nullptr) {
     dprintf(STDERR_FILENO, "graphlint: cannot record into %s: %s\n", wanted, strerror(errno));
   } else {
-    if (const char* cap = getenv(events::kSizeCapVariable)) size_cap = std::strtoull(cap, nullptr, 10);
+    if (const char* cap = getenv(events::kSizeCapVariable)) read_size_cap(cap);
     const std::string mark = std::string(directory.data()) + "/" + events::kLoadedMark;
     if (const int file = open(mark.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600); file >= 0) close(file);
     for (unsigned number = 0; events::mark_raw_log_finished(log_path(number));) ++number;

@@ -22,7 +22,9 @@ class WatchedAddresses {
   // Never false wrongly. It has no branch that depends on the address, which a search would mispredict.
   [[nodiscard]] bool may_lie_in(Address begin, std::size_t size) const {
     const std::size_t first = granule_of(begin), count = (begin % kGranuleBytes + size) / kGranuleBytes + 1;
-    const auto word = [this](std::size_t index) { return marks_[index % marks_.size()].load(std::memory_order_relaxed); };
+    const auto word = [this](std::size_t index) {
+      return marks_[index % marks_.size()].load(std::memory_order_relaxed);
+    };
     const std::uint64_t ahead = (word(first / 64) >> (first % 64)) | (word(first / 64 + 1) << 1U << (63 - first % 64));
     return count > 64 || ahead << (64 - count) != 0;
   }

@@ -117,9 +117,9 @@ Analysis analyze_inputs(const std::vector<Path>& paths, const Settings& settings
   }
   run_in_parallel(parallel_tasks);
 
-  Analysis merged;
-  for (std::future<Analysis>& result : results) merge(merged, result.get());
-  return merged;
+  analyzers::MergedAnalysis merged;
+  for (std::future<Analysis>& result : results) merged.add(result.get());
+  return merged.take();
 }
 
 }  // namespace graphlint::tool

@@ -31,13 +31,14 @@ cudaGraphAddMemFreeNode(&free, graph, &use, 1, params.dptr);)",
     .stays_quiet = "Uses that an edge, a stream, an event or the host orders after the allocation and before the free.",
 };
 
-Finding order_finding(const model::Graph& graph, const model::Node& user, const model::Node& other, bool is_free) {
+Finding order_finding(const std::shared_ptr<const model::Graph>& graph, const model::Node& user,
+                      const model::Node& other, bool is_free) {
   const std::string buffer = describe(*other.action->allocation);
-  Finding finding{.picture = {.graph = model::snapshot(graph), .nodes = {is_free ? other.id : user.id}}};
+  Finding finding{.picture = {.graph = graph, .nodes = {is_free ? other.id : user.id}}};
   finding.picture.missing_edges.push_back(is_free ? std::pair(user.id, other.id) : std::pair(other.id, user.id));
   finding.message = fmt::format(fmt::runtime(is_free ? "{} can free its allocation before it has been used"
                                                      : "{} can use its allocation before it exists"),
-                                name_of(*graph.info));
+                                name_of(*graph->info));
   finding.label = fmt::format("{} {}", is_free ? "frees" : "uses", buffer);
   finding.details.push_back(is_free ? Detail{"no path leads to the free from " + describe(user), user.action->call}
                                     : Detail{"no path leads here from the allocation node", other.action->call});
@@ -60,14 +61,17 @@ bool check_order(const model::Graph& graph, Findings& findings) {
     if (action.allocation)
       (action.kind == model::NodeKind::kAllocation ? made_at : freed_at)[action.allocation.get()] = at;
   }
+  std::shared_ptr<const model::Graph> picture;
   const auto check = [&](std::size_t at, const model::Allocation* allocation, Level level) {
     const auto made = made_at.find(allocation), freed = freed_at.find(allocation);
     const bool too_early = made != made_at.end() && !topology.precedes(made->second, at);
     if (!too_early && (freed == freed_at.end() || freed->second == at || topology.precedes(at, freed->second))) return;
     const model::Node& other = *nodes[(too_early ? made : freed)->second];
     found |= level != Level::kNote;
-    findings.report(kInfo, level, (too_early ? *nodes[at] : other).action->call,
-                    [&] { return order_finding(graph, *nodes[at], other, !too_early); });
+    findings.report(kInfo, level, (too_early ? *nodes[at] : other).action->call, [&] {
+      if (!picture) picture = model::snapshot(graph);
+      return order_finding(picture, *nodes[at], other, !too_early);
+    });
   };
   for (std::size_t at = 0; at < nodes.size(); ++at) {
     const model::Action& action = *nodes[at]->action;

@@ -71,9 +71,15 @@ ReportUnordered reporter(Findings& findings, Snapshot snapshot) {
   };
 }
 
+void check_whole(const model::Graph& graph, const ReportUnordered& report, Findings& findings) {
+  if (!find_unordered_uses(graph, report))
+    findings.blind_spots.insert("a graph has millions of pairs of overlapping ranges, and not all were compared");
+}
+
 void check_graph(const model::Graph& graph, Findings& findings) {
   std::shared_ptr<const model::Graph> picture;
-  find_unordered_uses(graph, reporter(findings, [&] { return picture ? picture : picture = model::snapshot(graph); }));
+  const auto snapshot = [&] { return picture ? picture : picture = model::snapshot(graph); };
+  check_whole(graph, reporter(findings, snapshot), findings);
 }
 
 class MissingEdge final : public Rule {
@@ -85,7 +91,7 @@ class MissingEdge final : public Rule {
     if (launch.changes.graph) indexes_.erase(&executable);
     if ((!launch.changes.graph && launch.changes.edits.empty()) || executable.condemned) return;
     const ReportUnordered report = reporter(findings_, [&executable] { return executable.snapshot(); });
-    if (launch.changes.graph) return find_unordered_uses(executable.graph(), report);
+    if (launch.changes.graph) return check_whole(executable.graph(), report, findings_);
 
     const auto [index, is_new] = indexes_.try_emplace(&executable, executable.graph());
     if (!is_new) index->second.apply(launch.changes.edits);

@@ -47,8 +47,9 @@ class UpdateNotApplied final : public Rule {
 
   void on_graph_changed(const model::GraphChange& change) override {
     const auto source = sources_.find(change.graph.number);
-    if (source != sources_.end())
-      source->second.unlaunched[change.node.id] = {change.kind, change.call, change.node.action};
+    if (source == sources_.end()) return;
+    source->second.unlaunched[change.node.id] = {change.kind, change.call, change.node.action};
+    has_seen_a_change_ = true;
   }
 
   void on_graph_consumed(const model::GraphInfo& graph) override {
@@ -63,6 +64,7 @@ class UpdateNotApplied final : public Rule {
   }
 
   void on_launch(model::Launch& launch) override {
+    if (!has_seen_a_change_) return;
     const auto source = sources_.find(launch.executable.source().number);
     if (source == sources_.end() || source->second.unlaunched.empty()) return;
     for (const auto& [id, change] : std::exchange(source->second.unlaunched, {})) {
@@ -162,6 +164,7 @@ class UpdateNotApplied final : public Rule {
 
   std::unordered_map<std::uint32_t, Source> sources_;  // by graph number
   std::unordered_map<const model::Executable*, std::uint32_t> source_of_;
+  bool has_seen_a_change_ = false;
 };
 
 }  // namespace

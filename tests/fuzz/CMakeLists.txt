@@ -1,11 +1,10 @@
 # Built as plain objects elsewhere, so that they are compiled and linted everywhere.
-foreach(fuzzer trace_fuzzer dump_fuzzer)
+foreach(fuzzer trace_fuzzer file_fuzzer dump_fuzzer)
   if(GRAPHLINT_SANITIZERS MATCHES "fuzzer")
     add_executable(${fuzzer} ${fuzzer}.cpp)
     target_link_options(${fuzzer} PRIVATE -fsanitize=fuzzer)
   else()
     add_library(${fuzzer} OBJECT ${fuzzer}.cpp)
   endif()
-  target_link_libraries(${fuzzer} PRIVATE graphlint_analyzers)
+  target_link_libraries(${fuzzer} PRIVATE graphlint_report)
 endforeach()
-target_link_libraries(dump_fuzzer PRIVATE graphlint_dot)

@@ -38,6 +38,18 @@ Lines lines_of(Scenario& scenario, std::string_view rule) {
   return lines;
 }
 
+bool intersect(const Lines& ones, const Lines& others) {
+  return std::ranges::any_of(ones, [&others](std::uint32_t line) { return others.contains(line); });
+}
+
+struct RandomNode {
+  NodeHandle handle{};
+  std::vector<Range> ranges;
+  int line = 0;
+  bool enabled = true;
+  Before ancestors;
+};
+
 struct RandomProgram : Scenario {
   explicit RandomProgram(unsigned seed) : random(seed) {
     for (int count = 0; count < 4; ++count) buffers.push_back(allocate(64));
@@ -57,6 +69,16 @@ struct RandomProgram : Scenario {
     return below(2) == 0 ? memset(to) : copy(to, part(false, size));
   }
 
+  // Changes a node of an executable graph. The kind of node stays, as CUDA demands.
+  void edit(ExecHandle exec, RandomNode& node, int line, std::size_t first_buffer = 0) {
+    if (below(4) == 0) return enable(node.handle, exec, node.enabled = !node.enabled);
+    const std::size_t kind = node.ranges.size();
+    Operation work;
+    do node.ranges.clear(), work = random_work(node.ranges, first_buffer);
+    while (node.ranges.size() != kind);
+    set(node.handle, work, exec, node.line = line);
+  }
+
   std::mt19937 random;
   std::vector<Buffer> buffers;
 };
@@ -64,18 +86,20 @@ struct RandomProgram : Scenario {
 // Streams, events and the host, with each one's knowledge kept as a plain set.
 class RandomSchedule : public RandomProgram {
  public:
-  explicit RandomSchedule(unsigned seed) : RandomProgram(seed) {
+  // A busy program has few streams, and seldom fails to order them, so that its graphs replay often before a race.
+  RandomSchedule(unsigned seed, bool is_busy) : RandomProgram(seed) {
     lanes_.push_back({kLegacy, false, {}});
-    for (std::size_t count = 1 + below(12); count > 0; --count) {
+    for (std::size_t count = 1 + below(is_busy ? 3 : 12); count > 0; --count) {
       const bool blocking = below(4) == 0;
       lanes_.push_back({new_stream(!blocking), blocking, {}});
     }
-    for (Graph& graph : graphs_) graph.exec = graph_of(random_work(graph.ranges));
-    for (int line = 1; line < 200; ++line) act(line);
+    while (is_busy && buffers.size() < 12) buffers.push_back(allocate(64));
+    for (Graph& graph : graphs_) build(graph);
+    for (int line = 1; line < 200; ++line) act(line, is_busy);
   }
 
-  // Each expected pair, as the line that it blames.
-  Lines blamed;
+  // Each expected pair, as the line that it blames; and those of the first step that races.
+  Lines blamed, blamed_first;
 
  private:
   struct Lane {
@@ -85,7 +109,7 @@ class RandomSchedule : public RandomProgram {
   };
   struct Graph {
     ExecHandle exec{};
-    std::vector<Range> ranges;
+    std::array<RandomNode, 2> nodes;
     Before before;
   };
   struct Step {
@@ -102,28 +126,48 @@ class RandomSchedule : public RandomProgram {
     return lane;
   }
 
-  void act(int line) {
+  void build(Graph& graph) {
+    if (graph.exec != ExecHandle::kNone) destroy(graph.exec);
+    graph = {};
+    graph.exec = instantiate(capture([&] {
+      for (RandomNode& node : graph.nodes) node.handle = issue(random_work(node.ranges));
+    }));
+  }
+
+  void act(int line, bool is_busy) {
     Lane& lane = lanes_[below(lanes_.size())];
-    const std::size_t choice = below(100);
+    const std::size_t choice = is_busy && below(2) == 0 ? 88 + below(12) : below(100);
+    Graph& graph = graphs_.at(below(graphs_.size()));
+    if (below(20) == 0) edit(graph.exec, graph.nodes.at(below(2)), line);
+    if (below(100) == 0) build(graph);
+    if (is_busy && choice >= 88 && below(4) != 0) {
+      for (Lane& other : lanes_) order(lane, other);
+    }
     if (choice < 2) {
       synchronize(lane.handle);
       host_ |= enter(lane).before;
     } else if (choice < 88) {
-      Lane& other = lanes_[below(lanes_.size())];
-      const Before recorded = enter(other).before;
-      wait(lane.handle, other.handle);
-      enter(lane).before |= recorded;
-    } else if (choice < 94) {
+      order(lane, lanes_[below(lanes_.size())]);
+    } else if (choice < (is_busy ? 91 : 94)) {
       Step step{line, false, {}};
       issue(random_work(step.ranges), lane.handle, line);
       run(enter(lane), step);
     } else {
-      Graph& graph = graphs_.at(below(graphs_.size()));
       launch(graph.exec, lane.handle, line);
       enter(lane).before |= graph.before;
-      run(lane, {line, true, graph.ranges});
+      Step step{line, true, {}};
+      for (const RandomNode& node : graph.nodes) {
+        if (node.enabled) step.ranges.insert(step.ranges.end(), node.ranges.begin(), node.ranges.end());
+      }
+      run(lane, step);
       graph.before = lane.before;
     }
+  }
+
+  void order(Lane& waiter, Lane& other) {
+    const Before recorded = enter(other).before;
+    wait(waiter.handle, other.handle);
+    enter(waiter).before |= recorded;
   }
 
   void run(Lane& lane, const Step& step) {
@@ -132,6 +176,7 @@ class RandomSchedule : public RandomProgram {
       if (is_ordered || !(earlier.is_launch || step.is_launch) || !conflicts(earlier.ranges, step.ranges)) continue;
       blamed.insert(static_cast<std::uint32_t>(earlier.is_launch ? step.line : earlier.line));
     }
+    if (blamed_first.empty()) blamed_first = blamed;
     lane.before.set(static_cast<std::size_t>(step.line));
     steps_.push_back(step);
   }
@@ -142,56 +187,74 @@ class RandomSchedule : public RandomProgram {
   Before host_;
 };
 
+// A random graph that is launched, edited and launched again, with its order kept as the transitive closure.
+class RandomGraph : public RandomProgram {
+ public:
+  RandomGraph(unsigned seed, int edits) : RandomProgram(seed), nodes_(2 + below(30)) {
+    while (edits > 0 && buffers.size() < 6 * nodes_.size()) buffers.push_back(allocate(64));
+    const GraphHandle graph = create_graph();
+    const std::size_t density = 40 + below(60);
+    for (std::size_t index = 0; index < nodes_.size(); ++index) {
+      RandomNode& node = nodes_[index];
+      std::vector<NodeHandle> after;
+      for (std::size_t earlier = index - std::min<std::size_t>(index, 4); earlier < index; ++earlier) {
+        if (below(100) >= density) continue;
+        after.push_back(nodes_[earlier].handle);
+        (node.ancestors |= nodes_[earlier].ancestors).set(earlier);
+      }
+      node.handle = add(graph, random_work(node.ranges), after, node.line = static_cast<int>(index + 1));
+    }
+    const ExecHandle exec = instantiate(graph);
+    replay(exec);
+    for (int line = 100; line < 100 + edits; ++line) {
+      edit(exec, nodes_[below(nodes_.size())], line);
+      if (below(2) == 0) replay(exec);
+    }
+  }
+
+  Lines blamed, blamed_first;
+
+ private:
+  void replay(ExecHandle exec) {
+    launch(exec);
+    for (const RandomNode& node : nodes_) {
+      for (std::size_t earlier = 0; &nodes_[earlier] != &node; ++earlier) {
+        const RandomNode& other = nodes_[earlier];
+        if (node.enabled && other.enabled && !node.ancestors[earlier] && conflicts(other.ranges, node.ranges))
+          blamed.insert(static_cast<std::uint32_t>(node.line));
+      }
+    }
+    if (blamed_first.empty()) blamed_first = blamed;
+  }
+
+  std::vector<RandomNode> nodes_;
+};
+
+// An access stands in for an equal earlier one, so a line may go unnamed, but never a program's first race.
+template <class Program, class Option>
+void compare_with_oracle(std::string_view rule, Option option) {
+  constexpr unsigned kSeeds = 600;
+  unsigned racy = 0;
+  for (unsigned seed = 0; seed < kSeeds; ++seed) {
+    CAPTURE(seed);
+    Program program(seed, option);
+    const Lines found = lines_of(program, rule);
+    REQUIRE(std::ranges::includes(program.blamed, found));
+    REQUIRE(intersect(found, program.blamed_first) == !program.blamed.empty());
+    racy += found.empty() ? 0 : 1;
+  }
+  CHECK(racy > kSeeds / 10);
+  CHECK(racy < kSeeds - kSeeds / 20);
+}
+
 }  // namespace
 
 TEST_CASE("replay-race blames what the oracle blames") {
-  int racy = 0;
-  for (unsigned seed = 0; seed < 600; ++seed) {
-    CAPTURE(seed);
-    RandomSchedule program(seed);
-    const Lines found = lines_of(program, "replay-race");
-    // An access stands in for an equal earlier one, so a line may go unnamed, but never a whole program.
-    REQUIRE(std::ranges::includes(program.blamed, found));
-    REQUIRE(found.empty() == program.blamed.empty());
-    racy += found.empty() ? 0 : 1;
-  }
-  CHECK(racy > 100);
-  CHECK(racy < 500);
+  for (const bool is_busy : {false, true}) compare_with_oracle<RandomSchedule>("replay-race", is_busy);
 }
 
-TEST_CASE("missing-edge agrees with the transitive closure") {
-  int racy = 0;
-  for (unsigned seed = 0; seed < 600; ++seed) {
-    CAPTURE(seed);
-    RandomProgram program(seed);
-    const GraphHandle graph = program.create_graph();
-    const std::size_t count = 2 + program.below(30), density = 40 + program.below(60);
-    std::vector<NodeHandle> nodes;
-    std::vector<Before> ancestors(count);
-    std::vector<std::vector<Range>> ranges(count);
-    Lines blamed;
-    for (std::size_t index = 0; index < count; ++index) {
-      const Operation work = program.random_work(ranges[index]);
-      std::vector<NodeHandle> after;
-      for (std::size_t earlier = 0; earlier < index; ++earlier) {
-        if (index - earlier > 4 || program.below(100) >= density) continue;
-        after.push_back(nodes[earlier]);
-        (ancestors[index] |= ancestors[earlier]).set(earlier);
-      }
-      for (std::size_t earlier = 0; earlier < index; ++earlier) {
-        if (!ancestors[index][earlier] && conflicts(ranges[earlier], ranges[index]))
-          blamed.insert(static_cast<std::uint32_t>(index + 1));
-      }
-      nodes.push_back(program.add(graph, work, after, static_cast<int>(index + 1)));
-    }
-    program.launch(program.instantiate(graph));
-    const Lines found = lines_of(program, "missing-edge");
-    REQUIRE(std::ranges::includes(blamed, found));
-    REQUIRE(found.empty() == blamed.empty());
-    racy += found.empty() ? 0 : 1;
-  }
-  CHECK(racy > 100);
-  CHECK(racy < 500);
+TEST_CASE("missing-edge agrees with the transitive closure, also as nodes are edited") {
+  for (const int edits : {0, 60}) compare_with_oracle<RandomGraph>("missing-edge", edits);
 }
 
 TEST_CASE("stale-address names exactly the frees that a later launch suffers from") {
@@ -200,24 +263,30 @@ TEST_CASE("stale-address names exactly the frees that a later launch suffers fro
     CAPTURE(seed);
     RandomProgram program(seed);
     std::vector<std::uint32_t> freed_at;  // the oldest buffer goes first, and its address comes straight back
-    std::vector<std::pair<ExecHandle, std::vector<Range>>> graphs(3);
-    for (auto& [exec, ranges] : graphs) exec = program.graph_of(program.random_work(ranges));
+    std::vector<std::pair<ExecHandle, RandomNode>> graphs(3);
+    for (auto& [exec, node] : graphs) {
+      const GraphHandle graph = program.create_graph();
+      node.handle = program.add(graph, program.random_work(node.ranges));
+      exec = program.instantiate(graph);
+    }
     Lines blamed;
     for (int line = 1; line < 60; ++line) {
-      auto& [exec, ranges] = graphs[program.below(graphs.size())];
+      auto& [exec, node] = graphs[program.below(graphs.size())];
       const std::size_t choice = program.below(10);
       if (choice == 0) {
         program.free(program.buffers[freed_at.size()], {}, line);
         program.buffers.push_back(program.allocate_at(program.buffers[freed_at.size()]));
         freed_at.push_back(static_cast<std::uint32_t>(line));
+      } else if (choice < 4) {
+        program.edit(exec, node, line, freed_at.size());
       } else if (choice < 5) {
-        ranges.clear();
-        const Operation work = program.random_work(ranges, freed_at.size());
+        node.ranges.clear();
+        const Operation work = program.random_work(node.ranges, freed_at.size());
         program.update(exec, program.capture([&] { program.issue(work); }));
       } else {
         program.launch(exec);
-        for (const Range& range : ranges) {
-          if (range.buffer < freed_at.size()) blamed.insert(freed_at[range.buffer]);
+        for (const Range& range : node.ranges) {
+          if (node.enabled && range.buffer < freed_at.size()) blamed.insert(freed_at[range.buffer]);
         }
       }
     }

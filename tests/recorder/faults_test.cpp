@@ -1,14 +1,19 @@
-#include <unistd.h>
+// Whatever goes wrong, the program is not harmed, and all that was recorded is checked.
+#include <optional>
 
 #include "tests/recorder/recording.h"
 
 namespace graphlint::test {
 namespace {
 
-// Starts a server under graphlint, and waits until it hangs.
-std::string serving(const std::string& wrapper = "") {
-  return "graphlint run -- " + wrapper + " " + built("fake_program") +
-         " serve & for try in $(seq 400); do [ -e ready ] || sleep 0.05; done; ";
+// Runs a command in a folder of its own on a file system of this size. Nothing if this user may not make one.
+std::optional<Outcome> on_small_disk(const Scratch& scratch, const std::string& size, const std::string& command) {
+  if (scratch.shell("mkdir -p disk && unshare -Urm mount -t tmpfs none disk").exit_code != 0) {
+    MESSAGE("skipped: a full disk needs user namespaces");
+    return std::nullopt;
+  }
+  scratch.write("commands", "mount -t tmpfs -o size=" + size + " none disk && cd disk || exit 99\n" + command);
+  return scratch.shell("unshare -Urm sh commands");
 }
 
 }  // namespace
@@ -36,74 +41,61 @@ RECORDING("shells, forks and exec end up in one trace") {
 
 RECORDING("closing every descriptor loses nothing") { expect(story("close-everything"), 0, "100001 launches"); }
 
+RECORDING("a fork while other threads are inside the recorder hangs nothing") {
+  expect(story("fork-beside-threads", "--timeout 60"), 0, "800 graphs");
+}
+
 RECORDING("a log that cannot grow stops the recording, not the program") {
-  const Outcome full = story("fill-the-disk");
-  expect(full, 3, "could not be written");
-  CHECK(full.out == "unharmed\n");
-  expect(story("long-run", "--max-log-size 100KiB"), 3, "size cap");
-}
-
-RECORDING("the recorder's memory does not follow the length of the run") {
-  const long brief = std::stol(story("short-run").out), lengthy = std::stol(story("long-run").out);
-  CHECK(lengthy - brief < 2048);
-  CHECK(std::filesystem::file_size(*this / "graphlint.trace") < 4'000'000);
-}
-
-RECORDING("SIGTERM reaches the program, even behind a shell, and ends the run normally") {
-  for (const std::string wrapper : {"", "sh -c '\"$0\" \"$1\"; true'"}) {
-    const Outcome outcome = shell("rm -f ready; " + serving(wrapper) + "kill -TERM $!; wait $!");
-    expect(outcome, 0, "3 launches");
-    CHECK(outcome.out == "stopping\n");
+  for (const std::string name : {"file-size-limit", "no-descriptors-left"}) {
+    const Outcome outcome = story(name);
+    expect(outcome, 3, "could not be written");
+    CHECK(outcome.out == "unharmed\n");
   }
+}
+
+RECORDING("the size cap stops the recording in the same way") {
+  const Outcome capped = story("stale-long-run", "--max-log-size 100KiB");
+  expect_finding(capped, "stale-address", "stale");
+  expect(capped, 1, "incomplete: process 1: its log reached the size cap");
+  CHECK(capped.out == "unharmed\n");
+  const Outcome ignored = story("clean", "", "GRAPHLINT_MAX_LOG_BYTES=1GiB");
+  expect(ignored, 0, "GRAPHLINT_MAX_LOG_BYTES is not a number of bytes");
+  expect(ignored, 0, "5 launches");
+}
+
+RECORDING("a disk that the log fills loses neither the recording nor the previous trace") {
+  const std::string run = "graphlint run -- " + built("fake_program");
+  // The shell takes the last pages, for which the log's next window was too large.
+  const auto outcome = on_small_disk(*this, "1m",
+                                     run + " clean 2>/dev/null; cp graphlint.trace ../before\n" +
+                                         "graphlint run -- sh -c '\"$0\" stale-long-run; cat /dev/zero >rest; true' " +
+                                         built("fake_program") + "\ncode=$?; cp -r . ../after; exit $code");
+  if (!outcome) return;
+  CHECK(outcome->out == "unharmed\n");
+  for (const char* text : {"[stale-address]", "incomplete", "No space left on device; the recording is kept in"})
+    expect(*outcome, 2, text);
+  CHECK(read("after/graphlint.trace") == read("before"));
+  expect(shell("graphlint check after/graphlint.trace.raw-*"), 1, "could not be written");
+}
+
+RECORDING("a disk that is full when CUDA is first used gives an incomplete recording, not an empty one") {
+  const auto outcome = on_small_disk(
+      *this, "256k",
+      "graphlint run -- sh -c 'cat /dev/zero >rest; \"$0\" stale-long-run; rm rest' " + built("fake_program"));
+  if (!outcome) return;
+  CHECK(outcome->out == "unharmed\n");
+  expect(*outcome, 3, "could not be written");
+}
+
+RECORDING("a report that does not fit is an error, and the trace stays") {
+  expect(story("stale", "--json /dev/full"), 2, "cannot write /dev/full: No space left on device");
+  expect(shell("graphlint check"), 1, "[stale-address]");
 }
 
 RECORDING("a recording is readable while it is written, and after graphlint itself is killed") {
   const std::string stop_server =
       "; code=$?; log=$(ls graphlint.trace.raw-*/*-0.log); log=${log%-0.log}; kill ${log##*-}; exit $code";
   expect(shell(serving() + "kill -KILL $!; graphlint check graphlint.trace.raw-*" + stop_server), 3, "3 launches");
-}
-
-RECORDING("a timeout shows the launch that did not finish") {
-  const Outcome outcome = story("serve", "--timeout 2");
-  expect(outcome, 3, "--timeout");
-  expect(outcome, 3, "program_processes.cpp");
-}
-
-RECORDING("with nothing to check, the message says why") {
-  expect(run("true"), 4, "made no CUDA calls");
-  expect(story("no-graphs"), 4, "made no graphs");
-  expect(story("no-graphs", "--allow-empty"), 0, "made no graphs");
-  expect(run(built("static_program")), 4, "statically linked");
-  if (geteuid() != 0) return;
-  shell("cp /bin/true setuid && chown nobody setuid && chmod u+s setuid");
-  expect(run("./setuid", "--allow-empty"), 0, "nothing to check");
-}
-
-RECORDING("a run that fails leaves the previous trace as it was") {
-  story("stale");
-  const std::string before = read("graphlint.trace");
-  write("notes.txt", "not a program");
-  expect(run("./missing"), 2, "cannot run ./missing: No such file");
-  expect(run("./notes.txt"), 2, "not executable");
-  expect(run("false"), 3, "left as it was");
-  expect(run(built("static_program")), 4, "left as it was");
-  expect(story("clean", "--sarif missing/out.sarif"), 2, "cannot write missing/out.sarif");
-  expect(story("clean", "-o missing/out.trace"), 2, "cannot write missing/out.trace");
-  expect(story("clean", "-o notes.txt"), 2, "is not a graphlint trace");
-  CHECK(read("graphlint.trace") == before);
-  CHECK(shell("ls").out == "graphlint.trace\nnotes.txt\n");
-}
-
-RECORDING("-o expands its patterns") {
-  expect(story("clean", "--no-check -o 'r%q{SLOT}.100%%.trace'", "SLOT=7"), 0, "recorded r7.100%.trace");
-  expect(story("clean", "-o %q{UNSET_SLOT}"), 2, "UNSET_SLOT, which is not set");
-  story("clean", "-o %h.%p.trace");
-  CHECK(shell("ls \"$(uname -n)\".[0-9]*.trace").exit_code == 0);
-}
-
-RECORDING("an installation in a folder with a space still finds and preloads its recorder") {
-  shell("mkdir 'my tools' && cp -r " + quoted(built_path("bin")) + " " + quoted(built_path("lib")) + " 'my tools'");
-  expect(shell("'my tools/bin/graphlint' run -- " + built("fake_program") + " clean"), 0, "5 launches");
 }
 
 }  // namespace graphlint::test

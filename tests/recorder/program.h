@@ -1,6 +1,11 @@
 // The little that the test programs linked with the fake driver have in common.
 #pragma once
 
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstdio>
 #include <functional>
 #include <map>
 #include <string>
@@ -11,6 +16,7 @@
 using Stories = std::map<std::string, std::function<void()>>;
 Stories memory_stories();
 Stories process_stories();
+Stories thread_stories();
 
 inline FakeKernel lookup{"_Z6lookupPKi", 1};
 
@@ -45,4 +51,20 @@ CUgraphExec capture(CUstream stream, Work work) {
 
 inline CUgraphExec capture_lookup(CUstream stream, CUdeviceptr buffer) {
   return capture(stream, [=] { launch(stream, buffer); });
+}
+
+inline void in_child(const std::function<void()>& work) {
+  const pid_t child = fork();
+  if (child == 0) {
+    work();
+    _exit(0);
+  }
+  waitpid(child, nullptr, 0);
+}
+
+// In KiB.
+inline void print_peak_memory() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  std::printf("%ld\n", usage.ru_maxrss);
 }

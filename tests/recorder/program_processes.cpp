@@ -1,13 +1,11 @@
-// Stories about threads, processes and the ways in which a program can end.
+// Stories about processes, and the ways in which a program can end.
+#include <fcntl.h>
 #include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
-#include <thread>
-#include <vector>
 
 #include "tests/recorder/program.h"
 
@@ -19,40 +17,6 @@ void replay(int count, bool is_stale = false) {
   CUgraphExec exec = capture_lookup(stream, buffer);
   if (is_stale) cuMemFree(buffer);  // cause: stale
   for (int step = 0; step < count; ++step) cuGraphLaunch(exec, stream);
-}
-
-void many_threads() {
-  constexpr int kThreads = 8, kRounds = 100;
-  std::vector<std::jthread> threads;
-  threads.reserve(kThreads);
-  for (int thread = 0; thread < kThreads; ++thread) {
-    threads.emplace_back([] {
-      CUstream stream = new_stream();
-      for (int round = 0; round < kRounds; ++round) {
-        const CUdeviceptr buffer = new_buffer();
-        const std::vector<char> source(64);
-        CUgraphExec exec = capture(stream, [&] {
-          cuMemcpyHtoDAsync(buffer, source.data(), source.size(), stream);
-          launch(stream, buffer);
-        });
-        for (int step = 0; step < 3; ++step) cuGraphLaunch(exec, stream);
-        launch(stream, buffer);
-        cuStreamSynchronize(stream);
-        cuGraphExecDestroy(exec);
-        cuMemFree(buffer);
-      }
-      cuStreamDestroy(stream);
-    });
-  }
-}
-
-void in_child(const std::function<void()>& work) {
-  const pid_t child = fork();
-  if (child == 0) {
-    work();
-    _exit(0);
-  }
-  waitpid(child, nullptr, 0);
 }
 
 void fork_in_capture() {
@@ -72,8 +36,17 @@ void close_everything() {
   replay(100'000);
 }
 
-// A limit on file size fails the log's growth just as a full disk does.
-void fill_the_disk() {
+void use_up_descriptors() {
+  replay(1);
+  const rlimit limit{64, 64};
+  setrlimit(RLIMIT_NOFILE, &limit);
+  while (open("/dev/null", O_RDONLY) >= 0) {
+  }
+  replay(100'000);
+  std::puts("unharmed");
+}
+
+void limit_file_size() {
   replay(1);
   const rlimit limit{200'000, 200'000};
   setrlimit(RLIMIT_FSIZE, &limit);
@@ -93,13 +66,6 @@ void serve() {
   announce_and_wait();
 }
 
-void print_peak_memory(int replays) {
-  replay(replays);
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  std::printf("%ld\n", usage.ru_maxrss);
-}
-
 }  // namespace
 
 Stories process_stories() {
@@ -113,7 +79,6 @@ Stories process_stories() {
       {"clean", [] { replay(5); }},
       {"stale", [] { replay(5, true); }},
       {"no-graphs", [] { launch(nullptr, new_buffer()); }},
-      {"threads", many_threads},
       {"fork-in-capture", fork_in_capture},
       {"forked-workers",
        [] {
@@ -128,15 +93,18 @@ Stories process_stories() {
       {"stale-then-crash", [] { replay(1, true), raise(SIGSEGV); }},
       {"killed-in-capture", [] { cuStreamBeginCapture(new_stream(), CU_STREAM_CAPTURE_MODE_GLOBAL), raise(SIGKILL); }},
       {"close-everything", close_everything},
-      {"fill-the-disk", fill_the_disk},
+      {"file-size-limit", limit_file_size},
       {"serve", serve},
-      {"short-run", [] { print_peak_memory(200'000); }},
-      {"long-run", [] { print_peak_memory(1'000'000); }},
+      {"short-run", [] { replay(200'000), print_peak_memory(); }},
+      {"long-run", [] { replay(1'000'000), print_peak_memory(); }},
+      {"stale-long-run", [] { replay(1'000'000, true), std::puts("unharmed"); }},
+      {"no-descriptors-left", use_up_descriptors},
   };
 }
 
 int main(int /*argc*/, char** argv) {
   Stories stories = memory_stories();
   stories.merge(process_stories());
+  stories.merge(thread_stories());
   stories.at(argv[1])();
 }

@@ -9,6 +9,14 @@ namespace graphlint::test {
 
 inline std::string built(const std::string& name) { return quoted(built_path("tests/recorder/" + name)); }
 
+inline std::string recorder() { return quoted(built_path("lib/graphlint/libgraphlint_recorder.so")); }
+
+// Starts a server under graphlint, and waits until it hangs.
+inline std::string serving(const std::string& wrapper = "") {
+  return "graphlint run -- " + wrapper + " " + built("fake_program") +
+         " serve & for try in $(seq 400); do [ -e ready ] || sleep 0.05; done; ";
+}
+
 struct Recording : Scratch {
   Outcome run(const std::string& command, const std::string& options = "", const std::string& before = "") const {
     return shell(before + " graphlint run --source-root " + quoted(source_path("")) + " " + options + " -- " + command);
@@ -19,12 +27,6 @@ struct Recording : Scratch {
 };
 
 #define RECORDING(title) TEST_CASE_FIXTURE(Recording, title)
-
-inline void expect(const Outcome& outcome, int exit_code, const std::string& text) {
-  INFO(outcome.out, outcome.err);
-  CHECK(outcome.exit_code == exit_code);
-  CHECK(contains(outcome.out + outcome.err, text));
-}
 
 // One finding, at the line that ends in "cause: MARK".
 inline void expect_finding(const Outcome& outcome, const std::string& rule, const std::string& mark) {

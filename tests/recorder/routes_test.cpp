@@ -34,8 +34,7 @@ RECORDING("results, errno and synchronisation are as without the recorder") {
 }
 
 RECORDING("a process that never touches CUDA only leaves a mark") {
-  const std::string preload =
-      "GRAPHLINT_RAW_DIR=raw LD_PRELOAD=" + quoted(built_path("lib/graphlint/libgraphlint_recorder.so"));
+  const std::string preload = "GRAPHLINT_RAW_DIR=raw LD_PRELOAD=" + recorder();
   CHECK(shell(preload + " /bin/true && ls raw && stat -c %a raw").out == "loaded\n700\n");
   shell(preload + " " + built("fake_program") + " stale");
   CHECK(shell("stat -c %a raw/*.log").out == "600\n");

@@ -50,7 +50,7 @@ STORY("a freed buffer is fine once the graph has been updated") {
 STORY("a disabled node is not run") {
   NodeHandle node{};
   const ExecHandle exec = instantiate(capture([&] { node = issue(step); }));
-  write(events::NodeEnabled{{}, exec, node, false});
+  enable(node, exec, false);
   free(in);
   launch(exec);
   CHECK(verdict().empty());

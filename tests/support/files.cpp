@@ -1,5 +1,6 @@
 #include "tests/support/files.h"
 
+#include <doctest/doctest.h>
 #include <fmt/core.h>
 #include <sys/wait.h>
 
@@ -13,6 +14,12 @@ std::string quoted(const Path& path) {
   std::string word = "'";
   for (const char letter : path.string()) word += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
   return word + "'";
+}
+
+void expect(const Outcome& outcome, int exit_code, std::string_view text) {
+  INFO("wanted: ", text, "\ngot: ", outcome.out, outcome.err);
+  CHECK(outcome.exit_code == exit_code);
+  CHECK(contains(outcome.out + outcome.err, text));
 }
 
 Scratch::Scratch() {

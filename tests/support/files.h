@@ -24,6 +24,9 @@ struct Outcome {
   std::string out, err;
 };
 
+// The text may be on either stream.
+void expect(const Outcome& outcome, int exit_code, std::string_view text);
+
 class Scratch {
  public:
   Scratch();
@@ -34,11 +37,11 @@ class Scratch {
   [[nodiscard]] Path operator/(const Path& name) const { return path_ / name; }
   [[nodiscard]] const Path& path() const { return path_; }
 
-  Path write(const Path& name, std::string_view content) const;  // NOLINT(modernize-use-nodiscard)
+  Path write(const Path& name, std::string_view content) const;
   [[nodiscard]] std::string read(const Path& name) const;
 
   // Runs a shell command here, with the built graphlint on its PATH.
-  Outcome shell(const std::string& command) const;  // NOLINT(modernize-use-nodiscard)
+  Outcome shell(const std::string& command) const;
 
  private:
   Path path_;

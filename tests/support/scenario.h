@@ -93,6 +93,9 @@ class Scenario {
   NodeHandle add(GraphHandle graph, const Operation& operation, const std::vector<NodeHandle>& after = {},
                  Line line = {});
   void set(NodeHandle node, const Operation& operation, ExecHandle in = {}, Line line = {});
+  void enable(NodeHandle node, ExecHandle in, bool enabled, Line line = {}) {
+    write(events::NodeEnabled{call("cuGraphNodeSetEnabled", line), in, node, enabled});
+  }
   void destroy(GraphHandle graph, Line line = {}) {
     write(events::GraphDestroyed{call("cuGraphDestroy", line), graph});
   }

@@ -1,12 +1,7 @@
-// Trace files: whole, cut off, damaged, from other versions, and built to exhaust the reader.
-#include <doctest/doctest.h>
-
-#include "tests/support/files.h"
-#include "tests/support/scenario.h"
-#include "trace/events/raw_log.h"
+// Trace files: whole, cut off, damaged, and from other versions.
+#include "tests/trace/trace_files.h"
 #include "trace/names.h"
 #include "trace/reader.h"
-#include "trace/writer.h"
 
 namespace graphlint::test {
 namespace {
@@ -24,39 +19,6 @@ Records records_of(const Path& path) {
   return records;
 }
 
-std::string shipped() { return trace::read_file(source_path("samples/traces/stale_address.bug.trace")); }
-
-struct Files : Scratch {
-  [[nodiscard]] Outcome check_written(const std::function<void(Scenario&, trace::TraceWriter&)>& story) const {
-    trace::TraceWriter writer(*this / "graphlint.trace");
-    Scenario scenario(&writer);
-    story(scenario, writer);
-    scenario.finish();
-    writer.commit();
-    return check();
-  }
-
-  [[nodiscard]] Outcome check(std::string_view content) const {
-    write("graphlint.trace", content);
-    return check();
-  }
-
-  // AddressSanitizer reserves terabytes, so it cannot run under the cap.
-  [[nodiscard]] Outcome check() const {
-#ifdef GRAPHLINT_SANITIZED
-    return shell("graphlint check");
-#else
-    return shell("ulimit -v 1048576; graphlint check");
-#endif
-  }
-};
-
-void expect(const Outcome& outcome, int exit_code, std::string_view text) {
-  INFO(outcome.out, outcome.err);
-  CHECK(outcome.exit_code == exit_code);
-  CHECK(contains(outcome.out + outcome.err, text));
-}
-
 }  // namespace
 
 TEST_CASE("a record may lack trailing fields, or have more") {
@@ -70,6 +32,22 @@ TEST_CASE("a record may lack trailing fields, or have more") {
   payload.push_back(42);
   REQUIRE(events::Decoder::decode(payload, read));
   CHECK(read.pool == events::PoolId{3});
+}
+
+TEST_CASE("numbers of every length are read back wherever they lie, and refused when they are cut") {
+  events::Encoder encoder;
+  for (unsigned first = 0; first <= 64; ++first) {
+    for (unsigned second = 0; second <= 64; ++second) {
+      const auto of_bits = [](unsigned bits) { return bits == 0 ? 0 : 0xd3a59c6e17b2f849 >> (64 - bits); };
+      const events::Synchronized written{StreamHandle{of_bits(first)}, EventHandle{of_bits(second)}};
+      const events::Bytes record = encoder.encode(written);
+      const std::vector<std::uint8_t> payload(record.begin() + 2, record.end() - 1);
+      events::Synchronized read;
+      REQUIRE(events::Decoder::decode(payload, read));
+      REQUIRE((read.stream == written.stream && read.event == written.event));
+      if (second > 7) REQUIRE_FALSE(events::Decoder::decode(events::Bytes(payload).first(payload.size() - 1), read));
+    }
+  }
 }
 
 TEST_CASE_FIXTURE(Files, "a trace cut at any byte reads up to a whole event") {
@@ -127,33 +105,6 @@ TEST_CASE("a rule whose facts the recorder could not see is a blind spot") {
   checker.write(events::ProcessStarted{1, "old", "", {events::Capability::kDriver}});
   CHECK(checker.finish().processes.at(0).blind_spots.contains(
       "stale-host-address lacks facts that this trace's recorder could not see"));
-}
-
-TEST_CASE_FIXTURE(Files, "input past the limits is refused under a 1 GiB cap") {
-  expect(check_written([](Scenario& scenario, auto& /*writer*/) {
-           scenario.write(events::NameDefined{std::string(17 << 20, 'x')});
-         }),
-         2, "16 MiB");
-  expect(check_written([](Scenario& scenario, auto& /*writer*/) {
-           const events::NameDefined name{std::string(15 << 20, 'x')};
-           for (int count = 0; count < 40; ++count) scenario.write(name);
-         }),
-         2, "512 MiB");
-  expect(check_written([](Scenario& scenario, auto& /*writer*/) {
-           GraphHandle graph = scenario.create_graph();
-           for (int depth = 0; depth < 100; ++depth) {
-             const auto body = scenario.new_handle<GraphHandle>();
-             scenario.add(std::exchange(graph, body), {.kind = NodeKind::kConditional, .graphs = {body}});
-           }
-         }),
-         2, "limit of 64");
-
-  std::string header = shipped().substr(0, sizeof(events::FileHeader));
-  const auto declaring = [&header](std::uint64_t size) {
-    return header + std::string(reinterpret_cast<const char*>(&size), sizeof size);
-  };
-  expect(check(declaring(std::uint64_t{1} << 40)), 2, "256 GiB");
-  expect(check(declaring(100) + shipped().substr(header.size() + 8)), 2, "more than its header says");
 }
 
 TEST_CASE("names are shortened, and one that would demangle to gigabytes is left alone") {

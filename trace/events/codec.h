@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -123,13 +124,34 @@ class Decoder {
  public:
   // Fields that an older writer did not have become zero or empty; fields that a newer one added are ignored.
   template <class Event>
-  [[nodiscard]] static bool decode(Bytes payload, Event& event) {
+  [[nodiscard, gnu::flatten]] static bool decode(Bytes payload, Event& event) {
     Decoder decoder(payload);
     return std::apply([&](auto&... field) { return (decoder.get_trailing(field) && ...); }, event.fields());
   }
 
  private:
-  explicit Decoder(Bytes payload) : next_(payload.data()), end_(payload.data() + payload.size()) {}
+  explicit Decoder(Bytes payload)
+      : next_(payload.data()), end_(payload.data() + payload.size()), has_whole_word_(payload.size() >= 8) {}
+
+  // Addresses and handles take seven bytes and fill most of a trace, so up to eight are decoded at once.
+  [[gnu::always_inline]] bool get_number(std::uint64_t& value) {
+    static_assert(std::endian::native == std::endian::little);
+    if (next_ == end_) return false;
+    if (*next_ < 0x80) return value = *next_++, true;
+    if (!has_whole_word_) return get_varint(next_, end_, value);
+    const std::uint8_t* from = std::min(next_, end_ - 8);
+    const auto skipped = 8 * (next_ - from);
+    std::uint64_t word = 0;
+    std::memcpy(&word, from, sizeof word);
+    const std::uint64_t last_bytes = (~word & 0x8080808080808080) >> skipped;
+    if (last_bytes == 0) return get_varint(next_, end_, value);
+    next_ += std::countr_zero(last_bytes) / 8 + 1;
+    word = (word >> skipped) & (last_bytes ^ (last_bytes - 1));
+    word = (word & 0x007f007f007f007f) | (word & 0x7f007f007f007f00) >> 1U;
+    word = (word & 0x00003fff00003fff) | (word & 0x3fff00003fff0000) >> 2U;
+    value = (word & 0x000000000fffffff) | (word & 0x0fffffff00000000) >> 4U;
+    return true;
+  }
 
   template <class T>
   bool get_trailing(T& field) {
@@ -141,7 +163,7 @@ class Decoder {
   template <Scalar T>
   [[gnu::always_inline]] bool get(T& field) {
     std::uint64_t value = 0;
-    if (!get_varint(next_, end_, value)) return false;
+    if (!get_number(value)) return false;
     field = static_cast<T>(value);
     return static_cast<std::uint64_t>(field) == value;
   }
@@ -172,6 +194,7 @@ class Decoder {
 
   const std::uint8_t* next_;
   const std::uint8_t* end_;
+  bool has_whole_word_;
 };
 
 }  // namespace graphlint::events
