@@ -62,9 +62,15 @@ int main() {
     }
     return heap.round();
   };
+  const auto capture_100_nodes = [&] {
+    cuGraphExecDestroy(capture(stream, [&] {
+      for (int node = 0; node < 100; ++node) launch(stream, buffer);
+    }));
+  };
   serve({{"malloc", [] { return heap.round(); }},
          {"malloc_watched", watched_heap_round},
          {"throw", [] { return microseconds_each(1'000, throw_and_catch); }},
          {"fake_replay", [&] { return microseconds_each(5'000, [&] { cuGraphLaunch(exec, stream); }); }},
-         {"fake_launch", [&] { return microseconds_each(5'000, [&] { launch(stream, buffer); }); }}});
+         {"fake_launch", [&] { return microseconds_each(5'000, [&] { launch(stream, buffer); }); }},
+         {"fake_capture", [&] { return microseconds_each(20, capture_100_nodes); }}});
 }

@@ -1,6 +1,7 @@
 set(recorder_sources
   adapters/cupy.cpp adapters/nvtx.cpp adapters/public_api.cpp adapters/python_raise.cpp adapters/torch.cpp
-  binding.cpp captures.cpp contexts.cpp driver.cpp driver_call.cpp entry_points.cpp exceptions.cpp heap_watch.cpp
+  binding.cpp captures.cpp contexts.cpp driver.cpp driver_call.cpp driver_memory.cpp
+  entry_points.cpp exceptions.cpp heap_watch.cpp
   host_memory.cpp kernels.cpp loaded_objects.cpp loader.cpp native_stack.cpp nodes.cpp operations.cpp python.cpp
   session.cpp stacks.cpp thread_state.cpp x86_64.cpp ../trace/events/raw_log.cpp)
 
@@ -9,6 +10,7 @@ if(GRAPHLINT_RECORDER_SANITIZERS OR NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   set(inline_across_files OFF)
 else()
   set(inline_across_files ON)
+  add_compile_options($<$<CONFIG:Release>:-O3>)
 endif()
 # Link-time optimisation cannot see what top-level assembly defines and uses.
 set_source_files_properties(entry_points.cpp loader.cpp x86_64.cpp PROPERTIES COMPILE_OPTIONS -fno-lto)
@@ -31,7 +33,7 @@ set_target_properties(graphlint_recorder PROPERTIES
 
 # The program's exceptions pass through the hooks, which therefore need unwind tables but must have no clean-ups.
 target_compile_options(graphlint_recorder PRIVATE
-  -fno-exceptions -fasynchronous-unwind-tables -ftls-model=initial-exec -ffunction-sections -fdata-sections)
+  -fno-exceptions -fasynchronous-unwind-tables -ftls-model=initial-exec -ffunction-sections -fdata-sections -fno-plt)
 # It lives in other people's processes, so it brings no shared C++ runtime and exports only what it interposes.
 target_link_options(graphlint_recorder PRIVATE
   -static-libstdc++ LINKER:--gc-sections LINKER:-z,now LINKER:-z,nodelete LINKER:-Bsymbolic-functions

@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <atomic>
 #include <list>
-#include <unordered_set>
+#include <utility>
 
 #include "recorder/adapters/nvtx.h"
 #include "recorder/driver.h"
 #include "recorder/exceptions.h"
+#include "recorder/flat_map.h"
 #include "recorder/nodes.h"
 #include "recorder/operations.h"
 #include "recorder/session.h"
@@ -25,7 +26,9 @@ struct OpenCapture {
   CUstream stream;
   CUgraph graph;
   events::ThreadId thread;
-  std::unordered_set<CUgraphNode> logged_nodes;
+  FlatMap<bool> logged_nodes{};
+
+  bool& is_logged(CUgraphNode node) { return logged_nodes[address_of(node) | 1U]; }
 
   // The per-thread stream's handle means another stream in every other thread.
   [[nodiscard]] bool is_reachable() const { return stream != CU_STREAM_PER_THREAD || thread == this_thread().id; }
@@ -78,7 +81,18 @@ void close(events::CaptureId id) {
 bool claim(events::CaptureId id, CUgraphNode node) {
   const std::lock_guard lock(recorder_mutex());
   OpenCapture* capture = find_open([id](const OpenCapture& open) { return open.id == id; });
-  return capture != nullptr && capture->logged_nodes.insert(node).second;
+  return capture != nullptr && !std::exchange(capture->is_logged(node), true);
+}
+
+// The same, but only if the node has no new dependencies either.
+bool claim_alone(events::CaptureId id, CUgraphNode node, const std::vector<events::Dependency>& dependencies) {
+  const std::lock_guard lock(recorder_mutex());
+  OpenCapture* capture = find_open([id](const OpenCapture& open) { return open.id == id; });
+  const auto is_old = [capture](events::Dependency dependency) {
+    return capture->is_logged(driver_node(dependency.node));
+  };
+  return capture != nullptr && std::ranges::all_of(dependencies, is_old) &&
+         !std::exchange(capture->is_logged(node), true);
 }
 
 bool has_kind(CUgraphNode node, events::NodeKind kind) {
@@ -111,7 +125,8 @@ void log_capture_began(events::Call call, CUstream stream, events::CaptureMode m
   const std::lock_guard lock(recorder_mutex());
   Captures& captures = process_state<Captures>();
   const auto id = static_cast<events::CaptureId>(++captures.count);
-  captures.open.push_front({id, view.id, stream, view.graph, this_thread().id, {existing.begin(), existing.end()}});
+  captures.open.push_front({id, view.id, stream, view.graph, this_thread().id});
+  for (CUgraphNode node : existing) captures.open.front().is_logged(node) = true;
   ++open_count;
   ++this_thread().open_captures;
   locked::log(
@@ -128,6 +143,13 @@ void log_capture_ended(events::Call call, CUstream stream) {
 }
 
 void log_captured_nodes(events::Call call, const CaptureView& capture, std::optional<events::Operation> operation) {
+  // Nearly every call is a launch that makes one node.
+  if (operation && operation->kind == events::NodeKind::kKernel && capture.frontier.size() == 1) {
+    CUgraphNode node = capture.frontier.front();
+    if (auto dependencies = dependencies_of(node); claim_alone(capture.id, node, dependencies))
+      return log_node_added(call, capture.graph, node, capture.stream, std::move(dependencies), std::move(*operation));
+  }
+
   struct Found {
     CUgraphNode node;
     std::vector<events::Dependency> dependencies;
@@ -158,13 +180,13 @@ void note_node_logged(CUgraph graph, CUgraphNode node) {
   if (!any_capture_is_open()) return;
   const std::lock_guard lock(recorder_mutex());
   for (OpenCapture& capture : process_state<Captures>().open) {
-    if (capture.graph == graph) capture.logged_nodes.insert(node);
+    if (capture.graph == graph) capture.is_logged(node) = true;
   }
 }
 
 void note_node_removed(CUgraphNode node) {
   const std::lock_guard lock(recorder_mutex());
-  for (OpenCapture& capture : process_state<Captures>().open) capture.logged_nodes.erase(node);
+  for (OpenCapture& capture : process_state<Captures>().open) capture.is_logged(node) = false;
 }
 
 std::vector<events::CallFailed::CaptureState> poll_open_captures(CUstream ended) {

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "recorder/driver.h"
+#include "recorder/driver_memory.h"
 #include "recorder/kernels.h"
 #include "recorder/session.h"
 #include "recorder/thread_state.h"
@@ -65,6 +66,7 @@ void log_context_destroyed(events::Call call, CUcontext context) {
   const std::lock_guard lock(recorder_mutex());
   if (const auto entry = process_state<Contexts>().live.extract(context)) {
     locked::log(events::ContextDestroyed{call, entry.mapped().id});
+    locked::forget_live_allocations();
     ++destructions;
   }
 }

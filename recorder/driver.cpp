@@ -1,5 +1,8 @@
 #include "recorder/driver.h"
 
+#include <algorithm>
+#include <array>
+
 #include "recorder/loader.h"
 
 namespace graphlint::recorder {
@@ -33,16 +36,21 @@ std::vector<events::Dependency> dependencies_of(CUgraphNode node) {
     return (driver().dependencies.function != nullptr ? driver().dependencies(node, nodes, edges, &count)
                                                       : driver().dependencies_v1(node, nodes, &count)) == CUDA_SUCCESS;
   };
+  const auto read = [&ask](auto nodes, auto edges) {
+    std::vector<events::Dependency> found;
+    size_t count = nodes.size();
+    if (count == 0 || !ask(nodes.data(), edges.data(), count)) return found;
+    found.reserve(count);
+    for (size_t index = 0; index < std::min(count, nodes.size()); ++index)
+      found.push_back({handle_of(nodes[index]), edges[index].type == CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC});
+    return found;
+  };
+  // Most nodes have one, and then need not be asked how many they have.
+  constexpr size_t kFew = 4;
+  std::vector<events::Dependency> found = read(std::array<CUgraphNode, kFew>{}, std::array<CUgraphEdgeData, kFew>{});
   size_t count = 0;
-  if (!ask(nullptr, nullptr, count) || count == 0) return {};
-  std::vector<CUgraphNode> nodes(count);
-  std::vector<CUgraphEdgeData> edges(count);
-  if (!ask(nodes.data(), edges.data(), count)) return {};
-  std::vector<events::Dependency> found;
-  for (size_t index = 0; index < count; ++index) {
-    found.push_back({handle_of(nodes[index]), edges[index].type == CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC});
-  }
-  return found;
+  if (found.size() < kFew || !ask(nullptr, nullptr, count)) return found;
+  return read(std::vector<CUgraphNode>(count), std::vector<CUgraphEdgeData>(count));
 }
 
 }  // namespace graphlint::recorder

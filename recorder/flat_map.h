@@ -42,7 +42,7 @@ class FlatMap {
     }
   }
 
-  void grow() {
+  [[gnu::noinline]] void grow() {
     const std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(slots_.empty() ? 16 : 2 * slots_.size()));
     for (const Slot& slot : old) {
       if (slot.key != 0) find(slot.key) = slot;

@@ -109,7 +109,7 @@ __attribute__((constructor)) void find_next_functions() {
   next_function(next_munmap, "munmap");
 }
 
-__attribute__((noinline)) void free_slowly(void* block) {
+[[gnu::noinline]] void free_slowly(void* block) {
   before_free("free", block);
   if (auto* real = next_function(next_free, "free")) real(block);
 }

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "recorder/driver.h"
+#include "recorder/driver_memory.h"
 #include "recorder/heap_watch.h"
 #include "recorder/kernels.h"
 #include "recorder/python.h"
@@ -78,9 +79,40 @@ events::StackFrameId watch_frame_that_owns(Address address) {
       .id;
 }
 
+struct Candidate {
+  Address address;
+  bool is_certainly_memory;
+};
+
+// The addresses in a node that may be ordinary host memory. Most nodes have none.
+std::vector<Candidate> candidates_in(const events::Operation& operation) {
+  std::vector<Candidate> candidates;
+  const std::lock_guard lock(recorder_mutex());
+  const auto consider = [&candidates](Address address, bool is_certainly_memory) {
+    constexpr Address kLowest = 1 << 16, kHighest = Address{1} << 57U;
+    if (address >= kLowest && address < kHighest && !locked::is_in_live_allocation(address))
+      candidates.push_back({address, is_certainly_memory});
+  };
+  if (operation.kind == events::NodeKind::kHost) consider(operation.value, false);
+  if (operation.kind == events::NodeKind::kCopy) {
+    for (const events::Region& region : operation.regions) {
+      if (region.space != events::Region::Space::kDevice)
+        consider(region.address, region.space == events::Region::Space::kHost);
+    }
+  }
+  if (operation.kind != events::NodeKind::kKernel) return candidates;
+  // Only whole arguments: the padding of a struct is full of stale stack and heap addresses.
+  for (const auto [offset, size] : locked::layout_of(operation.kernel).parameters) {
+    Address word = 0;
+    if (size != sizeof word || offset + size > operation.parameters.size()) continue;
+    std::memcpy(&word, operation.parameters.data() + offset, sizeof word);
+    consider(word, false);
+  }
+  return candidates;
+}
+
 void watch(Address address, bool is_certainly_memory) {
-  constexpr Address kLowest = 1 << 16, kHighest = Address{1} << 57U;
-  if (address < kLowest || address >= kHighest || is_known_to_driver(address)) return;
+  if (is_known_to_driver(address)) return;
   if (this_thread().unwinder.thread_stack().contains(address)) {
     log(events::HostMemorySeen{address, watch_frame_that_owns(address)});
   } else if (is_certainly_memory || is_readable(address)) {
@@ -92,21 +124,7 @@ void watch(Address address, bool is_certainly_memory) {
 }  // namespace
 
 void watch_host_memory_of(const events::Operation& operation) {
-  if (operation.kind == events::NodeKind::kHost) watch(operation.value, false);
-  if (operation.kind == events::NodeKind::kCopy) {
-    for (const events::Region& region : operation.regions) {
-      if (region.space != events::Region::Space::kDevice)
-        watch(region.address, region.space == events::Region::Space::kHost);
-    }
-  }
-  if (operation.kind != events::NodeKind::kKernel) return;
-  // Only whole arguments: the padding of a struct is full of stale stack and heap addresses.
-  for (const auto [offset, size] : layout_of(operation.kernel).parameters) {
-    Address word = 0;
-    if (size != sizeof word || offset + size > operation.parameters.size()) continue;
-    std::memcpy(&word, operation.parameters.data() + offset, sizeof word);
-    watch(word, false);
-  }
+  for (const auto [address, is_certainly_memory] : candidates_in(operation)) watch(address, is_certainly_memory);
 }
 
 void check_watched_host_memory() {

@@ -1,13 +1,13 @@
 #include "recorder/kernels.h"
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <cstring>
 #include <span>
 #include <unordered_map>
 
 #include "recorder/driver.h"
+#include "recorder/driver_memory.h"
 #include "recorder/session.h"
 #include "recorder/thread_state.h"
 
@@ -22,17 +22,6 @@ struct Kernels {
 };
 
 constinit std::atomic<unsigned> unloads = 0;
-
-// One bit for each GiB of the address space, folded.
-constexpr unsigned kGranuleBits = 30;
-constexpr std::size_t kGranules = std::size_t{1} << 17;
-constinit std::array<std::atomic<std::uint64_t>, kGranules / 64> allocated_granules{};
-
-bool is_near_allocation(events::Address word) {
-  const std::uint64_t granule = (word >> kGranuleBits) % kGranules;
-  return word >= 4096 && (word >> 57U) == 0 &&
-         ((allocated_granules[granule / 64].load(std::memory_order_relaxed) >> (granule % 64)) & 1U) != 0;
-}
 
 void* owner_of(void* part) {
   const std::lock_guard lock(recorder_mutex());
@@ -116,8 +105,7 @@ const KernelLayout& layout_of(void* kernel) {
   return *layout;
 }
 
-const KernelLayout& layout_of(events::KernelId id) {
-  const std::lock_guard lock(recorder_mutex());
+const KernelLayout& locked::layout_of(events::KernelId id) {
   return *process_state<Kernels>().by_id[static_cast<std::size_t>(id)];
 }
 
@@ -145,6 +133,7 @@ void note_kernel_function(void* function, void* kernel) {
 
 std::string argument_bytes(const KernelLayout& layout, const KernelLaunch& launch) {
   std::string bytes;
+  if (!layout.parameters.empty()) bytes.reserve(layout.parameters.back().offset + layout.parameters.back().size);
   for_each_argument(layout, launch, [&bytes](std::size_t offset, std::span<const char> value) {
     bytes.resize(std::max(bytes.size(), offset + value.size()));
     std::ranges::copy(value, bytes.data() + offset);
@@ -163,15 +152,6 @@ void collect_address_words(const KernelLayout& layout, const KernelLaunch& launc
       if (is_near_allocation(word)) words.push_back({static_cast<std::uint32_t>(offset + at), word});
     }
   });
-}
-
-void note_allocated_range(events::Address address, std::uint64_t size) {
-  const std::uint64_t first = address >> kGranuleBits, last = (address + size) >> kGranuleBits;
-  for (std::uint64_t granule = first; granule <= last && granule - first < kGranules; ++granule) {
-    std::atomic<std::uint64_t>& bits = allocated_granules[granule % kGranules / 64];
-    const std::uint64_t bit = std::uint64_t{1} << (granule % 64);
-    if ((bits.load(std::memory_order_relaxed) & bit) == 0) bits |= bit;
-  }
 }
 
 }  // namespace graphlint::recorder

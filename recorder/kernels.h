@@ -25,7 +25,10 @@ struct KernelLaunch {
 
 // Only for a kernel that the driver has just accepted.
 const KernelLayout& layout_of(void* kernel);
+
+namespace locked {
 const KernelLayout& layout_of(events::KernelId id);
+}
 
 // After an unload, when the driver may hand the same handles out for other kernels.
 void forget_kernels();
@@ -40,6 +43,5 @@ std::string argument_bytes(const KernelLayout& layout, const KernelLaunch& launc
 // The aligned words that lie near memory that the program has allocated.
 void collect_address_words(const KernelLayout& layout, const KernelLaunch& launch,
                            std::vector<events::KernelLaunched::Word>& words);
-void note_allocated_range(events::Address address, std::uint64_t size);
 
 }  // namespace graphlint::recorder

@@ -32,14 +32,19 @@ class Lookup {
   template <class Find>
   const Value& get(Find find) {
     const Value* known = value_.load(std::memory_order_acquire);
-    if (known != nullptr) return *known;
+    return known != nullptr ? *known : compute(find);
+  }
+
+ private:
+  template <class Find>
+  [[gnu::cold, gnu::noinline]] const Value& compute(Find find) {
+    const Value* known = nullptr;
     const auto* found = new Value(find());
     if (value_.compare_exchange_strong(known, found)) return *found;
     delete found;
     return *known;
   }
 
- private:
   std::atomic<const Value*> value_ = nullptr;
 };
 

@@ -47,11 +47,17 @@ AddressRange NativeUnwinder::thread_stack() {
   return thread_stack_;
 }
 
-__attribute__((noinline)) std::span<const NativeFrame> NativeUnwinder::frames(AddressRange stop) {
+[[gnu::noinline]] std::span<const NativeFrame> NativeUnwinder::frames(AddressRange stop) {
   const auto base = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
+  if (!repeats(base)) find_frames(base, stop);
+  return {frames_.data(), frame_count_};
+}
+
+[[gnu::noinline]] void NativeUnwinder::find_frames(std::uintptr_t base, AddressRange stop) {
+  recognised_at_ = 0;
   // A coroutine's or a signal handler's stack has no known end, so reading ahead in it is not safe.
   const bool bounded = thread_stack_.contains(base) || thread_stack().contains(base);
-  if (bounded && recognise(base)) return {frames_.data(), frame_count_};
+  if (bounded && recognise(base)) return;
   frame_count_ = hash_ = 0;
   for (const NativeFrame frame : unwind(stop, kMaxFrames)) {
     if (frame_count_ == 0 && frame.slot <= base) continue;
@@ -59,7 +65,12 @@ __attribute__((noinline)) std::span<const NativeFrame> NativeUnwinder::frames(Ad
     hash_ = mix_hash(hash_, frame.return_address) | 1U;
   }
   if (bounded) remember(base);
-  return {frames_.data(), frame_count_};
+}
+
+// A loop makes the same call again and again, and this touches less memory than the trie.
+bool NativeUnwinder::repeats(std::uintptr_t base) const {
+  const auto is_intact = [](NativeFrame frame) { return stack_word(frame.slot) == frame.return_address; };
+  return base == recognised_at_ && std::ranges::all_of(std::span(frames_.data(), frame_count_), is_intact);
 }
 
 bool NativeUnwinder::recognise(std::uintptr_t base) {
@@ -85,6 +96,7 @@ bool NativeUnwinder::recognise(std::uintptr_t base) {
   }
   frame_count_ = count;
   hash_ = parent->hash;
+  recognised_at_ = base;
   return true;
 }
 

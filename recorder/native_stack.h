@@ -46,6 +46,8 @@ class NativeUnwinder {
     std::uint64_t hash = 0;  // of the whole stack; set only in its last step
   };
 
+  [[nodiscard]] bool repeats(std::uintptr_t base) const;
+  void find_frames(std::uintptr_t base, AddressRange stop);
   bool recognise(std::uintptr_t base);
   void remember(std::uintptr_t base);
 
@@ -53,6 +55,7 @@ class NativeUnwinder {
   std::array<NativeFrame, kMaxFrames> frames_{};
   std::size_t frame_count_ = 0;
   std::uint64_t hash_ = 0;
+  std::uintptr_t recognised_at_ = 0;  // the base of frames_, if they came from the trie
   AddressRange thread_stack_;
 };
 

@@ -4,6 +4,7 @@
 
 #include "recorder/adapters/nvtx.h"
 #include "recorder/driver.h"
+#include "recorder/driver_memory.h"
 #include "recorder/host_memory.h"
 #include "recorder/session.h"
 

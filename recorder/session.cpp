@@ -114,7 +114,7 @@ __attribute__((constructor)) void configure() {
   errno = saved_errno;
 }
 
-void open_log() {
+[[gnu::cold, gnu::noinline]] void open_log() {
   const std::lock_guard lock(mutex);
   if (phase != Phase::kWaiting) return;
   Log& log = process_state<Log>();

@@ -14,6 +14,11 @@ namespace graphlint::recorder {
 // because their own locks can be held on the way into a hook.
 std::mutex& recorder_mutex();
 
+template <class State>
+[[gnu::cold, gnu::noinline]] State* make_state() {
+  return new State();
+}
+
 // State that lives as long as the recording. It is never destroyed, since programs call CUDA from exit handlers,
 // and a forked child starts afresh, since its ids belong to another log. Use it under the recorder's mutex.
 unsigned process_generation();
@@ -22,7 +27,7 @@ State& process_state() {
   static State* state = nullptr;
   static unsigned generation = 0;
   if (state == nullptr || generation != process_generation()) {
-    state = new State();
+    state = make_state<State>();
     generation = process_generation();
   }
   return *state;

@@ -55,7 +55,8 @@ events::FrameId intern_frame(Tables& tables, const events::FrameDefined& frame) 
   return entry->second;
 }
 
-StackId define_stack(std::uint64_t hash, std::span<const NativeFrame> native, StackId waiter) {
+[[gnu::cold, gnu::noinline]] StackId define_stack(std::uint64_t hash, std::span<const NativeFrame> native,
+                                                  StackId waiter) {
   log_new_code();
   events::RawStackDefined stack{.waiter = waiter};
   for (const NativeFrame& frame : native) {

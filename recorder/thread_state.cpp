@@ -30,7 +30,7 @@ bool has_autograd_name() {
   return prctl(PR_GET_NAME, name.data()) == 0 && std::string_view(name.data()).starts_with("pt_autograd");
 }
 
-ThreadState& start_thread() {
+[[gnu::cold, gnu::noinline]] ThreadState& start_thread() {
   static const pthread_key_t key = [] {
     pthread_key_t made{};
     pthread_key_create(&made, on_thread_exit);

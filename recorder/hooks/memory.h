@@ -5,6 +5,7 @@
 #include "recorder/adapters/frameworks.h"
 #include "recorder/captures.h"
 #include "recorder/driver_call.h"
+#include "recorder/driver_memory.h"
 #include "recorder/heap_watch.h"
 #include "recorder/operations.h"
 #include "recorder/thread_state.h"
@@ -15,9 +16,7 @@ using Role = events::CallRole;
 using events::MemoryKind;
 
 inline void log_allocation(DriverCall& call, MemoryKind kind, events::Address address, size_t size) {
-  if (address == 0 || size == 0) return;
-  note_allocated_range(address, size);
-  log(events::Allocated{call.site(), kind, address, size});
+  if (address != 0 && size != 0) log_allocated({call.site(), kind, address, size});
 }
 
 template <MemoryKind kKind, class... Rest>
@@ -93,7 +92,7 @@ inline CUresult find_global(CUdeviceptr* address, size_t* size, void* module, co
 // Freeing plain device or pinned memory waits for the device.
 inline CUresult free_and_wait(CUdeviceptr address) {
   DriverCall call(Role::kRelease);
-  if (call.is_recorded() && address != 0) log(events::Released{call.site(), MemoryKind::kDevice, address});
+  if (call.is_recorded() && address != 0) log_released({call.site(), MemoryKind::kDevice, address});
   if (call.forward(address) && address != 0) log(events::Synchronized{.context = this_thread().context});
   return call.finish();
 }
@@ -101,7 +100,7 @@ inline CUresult free_and_wait(CUdeviceptr address) {
 template <MemoryKind kKind, class... Size>
 CUresult release(CUdeviceptr address, Size... size) {
   DriverCall call(Role::kRelease);
-  if (call.is_recorded()) log(events::Released{call.site(), kKind, address, size...});
+  if (call.is_recorded()) log_released({call.site(), kKind, address, size...});
   call.forward(address, size...);
   return call.finish();
 }
@@ -110,8 +109,7 @@ inline CUresult free_in_stream(CUdeviceptr address, CUstream stream) {
   DriverCall call(Role::kRelease);
   CUstream target = call.on(stream);
   const bool captured = call.is_recorded() && capture_of(target);
-  if (call.is_recorded() && !captured)
-    log(events::Released{call.site(), MemoryKind::kDevice, address, 0, handle_of(target)});
+  if (call.is_recorded() && !captured) log_released({call.site(), MemoryKind::kDevice, address, 0, handle_of(target)});
   if (call.forward(address, stream) && captured) {
     if (const auto capture = capture_of(target))
       log_captured_nodes(call.site(), *capture, range_operation(NodeKind::kFree, address));
