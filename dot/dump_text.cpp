@@ -26,6 +26,13 @@ bool is_in_word(char letter) {
   return std::isalnum(byte) != 0 || letter == '_' || letter == '.' || byte >= 0x80;
 }
 
+// A name or a number. cgraph splits any other word, such as 1a or 1.2.3, into tokens that nothing here has counted.
+bool is_one_token(std::string_view word) {
+  const auto points = std::ranges::count(word, '.');
+  if (word.find_first_not_of("0123456789.") == std::string_view::npos) return points <= 1;
+  return points == 0 && std::isdigit(static_cast<unsigned char>(word.front())) == 0;
+}
+
 // The length of the comment that the text begins with; npos if it has no end.
 std::size_t comment_length(std::string_view text) {
   if (text.starts_with("//") || text.starts_with('#')) return std::min(text.find('\n'), text.size());
@@ -89,6 +96,8 @@ class Screen {
   void take_word() {
     const auto length = static_cast<std::size_t>(std::ranges::find_if_not(rest_, is_in_word) - rest_.begin());
     if (length > kLongestWord) refuse("a name is longer than the limit of 1,024 bytes");
+    if (!is_one_token(rest_.substr(0, length)))
+      refuse(fmt::format("it is not valid DOT: {:.80} is neither a name nor a number", rest_.substr(0, length)));
     screened_ += rest_.substr(0, length);
     note_name(length);
   }
@@ -161,7 +170,7 @@ bool DumpText::begins_like_dot() const {
   return model::is_any(word, {"digraph", "graph", "strict"});
 }
 
-OwnedGraph DumpText::parse(const GraphvizSession& session) const {
+OwnedGraph DumpText::parse(const GraphvizSession& /*session*/) const {
   if (text_.size() > kLargestDump) throw Error(fmt::format("{} is larger than the limit of 128 MiB for a dump", name_));
   if (!begins_like_dot()) refuse(1, "it is no CUDA graph dump: it does not begin with \"digraph\"");
   std::string screened = Screen(*this, without_byte_order_mark(text_)).run();
@@ -171,13 +180,13 @@ OwnedGraph DumpText::parse(const GraphvizSession& session) const {
   if (graph && agerrors() == 0) return graph;
 
   constexpr std::string_view kBeforeLine = "in line ";
-  std::string_view message = session.messages();
-  message.remove_prefix(std::min(message.size(), message.find("syntax error")));
+  const std::string message = last_error();
+  const std::size_t at = message.find(kBeforeLine);
+  if (at == std::string::npos) throw Error(name_ + ": it is not valid DOT");
   std::size_t line = 1;
-  if (const std::size_t at = message.find(kBeforeLine); at != std::string_view::npos)
-    std::from_chars(message.data() + at + kBeforeLine.size(), message.data() + message.size(), line);
-  message.remove_prefix(std::min(message.size(), message.find(" near ")));
-  refuse(line, fmt::format("it is not valid DOT: syntax error{}", message.substr(0, message.find('\n'))));
+  std::from_chars(message.data() + at + kBeforeLine.size(), message.data() + message.size(), line);
+  refuse(line, fmt::format("it is not valid DOT: syntax error{:.80}",
+                           message.substr(std::min(message.size(), message.find(" near ")))));
 }
 
 void DumpText::refuse(std::size_t line, std::string_view cause) const {

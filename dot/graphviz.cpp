@@ -1,25 +1,24 @@
 #include "dot/graphviz.h"
 
+#include <cstdlib>
+
 namespace graphlint::dot {
 namespace {
 
 std::mutex library_mutex;
-std::string library_messages;
-
-// The parameter's constness differs between versions.
-template <class Text>
-int keep_message(Text text) {
-  constexpr std::size_t kEnough = 4096;
-  if (library_messages.size() < kEnough) library_messages += text;
-  return 0;
-}
 
 }  // namespace
 
-GraphvizSession::GraphvizSession() : lock_(library_mutex), messages_(library_messages) {
-  messages_.clear();
-  agseterrf(keep_message);
+GraphvizSession::GraphvizSession() : lock_(library_mutex) {
+  // This has cgraph store its messages. Handing them to agseterrf's callback crashes 2.43 on one of over 1 KiB.
+  agseterr(AGMAX);
   agreseterrors();
+}
+
+std::string last_error() {
+  const std::unique_ptr<char, decltype(&std::free)> message(agerrors() != 0 ? aglasterr() : nullptr, std::free);
+  const std::string_view text = message ? message.get() : "";
+  return std::string(text.substr(0, text.find('\n')));
 }
 
 std::string_view attribute(void* object, const char* name) {

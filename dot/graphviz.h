@@ -20,13 +20,12 @@ class GraphvizSession {
  public:
   GraphvizSession();
 
-  // What the library has said during this session.
-  [[nodiscard]] const std::string& messages() const { return messages_; }
-
  private:
   std::lock_guard<std::mutex> lock_;
-  std::string& messages_;
 };
+
+// The first line of this session's last error. Empty if there was none, or cgraph had no temporary file to keep it in.
+std::string last_error();
 
 // Older versions take `char*` for text that they never change.
 inline char* c_text(const char* text) { return const_cast<char*>(text); }

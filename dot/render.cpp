@@ -213,14 +213,13 @@ std::string render(const Diagram& diagram, Format format) {
   if (format == Format::kPng && !has_font()) throw Error(kNoPng);
   GVC_t* context = context_for(format);
   const OwnedGraph graph = to_cgraph(diagram);
-  if (gvLayout(context, graph.get(), "dot") != 0)
-    throw Error("Graphviz could not lay out the graph: " + session.messages());
+  if (gvLayout(context, graph.get(), "dot") != 0) throw Error("Graphviz could not lay out the graph: " + last_error());
   std::string picture = written_by([&](std::FILE* out) {
     return gvRender(context, graph.get(), format == Format::kPng ? "png:cairo" : "svg", out);
   });
   gvFreeLayout(context, graph.get());
   if (picture.empty())
-    throw Error(format == Format::kPng ? kNoPng : "Graphviz could not draw the graph: " + session.messages());
+    throw Error(format == Format::kPng ? kNoPng : "Graphviz could not draw the graph: " + last_error());
   return picture;
 }
 

@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include "dot/graphviz.h"
 #include "tests/dot/dump_writer.h"
 #include "tests/support/files.h"
 #include "trace/error.h"
@@ -172,6 +173,25 @@ TEST_CASE("dumps can be checked from several threads") {
   };
   auto other = std::async(std::launch::async, count_nodes);
   CHECK(count_nodes() + other.get() == 700);
+}
+
+TEST_CASE("a word that cgraph would quote in a long message is refused in a short one") {
+  CHECK(refusal_of("digraph {\n" + std::string(999, '1') + "a }") ==
+        "in.dot:2: it is not valid DOT: " + std::string(80, '1') + " is neither a name nor a number");
+  CHECK(contains(refusal_of("digraph { 1.2.3 }"), "neither a name nor a number"));
+  CHECK(refusal_of("digraph a\n" + std::string(1024, 'w') + " {}") ==
+        "in.dot:2: it is not valid DOT: syntax error near '" + std::string(73, 'w'));
+}
+
+TEST_CASE("a message of any length from Graphviz is kept, and is not the next session's") {
+  const std::string message(5000, 'm');
+  {
+    const dot::GraphvizSession session;
+    agerr(AGERR, "%s\n", message.c_str());
+    CHECK(dot::last_error() == message);
+  }
+  const dot::GraphvizSession session;
+  CHECK(dot::last_error().empty());
 }
 
 }  // namespace
