@@ -64,9 +64,20 @@ std::vector<Cell> take_cells(std::string_view& rest, int depth) {
 }
 
 // A label's keys and values, in order. A copy names "ptr" and "pitch" twice: for its source, then its destination.
+// They point into the label's text, since one key can have any number of values.
 class Rows {
  public:
-  void add(std::string key, std::string_view value) { entries.emplace_back(std::move(key), value); }
+  struct Entry {
+    std::string_view key, value;
+    std::string_view field{};  // within a key that has several, and then named as in "Extent.Width"
+
+    [[nodiscard]] bool is_named(std::string_view name) const {
+      const std::size_t point = std::min(name.find('.'), name.size());
+      return key == name.substr(0, point) && field == name.substr(std::min(point + 1, name.size()));
+    }
+  };
+
+  void add(std::string_view key, std::string_view value) { entries.push_back({key, value}); }
 
   void add(const Cell& row) {
     const std::span<const Cell> cells = row.cells;
@@ -75,7 +86,7 @@ class Rows {
       for (const Cell& value : cells.subspan(1)) add(cells[0].text, value.text);
     } else if (cells[0].is_text()) {
       for (const Cell& pair : cells.back().cells) {
-        if (pair.cells.size() == 2) add(cells[0].text + "." + pair.cells[0].text, pair.cells[1].text);
+        if (pair.cells.size() == 2) entries.push_back({cells[0].text, pair.cells[1].text, pair.cells[0].text});
       }
     } else if (cells.size() >= 2 && std::ranges::all_of(cells, &Cell::is_list)) {
       for (const Cell& title : cells.size() > 2 ? std::span(cells[0].cells) : std::span<const Cell>())
@@ -87,7 +98,9 @@ class Rows {
     }
   }
 
-  [[nodiscard]] bool has(std::string_view key) const { return std::ranges::count(entries, key, &Entry::first) != 0; }
+  [[nodiscard]] bool has(std::string_view key) const {
+    return std::ranges::any_of(entries, [key](const Entry& entry) { return entry.is_named(key); });
+  }
 
   [[nodiscard]] std::string_view first(std::string_view key) const { return find(entries.begin(), entries.end(), key); }
   [[nodiscard]] std::string_view last(std::string_view key) const {
@@ -95,14 +108,13 @@ class Rows {
   }
   [[nodiscard]] std::uint64_t number(std::string_view key) const { return number_in(first(key)); }
 
-  using Entry = std::pair<std::string, std::string>;
   std::vector<Entry> entries;
 
  private:
   template <class Iterator>
   static std::string_view find(Iterator begin, Iterator end, std::string_view key) {
-    const auto entry = std::ranges::find(begin, end, key, &Entry::first);
-    return entry != end ? std::string_view(entry->second) : std::string_view();
+    const auto entry = std::find_if(begin, end, [key](const Entry& next) { return next.is_named(key); });
+    return entry != end ? entry->value : std::string_view();
   }
 };
 
@@ -190,8 +202,8 @@ void read_conditional(const Rows& rows, DumpedNode& node) {
   node.value = static_cast<std::uint64_t>(type == "WHILE"    ? ConditionalKind::kWhile
                                           : type == "SWITCH" ? ConditionalKind::kSwitch
                                                              : ConditionalKind::kIf);
-  for (const auto& [key, value] : rows.entries) {
-    if (is_graph_name(value)) node.graphs.push_back(value);
+  for (const Rows::Entry& entry : rows.entries) {
+    if (is_graph_name(entry.value)) node.graphs.emplace_back(entry.value);
   }
 }
 
@@ -231,9 +243,10 @@ std::optional<DumpedNode> read_lines(std::string_view label, bool is_kernel) {
   for (const std::string_view line : std::span(lines).subspan(2)) {
     if (const auto pair = split(line.substr(line.empty() ? 0 : 1), ','); line.starts_with('(') && pair.size() == 2) {
       rows.add(kind == NodeKind::kCopy ? "kind" : "value", pair[0]);
-      rows.add(kind == NodeKind::kCopy ? "Extent.Width" : "width", pair[1]);
+      rows.entries.push_back(kind == NodeKind::kCopy ? Rows::Entry{"Extent", pair[1], "Width"}
+                                                     : Rows::Entry{"width", pair[1]});
     } else if (const auto entry = split(line, ':'); entry.size() == 2) {
-      rows.add(std::string(entry[0]), entry[1]);
+      rows.add(entry[0], entry[1]);
     }
   }
   rows.add("ID", lines[1]);

@@ -194,5 +194,11 @@ TEST_CASE("a message of any length from Graphviz is kept, and is not the next se
   CHECK(dot::last_error().empty());
 }
 
+TEST_CASE("a long key with many values is not copied for each") {
+  const std::string key(100'000, 'k');  // copies would take 10 GB
+  const std::string row = "| {" + key + std::string(100'000, '|') + "} ";
+  CHECK(check(replaced(recorded("missing_edge_bug_verbose"), "| {kind", row + "| {kind")).findings.size() == 1);
+}
+
 }  // namespace
 }  // namespace graphlint::test
