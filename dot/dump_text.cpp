@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
 #include <cctype>
 #include <charconv>
 #include <cstring>
@@ -90,7 +91,22 @@ class Screen {
   void note_name(std::size_t length) {
     if (!in_attributes_ && ++mentions_ > kMostMentions)
       refuse("it names nodes more often than the limit of 1,000,000 times");
+    if (previous_ == "=" && !(in_attributes_ && has_one_owner_)) longest_shared_ = std::max(longest_shared_, length);
+    require_room_for_shared_values();
     note_token(length);
+  }
+
+  // A default, or a value on a chain of edges, is written once but read again for everything that has it.
+  void require_room_for_shared_values() const {
+    if (longest_shared_ * (mentions_ + clusters_) > kLargestDump)
+      refuse("with its shared attributes written out, it is larger than the limit of 128 MiB");
+  }
+
+  // Before a list of attributes.
+  [[nodiscard]] bool follows_one_node_or_edge() const {
+    const auto is_keyword = [this](const char* keyword) { return boost::algorithm::iequals(previous_, keyword); };
+    const bool is_name = previous_.starts_with('"') || is_in_word(previous_.front());
+    return is_name && !in_chain_ && !is_keyword("node") && !is_keyword("edge") && !is_keyword("graph");
   }
 
   void take_word() {
@@ -139,11 +155,15 @@ class Screen {
       refuse(fmt::format("it is no CUDA graph dump: byte {:#04x} is out of place", static_cast<unsigned char>(next)));
     if (next == '{' && ++depth_ > 2) refuse("it is no CUDA graph dump: its clusters are nested");
     if (next == '{' && ++clusters_ > kMostClusters) refuse("it has more than the limit of 100,000 clusters");
+    require_room_for_shared_values();
+    if (next == '[' && previous_ != "]") has_one_owner_ = follows_one_node_or_edge();
     if (next == '}') is_closed_ = --depth_ <= 0;
     if (next == '[' || next == ']') in_attributes_ = next == '[';
     if (next == '=' && attributes_.insert(previous_).second && attributes_.size() > kMostAttributes)
       refuse("it has more than the limit of 32 kinds of attribute");
+    const bool was_in_edge = in_edge_;
     in_edge_ = is_arrow || (in_edge_ && !model::contains(";[}", rest_.substr(0, 1)));
+    in_chain_ = in_edge_ && (in_chain_ || (is_arrow && was_in_edge));
     screened_ += rest_.substr(0, is_arrow ? 2 : 1);
     note_token(is_arrow ? 2 : 1);
   }
@@ -152,9 +172,9 @@ class Screen {
   std::string_view rest_, previous_;
   std::string screened_;
   std::set<std::string_view> attributes_;
-  std::size_t line_ = 1, mentions_ = 0, clusters_ = 0;
+  std::size_t line_ = 1, mentions_ = 0, clusters_ = 0, longest_shared_ = 0;
   int depth_ = 0;
-  bool in_attributes_ = false, in_edge_ = false, is_closed_ = false;
+  bool in_attributes_ = false, has_one_owner_ = false, in_edge_ = false, in_chain_ = false, is_closed_ = false;
 };
 
 }  // namespace

@@ -200,5 +200,20 @@ TEST_CASE("a long key with many values is not copied for each") {
   CHECK(check(replaced(recorded("missing_edge_bug_verbose"), "| {kind", row + "| {kind")).findings.size() == 1);
 }
 
+TEST_CASE("a value that many nodes, edges or clusters share counts towards the size limit for each") {
+  const std::string list = "[label=\"0\n" + std::string(500'000, 'k') + "\"]";
+  std::string nodes, chain = "n", clusters;
+  for (int at = 0; at < 300; ++at) {
+    nodes += fmt::format(" n{}", at);
+    chain += fmt::format("->n{}", at);
+    clusters += " {}";
+  }
+  const auto dump_of = [](const std::string& body) { return "digraph { subgraph c { label=graph_1 " + body + "} }"; };
+  for (const std::string& text : {dump_of("node" + list + nodes), dump_of("NODE [shape=box]" + list + nodes),
+                                  dump_of(chain + list), "digraph { graph" + list + clusters + "}"})
+    CHECK(contains(refusal_of(text), "shared attributes written out"));
+  CHECK(check(dump_of("node [label=\"0\nEMPTY\"] own" + list + nodes)).processes[0].nodes == 301);
+}
+
 }  // namespace
 }  // namespace graphlint::test
