@@ -9,6 +9,7 @@
 #include <cstring>
 #include <set>
 
+#include "dot/foreign_text.h"
 #include "model/text_match.h"
 #include "trace/error.h"
 
@@ -17,10 +18,6 @@ namespace {
 
 constexpr std::size_t kMostMentions = 1'000'000, kMostClusters = 100'000, kMostAttributes = 32;
 constexpr std::size_t kLongestWord = 1024, kLongestLabel = 1 << 20;
-
-std::string_view without_byte_order_mark(std::string_view text) {
-  return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
-}
 
 bool is_in_word(char letter) {
   const auto byte = static_cast<unsigned char>(letter);
@@ -180,7 +177,7 @@ class Screen {
 }  // namespace
 
 bool DumpText::begins_like_dot() const {
-  std::string_view rest = without_byte_order_mark(text_);
+  std::string_view rest = without_byte_order_marks(text_);
   while (!rest.empty()) {
     const std::size_t length = std::isspace(static_cast<unsigned char>(rest.front())) != 0 ? 1 : comment_length(rest);
     if (length == 0) break;
@@ -193,7 +190,7 @@ bool DumpText::begins_like_dot() const {
 OwnedGraph DumpText::parse(const GraphvizSession& /*session*/) const {
   if (text_.size() > kLargestDump) throw Error(fmt::format("{} is larger than the limit of 128 MiB for a dump", name_));
   if (!begins_like_dot()) refuse(1, "it is no CUDA graph dump: it does not begin with \"digraph\"");
-  std::string screened = Screen(*this, without_byte_order_mark(text_)).run();
+  std::string screened = Screen(*this, without_byte_order_marks(text_)).run();
   screened.erase(screened.rfind('}') + 1);
   agreadline(1);
   OwnedGraph graph(agmemread(screened.c_str()));

@@ -6,26 +6,19 @@
 #include <boost/locale/utf.hpp>
 #include <iterator>
 
+#include "dot/foreign_text.h"
+
 namespace graphlint::dot {
 namespace {
 
 using Utf8 = boost::locale::utf::utf_traits<char>;
 
-// XML refuses most of these, and the rest reorder the text around them.
-bool is_unprintable(char32_t letter) {
-  return (letter < 0x20 && letter != '\n') || (letter >= 0x7F && letter < 0xA0) ||
-         (letter >= 0x2028 && letter <= 0x202E) || (letter >= 0x2066 && letter <= 0x2069) || letter == 0xFFFE ||
-         letter == 0xFFFF || letter > 0x10FFFF;
-}
-
 std::u32string letters_of(std::string_view text, std::size_t most) {
   std::u32string letters;
-  for (const char *next = text.data(), *end = next + text.size(); next != end;) {
+  while (!text.empty()) {
     if (letters.size() == most) return letters + U'…';
-    const char* begin = next;
-    const char32_t letter = Utf8::decode(next, end);
-    if (letter > 0x10FFFF) next = begin + 1;
-    letters += is_unprintable(letter) ? U'\uFFFD' : letter;
+    const char32_t letter = take_character(text).code;
+    letters += letter != '\n' && is_unprintable(letter) ? kReplacementCharacter.code : letter;
   }
   return letters;
 }

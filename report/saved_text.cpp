@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "dot/foreign_text.h"
 #include "report/escape.h"
 #include "trace/error.h"
 
@@ -11,17 +12,6 @@ namespace graphlint::report {
 namespace {
 
 constexpr std::size_t kLargestFile = 16 << 20;
-constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-
-std::string with_unix_line_breaks(std::string_view text) {
-  std::string converted;
-  char previous = '\0';
-  for (const char letter : text) {
-    if (letter != '\n' || previous != '\r') converted += letter == '\r' ? '\n' : letter;
-    previous = letter;
-  }
-  return converted;
-}
 
 }  // namespace
 
@@ -30,8 +20,7 @@ std::string read_saved_text(const trace::Path& path) {
   if (bytes.size() > kLargestFile) throw Error(path.string() + " is larger than the limit of 16 MiB");
   if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff") || bytes.find('\0') != std::string::npos)
     throw Error(path.string() + " is UTF-16 or not text at all; save it as UTF-8");
-  std::string text = with_unix_line_breaks(bytes);
-  while (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
+  std::string text = dot::with_unix_line_breaks(dot::without_byte_order_marks(bytes));
   if (const std::string valid = valid_utf8(text); valid != text) {
     const auto line = std::count(text.begin(), std::ranges::mismatch(text, valid).in1, '\n') + 1;
     throw Error(fmt::format("{}:{}: this line is not UTF-8; save the file as UTF-8", path.string(), line));

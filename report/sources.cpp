@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "dot/foreign_text.h"
 #include "trace/error.h"
 
 namespace graphlint::report {
@@ -21,8 +22,7 @@ std::optional<Path> path_below(const Path& folder, const Path& path) {
 }
 
 std::vector<std::string> split_lines(std::string_view text) {
-  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  text = dot::without_byte_order_marks(text);
   std::vector<std::string> lines;
   while (!text.empty()) {
     const std::string_view line = text.substr(0, text.find('\n'));

@@ -127,5 +127,12 @@ TEST_CASE("hostile text stays text in a label and in a tooltip") {
   CHECK_MESSAGE(contains(svg, "xlink:title=\"" + shown + "\\\""), svg);
 }
 
+TEST_CASE("marks that reorder text reach no picture") {
+  const std::string name = "a\xe2\x80\x8fx\xd8\x9cy";
+  const std::string text = render({.boxes = {{Look::kKernel, {{name}}}}}, dot::Format::kDot);
+  CHECK(contains(text, ">a\uFFFDx\uFFFDy<"));
+  CHECK(contains(text, "tooltip=a\uFFFDx\uFFFDy"));
+}
+
 }  // namespace
 }  // namespace graphlint::test
