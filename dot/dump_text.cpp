@@ -19,6 +19,17 @@ namespace {
 constexpr std::size_t kMostMentions = 1'000'000, kMostClusters = 100'000, kMostAttributes = 32;
 constexpr std::size_t kLongestWord = 1024, kLongestLabel = 1 << 20;
 
+// By its byte-order mark, or else by the zero half of its first character.
+bool is_utf16(std::string_view text) {
+  return model::starts_with_any(text, {"\xff\xfe", "\xfe\xff"}) ||
+         text.substr(0, 2).find('\0') != std::string_view::npos;
+}
+
+std::string ascii_in(std::string text) {
+  std::erase_if(text, [](unsigned char byte) { return byte == 0 || byte >= 0x80; });
+  return text;
+}
+
 bool is_in_word(char letter) {
   const auto byte = static_cast<unsigned char>(letter);
   return std::isalnum(byte) != 0 || letter == '_' || letter == '.' || byte >= 0x80;
@@ -127,7 +138,6 @@ class Screen {
       }
       const bool is_escaped = rest_[at] == '\\' && at + 1 < rest_.size();
       if (is_escaped) ++at;
-      if (rest_.substr(at).starts_with("\r\n")) ++at;
       if (rest_[at] == '\0') refuse("it holds a zero byte, so it is no text");
       if (rest_[at] == '\n') {
         ++lines;
@@ -176,8 +186,14 @@ class Screen {
 
 }  // namespace
 
+DumpText::DumpText(std::string_view bytes, std::string name) : name_(std::move(name)) {
+  if (bytes.size() > kLargestDump) throw Error(fmt::format("{} is larger than the limit of 128 MiB for a dump", name_));
+  text_ = with_unix_line_breaks(without_byte_order_marks(bytes));
+}
+
 bool DumpText::begins_like_dot() const {
-  std::string_view rest = without_byte_order_marks(text_);
+  const std::string narrowed = is_utf16(text_) ? ascii_in(text_) : "";
+  std::string_view rest = is_utf16(text_) ? narrowed : text_;
   while (!rest.empty()) {
     const std::size_t length = std::isspace(static_cast<unsigned char>(rest.front())) != 0 ? 1 : comment_length(rest);
     if (length == 0) break;
@@ -188,9 +204,9 @@ bool DumpText::begins_like_dot() const {
 }
 
 OwnedGraph DumpText::parse(const GraphvizSession& /*session*/) const {
-  if (text_.size() > kLargestDump) throw Error(fmt::format("{} is larger than the limit of 128 MiB for a dump", name_));
+  if (is_utf16(text_)) throw Error(name_ + " is UTF-16; save it as UTF-8");
   if (!begins_like_dot()) refuse(1, "it is no CUDA graph dump: it does not begin with \"digraph\"");
-  std::string screened = Screen(*this, without_byte_order_marks(text_)).run();
+  std::string screened = Screen(*this, text_).run();
   screened.erase(screened.rfind('}') + 1);
   agreadline(1);
   OwnedGraph graph(agmemread(screened.c_str()));
@@ -220,7 +236,7 @@ void DumpText::refuse_at(std::string_view identifier, std::string_view cause) co
   std::size_t at = text_.find(identifier);
   for (int tries = 0; at != std::string_view::npos && !is_whole(at) && tries < kMostTries; ++tries)
     at = text_.find(identifier, at + 1);
-  const std::string_view before = text_.substr(0, at == std::string_view::npos ? 0 : at);
+  const std::string_view before = std::string_view(text_).substr(0, at == std::string_view::npos ? 0 : at);
   refuse(static_cast<std::size_t>(std::ranges::count(before, '\n')) + 1, cause);
 }
 

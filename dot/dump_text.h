@@ -14,8 +14,9 @@ constexpr std::size_t kLargestDump = 128 << 20;
 
 class DumpText {
  public:
-  DumpText(std::string_view text, std::string name) : text_(text), name_(std::move(name)) {}
+  DumpText(std::string_view bytes, std::string name);
 
+  // In UTF-16 too, so that such a dump is refused as one.
   [[nodiscard]] bool begins_like_dot() const;
 
   // Line breaks in labels come back as the two characters \n.
@@ -27,7 +28,7 @@ class DumpText {
   [[noreturn]] void refuse_at(std::string_view identifier, std::string_view cause) const;
 
  private:
-  std::string_view text_;
+  std::string text_;  // with \n line breaks
   std::string name_;
 };
 

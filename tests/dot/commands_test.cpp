@@ -96,5 +96,15 @@ TEST_CASE("pictures of real traces show the fault, or say how to pick another gr
   CHECK(contains(llama.err, "Drew 1 of 4 graphs"));
 }
 
+TEST_CASE("a dump in UTF-16 is refused as one, in a folder too") {
+  const Scratch scratch;
+  for (const std::string encoding : {"UTF-16", "UTF-16LE", "UTF-16BE"}) {
+    const Outcome outcome =
+        scratch.shell("iconv -t " + encoding + " " + dump("nested_plain") + " >a.dot; graphlint check .");
+    CHECK(outcome.exit_code == 2);
+    CHECK(outcome.err == "graphlint: ./a.dot is UTF-16; save it as UTF-8\n");
+  }
+}
+
 }  // namespace
 }  // namespace graphlint::test

@@ -113,8 +113,9 @@ TEST_CASE("an address that is handed out again is another allocation") {
 
 TEST_CASE("line endings, a byte-order mark, comments and unknown rows change nothing") {
   const std::string clean = recorded("missing_edge_bug_verbose");
-  for (const std::string& text : {replaced(clean, "\n", "\r\n"), "\xEF\xBB\xBF" + clean, "/* \" */ // {\n" + clean,
-                                  replaced(clean, "| {kind", "| {new | row} | {{a | b} | {1 | 2}} | odd | {kind")}) {
+  for (const std::string& text :
+       {replaced(clean, "\n", "\r\n"), replaced("// note\n" + clean, "\n", "\r"), "\xEF\xBB\xBF" + clean,
+        "/* \" */ // {\n" + clean, replaced(clean, "| {kind", "| {new | row} | {{a | b} | {1 | 2}} | odd | {kind")}) {
     const auto analysis = check(text);
     CHECK(kinds_in(analysis) == std::vector{Kind::kMemset, Kind::kCopy, Kind::kKernel});
     CHECK(analysis.findings.size() == 1);
@@ -213,6 +214,12 @@ TEST_CASE("a value that many nodes, edges or clusters share counts towards the s
                                   dump_of(chain + list), "digraph { graph" + list + clusters + "}"})
     CHECK(contains(refusal_of(text), "shared attributes written out"));
   CHECK(check(dump_of("node [label=\"0\nEMPTY\"] own" + list + nodes)).processes[0].nodes == 301);
+}
+
+TEST_CASE("a dump whose lines end in CR alone keeps its kinds and its line numbers") {
+  const std::string plain = recorded("captured_kinds_plain");
+  CHECK(kinds_in(check(replaced(plain, "\n", "\r"))) == kinds_in(check(plain)));
+  CHECK(refusal_of("digraph {\r\r= }").starts_with("in.dot:3: "));
 }
 
 }  // namespace
