@@ -6,10 +6,12 @@
 #include <map>
 #include <unordered_map>
 
+#include "analyzers/describe.h"
 #include "analyzers/rule.h"
 #include "dot/dump_label.h"
 #include "dot/dump_text.h"
 #include "dot/picture_file.h"
+#include "model/topology.h"
 #include "trace/error.h"
 
 namespace graphlint::dot {
@@ -206,6 +208,12 @@ std::set<std::string> blind_spots_of(const Dump& dump) {
   if (dump.lacks_addresses)
     blind_spots.insert("a plain dump has no addresses to check; write it with cudaGraphDebugDotFlagsVerbose");
   if (dump.has_unknown_nodes) blind_spots.insert("the dump has a kind of node that graphlint does not know");
+  for (const auto& graph : dump.graphs) {
+    if (model::Topology(*graph).has_cycle()) {
+      blind_spots.insert(fmt::format("the order of nodes in {}: its edges form a cycle, which CUDA cannot instantiate",
+                                     analyzers::name_of(*graph->info)));
+    }
+  }
   return blind_spots;
 }
 

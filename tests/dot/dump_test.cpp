@@ -222,5 +222,18 @@ TEST_CASE("a dump whose lines end in CR alone keeps its kinds and its line numbe
   CHECK(refusal_of("digraph {\r\r= }").starts_with("in.dot:3: "));
 }
 
+TEST_CASE("a cycle, which keeps the order rules from running, is a blind spot") {
+  const std::string said =
+      "the order of nodes in graph 1 (graph_1): its edges form a cycle, which CUDA cannot instantiate";
+  DumpWriter dump;
+  dump.memset(0x1000);
+  dump.memset(0x1000);
+  CHECK_FALSE(dump.check().blind_spots.contains(said));
+  dump.kernel("b", {dump.kernel("a", {3})});
+  CHECK(dump.check().blind_spots.contains(said));
+  const std::string child = "subgraph c { label=graph_2 node [label=\"0\nEMPTY\"] a -> b -> a }";
+  CHECK(check("digraph {" + owner_of(1, 2) + child + "}").blind_spots.contains(said));
+}
+
 }  // namespace
 }  // namespace graphlint::test
