@@ -1,6 +1,6 @@
 add_library(graphlint_dot STATIC
   captions.cpp draw.cpp draw_diff.cpp dump.cpp dump_label.cpp dump_text.cpp fold.cpp foreign_text.cpp
-  graphviz.cpp label.cpp picture_file.cpp render.cpp scene.cpp)
+  graphviz.cpp label.cpp layout_cost.cpp picture_file.cpp render.cpp scene.cpp)
 
 # Graphviz finds its plugins through a file at a fixed path. These two are linked in, so SVG needs no such file.
 foreach(plugin core dot_layout)

@@ -4,21 +4,20 @@
 #include <fmt/core.h>
 #include <graphviz/gvc.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <cstdlib>
 
 #include "dot/graphviz.h"
 #include "dot/label.h"
+#include "dot/layout_cost.h"
 #include "trace/error.h"
 
 extern "C" gvplugin_library_t gvplugin_core_LTX_library, gvplugin_dot_layout_LTX_library;
 
 namespace graphlint::dot {
 namespace {
-
-// Graphviz's layout recurses once for each node of a chain, and its time grows faster than the graph.
-constexpr std::size_t kMostBoxes = 6000, kMostLinks = 12'000;
 
 struct BoxStyle {
   const char *shape, *style, *outline, *fill, *pen_width = "1", *outlines = "1";
@@ -160,6 +159,16 @@ OwnedGraph to_cgraph(const Diagram& diagram) {
   return owned;
 }
 
+// Each step of untangling and straightening visits every box and waypoint, so a large layout gets fewer steps. Both
+// attributes are factors: of the usual number of passes, and of the number of boxes.
+void limit_effort(Agraph_t* graph, const Diagram& diagram) {
+  constexpr double kLargestWithAllPasses = 5000, kStraighteningVisits = 5e6;
+  const auto boxes = static_cast<double>(std::max<std::size_t>(diagram.boxes.size(), 1));
+  const double size = boxes + static_cast<double>(diagram.links.size() + waypoints_in(diagram));
+  if (size > kLargestWithAllPasses) set(graph, "mclimit", fmt::format("{:f}", kLargestWithAllPasses / size));
+  set(graph, "nslimit", fmt::format("{:f}", kStraighteningVisits / size / boxes));
+}
+
 template <class Write>
 std::string written_by(Write write) {
   char* data = nullptr;
@@ -205,14 +214,12 @@ std::string render(const Diagram& diagram, Format format) {
   constexpr const char* kNoPng = "PNG needs Graphviz's Pango plugin and a font, which are not installed; write .svg";
   const GraphvizSession session;
   if (format == Format::kDot) return written_by([&](std::FILE* out) { return agwrite(to_cgraph(diagram).get(), out); });
-  if (diagram.boxes.size() > kMostBoxes || diagram.links.size() > kMostLinks) {
-    throw Error(
-        fmt::format("{} boxes and {} edges are past the limit of {} and {} for a layout; use --around, or write .dot",
-                    diagram.boxes.size(), diagram.links.size(), kMostBoxes, kMostLinks));
-  }
+  if (const std::string obstacle = obstacle_to_layout(diagram); !obstacle.empty())
+    throw Error(obstacle + "; draw less of the graph, with graphlint dot --around, or write .dot");
   if (format == Format::kPng && !has_font()) throw Error(kNoPng);
   GVC_t* context = context_for(format);
   const OwnedGraph graph = to_cgraph(diagram);
+  limit_effort(graph.get(), diagram);
   if (gvLayout(context, graph.get(), "dot") != 0) throw Error("Graphviz could not lay out the graph: " + last_error());
   std::string picture = written_by([&](std::FILE* out) {
     return gvRender(context, graph.get(), format == Format::kPng ? "png:cairo" : "svg", out);

@@ -10,6 +10,7 @@
 
 #include "analyzers/describe.h"
 #include "dot/draw.h"
+#include "dot/layout_cost.h"
 #include "dot/render.h"
 #include "report/escape.h"
 #include "report/html_page.h"
@@ -47,8 +48,15 @@ class Page {
   Json data() {
     Json graphs = Json::array(), findings = Json::array(), notices = Json::array();
     const std::vector<dot::Subject> subjects = dot::subjects_of(report_.analysis);
-    for (const dot::Subject& subject : std::span(subjects).first(std::min(subjects.size(), kMostGraphs)))
-      graphs.push_back(graph(subject, graphs.size()));
+    for (const dot::Subject& subject : std::span(subjects).first(std::min(subjects.size(), kMostGraphs))) {
+      const dot::Scene scene = dot::scene_of(subject);
+      const dot::Diagram diagram = dot::compose({&scene, 1}, {});
+      if (const std::string obstacle = dot::obstacle_to_layout(diagram); !obstacle.empty()) {
+        notices.push_back(terminal_safe(fmt::format("{} is not drawn: {}", scene.label, obstacle)));
+      } else {
+        graphs.push_back(graph(subject, scene, diagram, graphs.size()));
+      }
+    }
     for (const Finding& finding : report_.analysis.findings) findings.push_back(json_of(finding));
     for (const Notice& notice : notices_of(report_)) notices.push_back(terminal_safe(notice.text));
     if (subjects.size() > kMostGraphs) {
@@ -114,9 +122,7 @@ class Page {
             {"box", box}};
   }
 
-  Json graph(const dot::Subject& subject, std::size_t position) {
-    const dot::Scene scene = dot::scene_of(subject);
-    const dot::Diagram diagram = dot::compose({&scene, 1}, {});
+  Json graph(const dot::Subject& subject, const dot::Scene& scene, const dot::Diagram& diagram, std::size_t position) {
     Json nodes = Json::array();
     for (std::size_t box = 0; box < diagram.boxes.size(); ++box) {
       const auto& members = diagram.boxes[box].nodes;

@@ -5,6 +5,7 @@
 
 #include "dot/draw.h"
 #include "dot/dump.h"
+#include "dot/layout_cost.h"
 #include "dot/picture_file.h"
 #include "tool/commands.h"
 #include "tool/inputs.h"
@@ -33,9 +34,21 @@ struct DotCommand {
         input.empty() ? std::vector<trace::Path>() : std::vector<trace::Path>{input}, settings, KeepGraphs::kYes);
     if (const std::string why = totals_of(analysis).why_empty; !why.empty())
       throw Error("there is nothing to draw: " + why);
-    const dot::Drawing drawing = dot::draw(analysis, graph != 0 ? std::optional(graph) : std::nullopt, view);
+    const std::size_t wanted_radius = view.radius;
+    const dot::Drawing drawing = draw_within_limits(analysis);
     dot::write_picture(drawing.diagram, output);
+    if (view.radius != wanted_radius)
+      fmt::print(stderr, "Drew a radius of {}, because {} opens too much to lay out.\n", view.radius, wanted_radius);
     if (!drawing.left_out.empty()) fmt::print(stderr, "{}\n", drawing.left_out);
+  }
+
+  // Shrinks the radius of --around until the picture can be laid out.
+  dot::Drawing draw_within_limits(const analyzers::Analysis& analysis) {
+    const bool may_shrink = !view.around.empty() && dot::format_of(output) != dot::Format::kDot;
+    for (;; view.radius = view.radius * 2 / 3) {
+      dot::Drawing drawing = dot::draw(analysis, graph != 0 ? std::optional(graph) : std::nullopt, view);
+      if (!may_shrink || view.radius == 0 || dot::obstacle_to_layout(drawing.diagram).empty()) return drawing;
+    }
   }
 };
 

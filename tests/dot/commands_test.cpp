@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "tests/dot/dump_writer.h"
 #include "tests/support/files.h"
 
 namespace graphlint::test {
@@ -104,6 +105,18 @@ TEST_CASE("a dump in UTF-16 is refused as one, in a folder too") {
     CHECK(outcome.exit_code == 2);
     CHECK(outcome.err == "graphlint: ./a.dot is UTF-16; save it as UTF-8\n");
   }
+}
+
+TEST_CASE("--around shrinks a radius that cannot be laid out, and says so") {
+  const Scratch scratch;
+  DumpWriter dense;
+  dense.tangle(60);
+  scratch.write("dense.dot", dense.text());
+  const Outcome drawn = scratch.shell("graphlint dot out.svg --around 30 --from dense.dot");
+  CHECK(drawn.exit_code == 0);
+  CHECK(drawn.err == "Drew a radius of 0, because 3 opens too much to lay out.\n");
+  CHECK(contains(scratch.read("out.svg"), "#30 k30"));
+  CHECK(contains(scratch.shell("graphlint dot - --around 30 --from dense.dot").out, "#58 k58"));
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "dot/layout_cost.h"
 #include "dot/render.h"
 #include "tests/dot/dump_writer.h"
 #include "tests/support/files.h"
@@ -132,6 +133,27 @@ TEST_CASE("marks that reorder text reach no picture") {
   const std::string text = render({.boxes = {{Look::kKernel, {{name}}}}}, dot::Format::kDot);
   CHECK(contains(text, ">a\uFFFDx\uFFFDy<"));
   CHECK(contains(text, "tooltip=a\uFFFDx\uFFFDy"));
+}
+
+TEST_CASE("a layout costs the rows that its edges pass") {
+  Diagram diagram{.boxes = std::vector<dot::Box>(6), .links = {{0, 1}, {1, 2}, {2, 3}, {4, 5}, {5, 3}}};
+  CHECK(waypoints_in(diagram) == 0);  // the short branch begins lower down
+  diagram.links.push_back({0, 3});
+  CHECK(waypoints_in(diagram) == 2);
+  diagram.links.push_back({2, 0});
+  CHECK(waypoints_in(diagram) >= 3);  // a cycle hides nothing
+}
+
+TEST_CASE("a small graph with too many long edges is refused a layout, but not DOT") {
+  DumpWriter dump;
+  dump.tangle(60);
+  const auto analysis = dump.check();
+  const Diagram diagram = dot::draw(analysis, {}, {.full = true}).diagram;
+  CHECK(obstacle_to_layout(diagram) ==
+        "the edges pass 34220 rows in all, which is past the limit of 20000 for a layout");
+  CHECK_THROWS_AS(render(diagram, dot::Format::kSvg), Error);
+  CHECK(contains(render(diagram, dot::Format::kDot), "#59 k59"));
+  CHECK(obstacle_to_layout(dot::draw(analysis).diagram).empty());
 }
 
 }  // namespace

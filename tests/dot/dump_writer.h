@@ -42,6 +42,11 @@ class DumpWriter {
     return after.front();
   }
 
+  // Each after all that came before it.
+  void tangle(int count) {
+    for (Nodes all; std::ssize(all) < count;) all.push_back(kernel(fmt::format("k{}", all.size()), all));
+  }
+
   [[nodiscard]] std::string text() const {
     return fmt::format("digraph dot {{\nsubgraph cluster_1 {{\nlabel=\"graph_1\"\n{}{}}}\n}}\n", nodes_, edges_);
   }
