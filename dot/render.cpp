@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 
@@ -18,6 +19,8 @@ extern "C" gvplugin_library_t gvplugin_core_LTX_library, gvplugin_dot_layout_LTX
 
 namespace graphlint::dot {
 namespace {
+
+constexpr double kPadInches = 0.15;
 
 struct BoxStyle {
   const char *shape, *style, *outline, *fill, *pen_width = "1", *outlines = "1";
@@ -135,7 +138,7 @@ OwnedGraph to_cgraph(const Diagram& diagram) {
                 {"newrank", "true"},
                 {"ranksep", "0.28"},
                 {"nodesep", "0.3"},
-                {"pad", "0.15"},
+                {"pad", fmt::format("{}", kPadInches).c_str()},
                 {"fontsize", "12"},
                 {"labeljust", "l"},
                 {"tooltip", " "},
@@ -193,6 +196,17 @@ bool has_font() {
   return fonts != nullptr && fonts->count > 0;
 }
 
+// Lowers the resolution of a graph that has been laid out until its bitmap fits. False if no text could then be read.
+bool fit_bitmap(Agraph_t* graph) {
+  constexpr double kUsualDpi = 96, kLowestDpi = 48, kLongestSide = 32'000, kMostPixels = 64e6;  // Cairo stops at 32,767
+  const auto inches = [](double points) { return points / 72 + 2 * kPadInches; };
+  const double width = inches(GD_bb(graph).UR.x - GD_bb(graph).LL.x),
+               height = inches(GD_bb(graph).UR.y - GD_bb(graph).LL.y);
+  const double dpi = std::min(kLongestSide / std::max(width, height), std::sqrt(kMostPixels / (width * height)));
+  if (dpi < kUsualDpi) GD_drawing(graph)->dpi = dpi;
+  return dpi >= kLowestDpi;
+}
+
 // Graphviz does not survive the freeing of one context and the use of another, so each lasts as long as the process.
 GVC_t* context_for(Format format) {
   static const std::array<lt_symlist_t, 3> kLinkedIn{{
@@ -221,6 +235,11 @@ std::string render(const Diagram& diagram, Format format) {
   const OwnedGraph graph = to_cgraph(diagram);
   limit_effort(graph.get(), diagram);
   if (gvLayout(context, graph.get(), "dot") != 0) throw Error("Graphviz could not lay out the graph: " + last_error());
+  if (format == Format::kPng && !fit_bitmap(graph.get())) {
+    gvFreeLayout(context, graph.get());
+    throw Error(
+        "the picture is too large for a PNG; write .svg, or draw less of the graph, with graphlint dot --around");
+  }
   std::string picture = written_by([&](std::FILE* out) {
     return gvRender(context, graph.get(), format == Format::kPng ? "png:cairo" : "svg", out);
   });

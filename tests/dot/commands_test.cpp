@@ -119,5 +119,25 @@ TEST_CASE("--around shrinks a radius that cannot be laid out, and says so") {
   CHECK(contains(scratch.shell("graphlint dot - --around 30 --from dense.dot").out, "#58 k58"));
 }
 
+TEST_CASE("a large PNG is scaled down in silence, and one that could not be read is refused") {
+  const Scratch scratch;
+  const auto draw_abreast = [&scratch](int count) {
+    DumpWriter wide;
+    for (const std::string& name : layers(count, count)) wide.kernel(name);
+    scratch.write("wide.dot", wide.text());
+    return scratch.shell("graphlint dot out.png --full --from wide.dot");
+  };
+  const Outcome refused = draw_abreast(1500);
+  if (contains(refused.err, "not installed")) return;
+  CHECK(refused.err.starts_with("graphlint: the picture is too large for a PNG; write .svg"));
+  CHECK_FALSE(std::filesystem::exists(scratch / "out.png"));
+  const Outcome scaled = draw_abreast(300);
+  CHECK(scaled.exit_code == 0);
+  CHECK(scaled.err.empty());
+  const std::string width = scratch.read("out.png").substr(18, 2);
+  CHECK(static_cast<unsigned char>(width[0]) * 256 + static_cast<unsigned char>(width[1]) ==
+        doctest::Approx(32'000).epsilon(0.001));
+}
+
 }  // namespace
 }  // namespace graphlint::test
