@@ -130,8 +130,20 @@ void add_link(Agraph_t* root, const Link& link, Agnode_t* from, Agnode_t* to) {
   set_label(edge, label_markup({{Line{link.label, is_alarm ? Line::Tone::kAlarm : Line::Tone::kQuiet}}}, kBoxColumns));
 }
 
+// cgraph orders subgraphs by id, and a named object's id is its name's address, which differs from run to run. When
+// names are declined, it keeps them in a table of its own and counts the ids up.
+Agdisc_t* ids_in_order_of_creation() {
+  static Agiddisc_t ids = AgIdDisc;
+  ids.map = [](void* state, int kind, char* name, IDTYPE* id, int create) {
+    return name != nullptr ? 0 : AgIdDisc.map(state, kind, name, id, create);
+  };
+  static Agdisc_t discipline = AgDefaultDisc;
+  discipline.id = &ids;
+  return &discipline;
+}
+
 OwnedGraph to_cgraph(const Diagram& diagram) {
-  OwnedGraph owned(agopen(c_text("graphlint"), Agdirected, nullptr));
+  OwnedGraph owned(agopen(c_text("graphlint"), Agdirected, ids_in_order_of_creation()));
   Agraph_t* root = owned.get();
   set_defaults(root, AGRAPH,
                {{"compound", "true"},

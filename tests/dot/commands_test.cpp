@@ -139,5 +139,12 @@ TEST_CASE("a large PNG is scaled down in silence, and one that could not be read
         doctest::Approx(32'000).epsilon(0.001));
 }
 
+TEST_CASE("pictures of a folder have the same bytes in every run") {
+  const Scratch scratch;
+  const std::string check = "graphlint check " + quoted(source_path("samples/traces"));
+  scratch.shell(check + " --html 1.html --dot 1.svg; " + check + " --html 2.html --dot 2.svg");
+  CHECK(scratch.shell("cmp 1.html 2.html && cmp 1.svg 2.svg").exit_code == 0);
+}
+
 }  // namespace
 }  // namespace graphlint::test

@@ -156,5 +156,17 @@ TEST_CASE("a small graph with too many long edges is refused a layout, but not D
   CHECK(obstacle_to_layout(dot::draw(analysis).diagram).empty());
 }
 
+TEST_CASE("clusters keep their order, whatever the heap has been through") {
+  Diagram diagram;
+  for (std::size_t at = 0; at < 40; ++at) {
+    diagram.clusters.push_back({fmt::format("frame{}.", at)});
+    diagram.boxes.push_back({Look::kKernel, {{"k"}}, {}, at});
+  }
+  const std::string svg = render(diagram, dot::Format::kSvg), text = render(diagram, dot::Format::kDot);
+  for (std::size_t at = 1; at < diagram.clusters.size(); ++at)
+    CHECK(text.find(diagram.clusters[at - 1].label) < text.find(diagram.clusters[at].label));
+  CHECK(render(diagram, dot::Format::kSvg) == svg);
+}
+
 }  // namespace
 }  // namespace graphlint::test
