@@ -45,7 +45,10 @@ std::vector<Path> inputs_in(const Path& folder) {
   std::vector<Path> inputs;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
     // A rank's trace that arrived empty or damaged must be refused, not passed over.
-    if (entry.path().extension() == ".trace" || is_checkable(entry.path())) inputs.push_back(entry.path());
+    if (entry.path().extension() != ".trace" && !is_checkable(entry.path())) continue;
+    // Opening a pipe that nobody named would wait for ever.
+    if (entry.is_other()) throw Error(entry.path().string() + " is a pipe, socket or device, not a trace");
+    inputs.push_back(entry.path());
   }
   if (inputs.empty()) throw Error(fmt::format("{} holds no traces or dumps", folder.string()));
   std::ranges::sort(inputs);

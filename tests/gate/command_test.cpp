@@ -25,6 +25,7 @@ TEST_CASE("inputs that cannot be checked are named") {
   check_refusal(team.shell("cd src; graphlint check"), "there is no graphlint.trace here");
   team.write("empty-rank.trace", "");
   check_refusal(team.check("."), "empty-rank.trace");
+  check_refusal(team.shell("mkdir job; mkfifo job/a.trace; timeout 60 graphlint check job"), "job/a.trace is a pipe");
 }
 
 TEST_CASE("outputs that would fail or destroy something are refused before any is written") {
