@@ -21,6 +21,8 @@ std::optional<Path> path_below(const Path& folder, const Path& path) {
   return rest;
 }
 
+bool is_hidden(const Path& file) { return file.filename().native().starts_with('.'); }
+
 std::vector<std::string> split_lines(std::string_view text) {
   text = dot::without_byte_order_marks(text);
   std::vector<std::string> lines;
@@ -62,6 +64,8 @@ std::vector<std::string> Sources::read_lines(const std::string& path) const {
   const std::optional<Path> inside = failure ? std::nullopt : path_below(root_, real);
   // A CI checkout keeps its access token in .git.
   if (!inside || std::find(inside->begin(), inside->end(), ".git") != inside->end()) return {};
+  // Files such as .env and .netrc hold secrets, not code.
+  if (is_hidden(path) || is_hidden(real)) return {};
   if (!fs::is_regular_file(real, failure) || fs::file_size(real, failure) > kLargestSourceFile) return {};
   try {
     return split_lines(trace::read_file(real, kLargestSourceFile));

@@ -60,5 +60,16 @@ TEST_CASE("only well-formed UTF-8 survives") {
   CHECK(report::terminal_safe(std::string("a\0\r\x7f", 4)) == "a\\u0000\\u000d\\u007f");
 }
 
+TEST_CASE("a hidden file is never quoted, but a file in a hidden folder is") {
+  const Scratch folder;
+  for (const char* file : {".env", "app/.netrc", "keys", ".venv/lib/model.py"}) folder.write(file, "text\n");
+  std::filesystem::create_symlink(".env", folder / "a.cu");
+  std::filesystem::create_symlink("keys", folder / ".keys");
+  const Sources sources(folder.path());
+  for (const char* file : {".env", "app/../.env", "app/.netrc", "a.cu", ".keys"})
+    CHECK_MESSAGE(!sources.line(file, 1), file);
+  CHECK(sources.line(".venv/lib/model.py", 1) == "text");
+}
+
 }  // namespace
 }  // namespace graphlint::test
