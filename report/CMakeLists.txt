@@ -1,12 +1,15 @@
 add_library(graphlint_report STATIC
   annotations.cpp
   baseline.cpp
-  diff.cpp html.cpp
+  baseline_file.cpp
+  diff.cpp
   escape.cpp
   fingerprint.cpp
   graph_listing.cpp
   graph_listing_json.cpp
+  html.cpp
   json.cpp
+  json_parts.cpp
   junit.cpp
   place.cpp
   policy.cpp

@@ -3,17 +3,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 #include <span>
 
 #include "analyzers/describe.h"
 #include "report/escape.h"
+#include "report/json_parts.h"
 
 namespace graphlint::report {
 namespace {
 
 using analyzers::GraphDiff;
-using Json = nlohmann::ordered_json;
 
 std::string short_text(const GraphDiff::Side& side, const model::Node& node) {
   const model::Kernel* kernel = node.action->kernel;
@@ -164,7 +163,7 @@ std::string to_json(const DiffReport& report) {
                   {"pairs", pairs},
                   {"only_in_first", numbers_of(report.only_in_first)},
                   {"only_in_second", numbers_of(report.only_in_second)}};
-  return json.dump(2, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace) + '\n';
+  return file_text_of(json);
 }
 
 }  // namespace graphlint::report

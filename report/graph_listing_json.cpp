@@ -1,13 +1,12 @@
-#include <nlohmann/json.hpp>
 #include <unordered_map>
 
 #include "analyzers/describe.h"
 #include "report/graph_listing.h"
+#include "report/json_parts.h"
 
 namespace graphlint::report {
 namespace {
 
-using Json = nlohmann::ordered_json;
 using Nodes = std::unordered_map<model::NodeId, const model::Node*>;
 
 Json place_of(const model::Call& call) {
@@ -75,7 +74,7 @@ std::string graphs_as_json(const analyzers::Analysis& analysis, const analyzers:
     if (chosen == nullptr || chosen == &record) graphs.push_back(graph_of(record, chosen != nullptr));
   }
   const Json listing{{"version", 1}, {"incomplete", analyzers::totals_of(analysis).why_incomplete}, {"graphs", graphs}};
-  return listing.dump(2, ' ', true, Json::error_handler_t::replace) + '\n';
+  return file_text_of(listing);
 }
 
 }  // namespace graphlint::report

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <cctype>
 #include <map>
-#include <nlohmann/json.hpp>
 
 #include "analyzers/rule.h"
 #include "report/fingerprint.h"
+#include "report/json_parts.h"
 #include "report/place.h"
 #include "report/rule_text.h"
 #include "report/wording.h"
@@ -17,7 +17,6 @@ namespace graphlint::report {
 namespace {
 
 using analyzers::Finding;
-using Json = nlohmann::ordered_json;
 
 std::string uri_of(std::string_view path) {
   std::string uri = path.starts_with('/') ? "file://" : "";
@@ -123,7 +122,7 @@ std::string to_sarif(const Report& report) {
   run["properties"]["summary"] = summary_of(report);
   Json log{{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"}, {"version", "2.1.0"}};
   log["runs"].push_back(std::move(run));
-  return log.dump(2, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace) + '\n';
+  return file_text_of(log);
 }
 
 }  // namespace graphlint::report

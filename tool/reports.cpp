@@ -11,6 +11,7 @@
 #include "dot/dump.h"
 #include "dot/picture_file.h"
 #include "report/annotations.h"
+#include "report/baseline_file.h"
 #include "report/html.h"
 #include "report/json.h"
 #include "report/junit.h"

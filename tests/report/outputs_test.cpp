@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "report/annotations.h"
+#include "report/baseline_file.h"
 #include "report/json.h"
 #include "report/junit.h"
 #include "report/sarif.h"

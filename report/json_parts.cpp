@@ -1,0 +1,23 @@
+#include "report/json_parts.h"
+
+namespace graphlint::report {
+
+std::string file_text_of(const Json& json) {
+  return json.dump(2, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace) + '\n';
+}
+
+Json entries_as_json(const Baseline& baseline) {
+  Json entries = Json::array();
+  for (const BaselineEntry& entry : baseline) {
+    entries.push_back({{"rule", entry.rule},
+                       {"level", name_of(entry.level)},
+                       {"file", entry.file},
+                       {"function", entry.function},
+                       {"kernels", entry.kernels},
+                       {"code", entry.code},
+                       {"fingerprint", entry.fingerprint}});
+  }
+  return entries;
+}
+
+}  // namespace graphlint::report
