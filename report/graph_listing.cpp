@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <set>
-#include <unordered_map>
 
 #include "analyzers/describe.h"
 #include "report/escape.h"
@@ -45,8 +44,7 @@ class Listing {
   }
 
   void add_buffers(const GraphRecord& record) {
-    std::unordered_map<model::NodeId, const model::Node*> nodes;
-    model::for_each_node(*record.graph, [&nodes](const model::Node& node) { nodes[node.id] = &node; });
+    const NodesById nodes = nodes_by_id(*record.graph);
     for (const bool own : {false, true}) {
       bool has_heading = false;
       for (const GraphBuffer& buffer : record.memory.buffers) {
@@ -103,7 +101,7 @@ class Listing {
       line(fmt::format("  outside   {} in {}", format_bytes(memory.outside_bytes), count_of(outside, "buffer")));
   }
 
-  void add_buffer(const GraphBuffer& buffer, const std::unordered_map<model::NodeId, const model::Node*>& nodes) {
+  void add_buffer(const GraphBuffer& buffer, const NodesById& nodes) {
     constexpr std::size_t kMostNamed = 3;
     const std::string_view role = buffer.is_own                         ? "output"
                                   : buffer.is_input && buffer.is_output ? "input or output"
@@ -143,6 +141,12 @@ std::string graphs_as_text(const analyzers::Analysis& analysis, const GraphRecor
   }
   listing.add_totals(analysis);
   return listing.take();
+}
+
+NodesById nodes_by_id(const model::Graph& graph) {
+  NodesById nodes;
+  model::for_each_node(graph, [&nodes](const model::Node& node) { nodes[node.id] = &node; });
+  return nodes;
 }
 
 std::map<model::NodeKind, std::uint64_t> nodes_by_kind(const model::Graph& graph) {

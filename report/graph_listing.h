@@ -3,6 +3,7 @@
 
 #include <map>
 #include <string>
+#include <unordered_map>
 
 #include "analyzers/analysis.h"
 
@@ -11,6 +12,9 @@ namespace graphlint::report {
 // `chosen` is null to list them all.
 std::string graphs_as_text(const analyzers::Analysis& analysis, const analyzers::GraphRecord* chosen);
 std::string graphs_as_json(const analyzers::Analysis& analysis, const analyzers::GraphRecord* chosen);
+
+using NodesById = std::unordered_map<model::NodeId, const model::Node*>;
+NodesById nodes_by_id(const model::Graph& graph);
 
 std::map<model::NodeKind, std::uint64_t> nodes_by_kind(const model::Graph& graph);
 std::string_view name_of(model::GraphInfo::Origin origin);

@@ -1,13 +1,9 @@
-#include <unordered_map>
-
 #include "analyzers/describe.h"
 #include "report/graph_listing.h"
 #include "report/json_parts.h"
 
 namespace graphlint::report {
 namespace {
-
-using Nodes = std::unordered_map<model::NodeId, const model::Node*>;
 
 Json place_of(const model::Call& call) {
   const model::Frame* frame = call.location();
@@ -21,7 +17,7 @@ Json worker_of(const model::Worker& worker) {
           {"location", place_of(worker.call)}};
 }
 
-Json buffer_of(const analyzers::GraphBuffer& buffer, const Nodes& nodes) {
+Json buffer_of(const analyzers::GraphBuffer& buffer, const NodesById& nodes) {
   Json users = Json::array();
   for (const model::NodeId id : buffer.nodes) users.push_back(worker_of(analyzers::worker_of(*nodes.at(id))));
   const model::Allocation& allocation = *buffer.allocation;
@@ -59,8 +55,7 @@ Json graph_of(const analyzers::GraphRecord& record, bool with_buffers) {
              {"own_peak_bytes", record.memory.own_peak_bytes},
              {"outside_bytes", record.memory.outside_bytes}};
   if (!with_buffers) return graph;
-  Nodes nodes;
-  model::for_each_node(*record.graph, [&nodes](const model::Node& node) { nodes[node.id] = &node; });
+  const NodesById nodes = nodes_by_id(*record.graph);
   Json& buffers = graph["buffers"] = Json::array();
   for (const analyzers::GraphBuffer& buffer : record.memory.buffers) buffers.push_back(buffer_of(buffer, nodes));
   return graph;

@@ -78,15 +78,13 @@ class Page {
 
   [[nodiscard]] Json excerpt(const model::Frame& frame) const {
     constexpr std::uint32_t kAround = 2;
-    constexpr std::size_t kLongestLine = 400;
     Json lines = Json::array();
     for (std::uint32_t step = 0; step <= 2 * kAround && frame.line != 0; ++step) {
       const std::uint32_t number = frame.line + step - kAround;
       const auto line = report_.sources.line(frame.file, number);
       if (!line) continue;
-      std::string code;
-      for (const char letter : line->substr(0, kLongestLine)) letter == '\t' ? code.append(4, ' ') : code += letter;
-      lines.push_back({{"number", number}, {"code", terminal_safe(code)}, {"marked", number == frame.line}});
+      lines.push_back(
+          {{"number", number}, {"code", terminal_safe(displayed_code(*line))}, {"marked", number == frame.line}});
     }
     return lines;
   }

@@ -22,14 +22,6 @@ std::string_view colour_of(Level level) {
   return kColours.at(static_cast<std::size_t>(level));
 }
 
-std::string displayed_code(std::string_view code) {
-  constexpr std::size_t kLongestLine = 400;
-  std::string shown;
-  for (const char letter : code.substr(0, kLongestLine))
-    shown += letter == '\t' ? std::string_view("    ") : std::string_view(&letter, 1);
-  return code.size() > kLongestLine ? shown + "..." : shown;
-}
-
 // A TOML string whose pattern matches just this name.
 std::string quoted_pattern(std::string_view name) {
   std::string pattern;

@@ -104,6 +104,14 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
   return joined;
 }
 
+std::string displayed_code(std::string_view code) {
+  constexpr std::size_t kLongestLine = 400;
+  std::string shown;
+  for (const char letter : code.substr(0, kLongestLine))
+    shown += letter == '\t' ? std::string_view("    ") : std::string_view(&letter, 1);
+  return code.size() > kLongestLine ? shown + "..." : shown;
+}
+
 std::string describe_processes(const std::vector<std::string>& labels) {
   std::map<std::string, std::set<std::uint32_t>> numbers_by_noun;
   std::vector<std::string> groups;

@@ -11,6 +11,9 @@ namespace graphlint::report {
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 
+// A source line with its tabs expanded, and cut short if it is very long.
+std::string displayed_code(std::string_view code);
+
 // "rank 0", "rank 1", "rank 2" and "rank 5" give "ranks 0-2, 5".
 std::string describe_processes(const std::vector<std::string>& labels);
 

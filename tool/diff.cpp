@@ -10,9 +10,9 @@
 #include "dot/draw_diff.h"
 #include "dot/dump.h"
 #include "dot/picture_file.h"
-#include "report/escape.h"
 #include "tool/commands.h"
 #include "tool/inputs.h"
+#include "tool/say.h"
 #include "trace/error.h"
 #include "trace/reader.h"
 
@@ -96,7 +96,7 @@ struct DiffCommand {
   [[nodiscard]] analyzers::Analysis analyze(const std::string& path) const {
     analyzers::Analysis analysis = analyze_inputs({path}, settings, KeepGraphs::kYes);
     for (const std::string& why : totals_of(analysis).why_incomplete)
-      fmt::print(stderr, "graphlint: {}\n", report::terminal_safe(fmt::format("{} is incomplete: {}", path, why)));
+      say(fmt::format("{} is incomplete: {}", path, why));
     return analysis;
   }
 

@@ -5,8 +5,8 @@
 #include <cstring>
 #include <new>
 
-#include "report/escape.h"
 #include "tool/commands.h"
+#include "tool/say.h"
 #include "tool/spelling.h"
 #include "trace/error.h"
 
@@ -53,7 +53,7 @@ ExitCode run_command_line(int argc, char** argv) {
 }
 
 ExitCode fail(std::string_view message) {
-  std::fprintf(stderr, "graphlint: %s\n", report::terminal_safe(message).c_str());
+  say(message);
   return ExitCode::kCannotWork;
 }
 

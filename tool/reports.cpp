@@ -18,6 +18,7 @@
 #include "report/policy.h"
 #include "report/sarif.h"
 #include "report/text.h"
+#include "tool/say.h"
 #include "trace/error.h"
 #include "trace/reader.h"
 
@@ -113,7 +114,7 @@ void Reports::accept_baseline(Report& report) const {
     apply_baseline(baseline_, report);
   } else if (!report.totals.why_empty.empty() && !allow_empty_) {
     // A run that went wrong must not wipe out the baseline that is there.
-    std::fputs("graphlint: no baseline was written, because there was nothing to check\n", stderr);
+    say("no baseline was written, because there was nothing to check");
   } else {
     const report::Baseline baseline = baseline_of(report);
     trace::write_file(new_baseline_path_, report::baseline_to_json(baseline));

@@ -4,7 +4,6 @@
 #include <memory>
 
 #include "analyzers/check_trace.h"
-#include "report/escape.h"
 #include "tool/commands.h"
 #include "tool/inputs.h"
 #include "tool/output_pattern.h"
@@ -12,6 +11,7 @@
 #include "tool/reports.h"
 #include "tool/run_preload.h"
 #include "tool/run_program.h"
+#include "tool/say.h"
 #include "trace/events/raw_log.h"
 #include "trace/reader.h"
 #include "trace/writer.h"
@@ -22,8 +22,6 @@ namespace {
 namespace fs = std::filesystem;
 using How = events::RunEnded::How;
 using trace::Path;
-
-void say(const std::string& text) { fmt::print(stderr, "graphlint: {}\n", report::terminal_safe(text)); }
 
 bool has_failed(const events::RunEnded& run) {
   return run.how != How::kInterrupted && (run.how != How::kExited || run.status != 0);
