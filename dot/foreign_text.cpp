@@ -32,6 +32,16 @@ bool is_unprintable(char32_t code) {
   return is_control || changes_layout || is_forbidden_in_xml;
 }
 
+std::string without_runner_commands(std::string_view text, std::string_view bracket) {
+  std::string safe;
+  for (std::size_t at = text.find('['); at != std::string_view::npos; at = text.find('[')) {
+    safe += text.substr(0, at);
+    safe += safe.ends_with("##") || safe.ends_with("##vso") ? bracket : "[";
+    text.remove_prefix(at + 1);
+  }
+  return safe += text;
+}
+
 std::string_view without_byte_order_marks(std::string_view text) {
   constexpr std::string_view kMark = "\xef\xbb\xbf";
   while (text.starts_with(kMark)) text.remove_prefix(kMark.size());

@@ -35,7 +35,7 @@ std::string escaped(std::u32string_view letters) {
       Utf8::encode(letter == '\n' ? U' ' : letter, std::back_inserter(text));
     }
   }
-  return text;
+  return without_runner_commands(text, "&#91;");
 }
 
 std::u32string_view take_row(std::u32string_view& rest, std::size_t columns) {
@@ -92,7 +92,7 @@ std::string tooltip_text(std::string_view text) {
       Utf8::encode(letter, std::back_inserter(tooltip));
     }
   }
-  return tooltip;
+  return without_runner_commands(tooltip, "&#91;");
 }
 
 std::string label_markup(std::span<const Line> lines, std::size_t columns) {

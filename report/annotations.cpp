@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "dot/foreign_text.h"
 #include "report/escape.h"
 #include "report/place.h"
 #include "report/wording.h"
@@ -13,7 +14,7 @@ using analyzers::Level;
 
 std::string encoded(std::string_view text, std::string_view special) {
   std::string result;
-  for (const char letter : terminal_safe(text)) {
+  for (const char letter : dot::without_runner_commands(terminal_safe(text), "\\u005b")) {
     const bool is_special = special.find(letter) != std::string_view::npos;
     result += is_special ? fmt::format("%{:02X}", static_cast<int>(letter)) : std::string(1, letter);
   }

@@ -42,7 +42,7 @@ class Text {
   }
 
  private:
-  void add(std::string_view line) { text_ += terminal_safe(line) + '\n'; }
+  void add(std::string_view line) { text_ += log_safe(terminal_safe(line)) + '\n'; }
 
   void add_lone_graph(std::string_view sign, const std::string& input, const model::Graph& graph) {
     add(fmt::format("{} {} is only in {}", sign, analyzers::name_of(*graph.info), input));

@@ -70,7 +70,7 @@ class Listing {
     if (!totals.why_empty.empty()) line(totals.why_empty);
   }
 
-  void line(const std::string& text) { text_ += terminal_safe(text) + '\n'; }
+  void line(const std::string& text) { text_ += log_safe(terminal_safe(text)) + '\n'; }
   std::string take() { return std::move(text_); }
 
  private:

@@ -10,6 +10,7 @@
 
 #include "analyzers/describe.h"
 #include "dot/draw.h"
+#include "dot/foreign_text.h"
 #include "dot/layout_cost.h"
 #include "dot/render.h"
 #include "report/escape.h"
@@ -177,9 +178,10 @@ class Page {
 }  // namespace
 
 std::string to_html(const Report& report) {
+  const std::string data = Page(report).data().dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
   std::string page(kPageBeforeData);
   // With no "<" in it, nothing in the data can end its script element.
-  for (const char letter : Page(report).data().dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace))
+  for (const char letter : dot::without_runner_commands(data, "\\u005b"))
     letter == '<' ? page += "\\u003c" : page += letter;
   return page.append(kPageAfterData);
 }

@@ -10,7 +10,7 @@ namespace graphlint::report {
 
 using Json = nlohmann::ordered_json;
 
-// Indented, and in ASCII, so that printing the file cannot steer a terminal.
+// Indented, and in ASCII, so that printing the file cannot steer a terminal or a CI runner.
 std::string file_text_of(const Json& json);
 
 // Reports and baseline files list entries in the same form.

@@ -54,7 +54,7 @@ class TextWriter {
     return style_.colour && !colour.empty() ? fmt::format("\x1b[{}m{}\x1b[0m", colour, safe) : safe;
   }
 
-  void line(const std::string& painted) { text_ += painted + '\n'; }
+  void line(const std::string& painted) { text_ += log_safe(painted) + '\n'; }
   void margin_line(std::string_view mark, const std::string& painted) {
     line(gutter_ + paint(kMargin, mark) + painted);
   }

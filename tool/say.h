@@ -10,7 +10,7 @@ namespace graphlint::tool {
 
 // Not fmt::print, which throws when the stream cannot be written.
 inline void say(std::string_view message) {
-  std::fprintf(stderr, "graphlint: %s\n", report::terminal_safe(message).c_str());
+  std::fprintf(stderr, "%s\n", report::log_safe("graphlint: " + report::terminal_safe(message)).c_str());
 }
 
 }  // namespace graphlint::tool

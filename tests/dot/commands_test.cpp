@@ -146,5 +146,21 @@ TEST_CASE("pictures of a folder have the same bytes in every run") {
   CHECK(scratch.shell("cmp 1.html 2.html && cmp 1.svg 2.svg").exit_code == 0);
 }
 
+TEST_CASE("a kernel's name is no command to a CI runner in any command's output") {
+  const Scratch scratch;
+  DumpWriter forged;
+  forged.kernel("##[error]forged");
+  scratch.write("a.dot", forged.text());
+  const std::string diff = "diff a.dot " + dump("nested_plain");
+  for (const std::string& command :
+       std::vector<std::string>{diff, diff + " --json -", diff + " --dot -", "dot - --from a.dot",
+                                "check a.dot --html -", "check '##[error]forged'"}) {
+    const std::string output = scratch.shell("graphlint " + command + " 2>&1").out;
+    CHECK_MESSAGE((contains(output, "forged") && !contains(output, "##[")), command);
+  }
+  scratch.shell("graphlint dot out.svg --from a.dot");
+  CHECK(contains(scratch.read("out.svg"), "#0 ##[error]forged"));
+}
+
 }  // namespace
 }  // namespace graphlint::test

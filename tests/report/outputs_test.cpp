@@ -136,5 +136,20 @@ TEST_CASE("many processes are named in few words") {
   CHECK(report::describe_processes({"rank chief", "rank 1x", "rank "}) == "rank chief and rank 1x and rank ");
 }
 
+TEST_CASE("no name becomes a command to a CI runner") {
+  Project project;
+  for (const std::string indent : {"", "  ", "\u00a0\u2003"}) {
+    const std::string name = indent + "::error::a ##[error]b ##vso[task.complete]c";
+    Finding finding = project.finding(Project::line(name, "src/serve.cu", 3));
+    finding.details = {{name}};
+    const report::Report report = project.report_of({finding});
+    const std::string text = to_text(report, {.verbose = true});
+    CHECK(contains(text, "\n       " + indent + R"(\u003a:error::a ##\u005berror]b ##vso\u005btask.complete]c at )"));
+    CHECK(contains(to_junit(report), "\n" + indent + "&#58;:error::a ##&#91;error]b"));
+    for (const std::string& output : {text, to_json(report), to_sarif(report), to_github_annotations(report)})
+      CHECK_FALSE((contains(output, "##[") || contains(output, "##vso[")));
+  }
+}
+
 }  // namespace
 }  // namespace graphlint::test
