@@ -13,6 +13,7 @@ namespace graphlint::report {
 namespace {
 
 using analyzers::Finding;
+using Indices = std::vector<std::size_t>;
 
 BaselineEntry entry_of(const Finding& finding, const Sources& sources) {
   constexpr std::size_t kLongestCode = 200;
@@ -27,38 +28,63 @@ BaselineEntry entry_of(const Finding& finding, const Sources& sources) {
           .level = finding.level};
 }
 
-class UnusedEntries {
+// Pairs each entry with at most one finding.
+class Matching {
  public:
-  explicit UnusedEntries(const Baseline& baseline) {
-    for (const BaselineEntry& entry : baseline) entries_.emplace(entry.fingerprint, &entry);
-  }
-
-  // Uses up the entry that accepts `found` with the least to spare, if there is one.
-  bool take(const BaselineEntry& found, bool needs_same_code) {
-    auto best = entries_.end();
-    for (auto [next, end] = entries_.equal_range(found.fingerprint); next != end; ++next) {
-      const BaselineEntry& entry = *next->second;
-      if (entry.level < found.level || (needs_same_code && entry.code != found.code)) continue;
-      if (best == entries_.end() || entry.level < best->second->level) best = next;
+  Matching(const Baseline& baseline, const Report& report) {
+    for (const BaselineEntry& entry : baseline) unused_.push_back(&entry);
+    for (const Finding& finding : report.analysis.findings) {
+      open_.push_back(found_.size());
+      found_.push_back(entry_of(finding, report.sources));
     }
-    if (best == entries_.end()) return false;
-    entries_.erase(best);
-    return true;
+    // Unchanged lines go first, so that of two findings with one fingerprint it is the new one that is reported.
+    accepted_ = pair_by([](const BaselineEntry& entry) { return Key(entry.fingerprint, entry.code, entry.level); });
+    for (const std::size_t index :
+         pair_by([](const BaselineEntry& entry) { return Key(entry.fingerprint, "", entry.level); }))
+      accepted_.push_back(index);
+    unaccepted_ = open_;
+    // An entry whose finding has grown more serious accepts nothing, but it does still fire.
+    pair_by([](const BaselineEntry& entry) { return Key(entry.fingerprint, "", {}); });
   }
 
-  // An entry whose finding has grown more serious accepts nothing, but it does still fire.
-  void drop_one(const std::string& fingerprint) {
-    if (const auto entry = entries_.find(fingerprint); entry != entries_.end()) entries_.erase(entry);
-  }
+  // As indices into the report's findings.
+  [[nodiscard]] const Indices& accepted() const { return accepted_; }
+  [[nodiscard]] const Indices& unaccepted() const { return unaccepted_; }
 
-  [[nodiscard]] Baseline rest() const {
-    Baseline rest;
-    for (const auto& [fingerprint, entry] : entries_) rest.push_back(*entry);
-    return rest;
+  [[nodiscard]] Baseline unused() const {
+    Baseline unused;
+    for (const BaselineEntry* entry : unused_) unused.push_back(*entry);
+    std::ranges::stable_sort(unused, {}, &BaselineEntry::fingerprint);
+    return unused;
   }
 
  private:
-  std::multimap<std::string, const BaselineEntry*> entries_;
+  using Key = std::tuple<std::string_view, std::string_view, analyzers::Level>;
+
+  // Gives each open finding the unused entry with its texts and the least level to spare. Returns those that got one.
+  Indices pair_by(Key (*key_of)(const BaselineEntry&)) {
+    std::multimap<Key, std::size_t> entries;
+    for (std::size_t at = 0; at < unused_.size(); ++at) entries.emplace(key_of(*unused_[at]), at);
+    Indices paired;
+    for (const std::size_t index : std::exchange(open_, {})) {
+      const Key key = key_of(found_[index]);
+      const auto best = entries.lower_bound(key);
+      if (best == entries.end() || std::get<0>(best->first) != std::get<0>(key) ||
+          std::get<1>(best->first) != std::get<1>(key)) {
+        open_.push_back(index);
+        continue;
+      }
+      paired.push_back(index);
+      unused_[best->second] = nullptr;
+      entries.erase(best);
+    }
+    std::erase(unused_, nullptr);
+    return paired;
+  }
+
+  std::vector<const BaselineEntry*> unused_;
+  Baseline found_;
+  Indices open_, accepted_, unaccepted_;
 };
 
 }  // namespace
@@ -73,20 +99,12 @@ Baseline baseline_of(const Report& report) {
 }
 
 void apply_baseline(const Baseline& baseline, Report& report) {
-  UnusedEntries unused(baseline);
-  // Unchanged lines go first, so that of two findings with one fingerprint it is the new one that is reported.
-  for (const bool needs_same_code : {true, false}) {
-    for (Finding& finding : std::exchange(report.analysis.findings, {})) {
-      if (unused.take(entry_of(finding, report.sources), needs_same_code)) {
-        report.accepted.push_back({std::move(finding), AcceptedFinding::By::kBaseline, "it is in the baseline"});
-      } else {
-        report.analysis.findings.push_back(std::move(finding));
-      }
-    }
-  }
-  for (const Finding& finding : report.analysis.findings)
-    unused.drop_one(identity_of(finding, report.sources).fingerprint());
-  if (report.totals.why_empty.empty()) report.no_longer_firing = unused.rest();
+  const Matching matching(baseline, report);
+  std::vector<Finding> findings = std::exchange(report.analysis.findings, {});
+  for (const std::size_t index : matching.accepted())
+    report.accepted.push_back({std::move(findings[index]), AcceptedFinding::By::kBaseline, "it is in the baseline"});
+  for (const std::size_t index : matching.unaccepted()) report.analysis.findings.push_back(std::move(findings[index]));
+  if (report.totals.why_empty.empty()) report.no_longer_firing = matching.unused();
 }
 
 }  // namespace graphlint::report

@@ -75,5 +75,18 @@ TEST_CASE("an entry whose bug was fixed is mentioned, and passes") {
   CHECK(verdict_of(report) == report::Verdict::kPassed);
 }
 
+TEST_CASE("of many entries with one fingerprint, each finding takes the one with the least to spare") {
+  Project project;
+  Finding note = project.finding();
+  note.level = Level::kNote;
+  std::vector<Finding> known(1000, project.finding()), found(1000, note);
+  known.resize(2001, note);
+  found.resize(2000, project.finding());
+  const report::Report report = gated(project, known, found);
+  CHECK(report.accepted.size() == 2000);
+  REQUIRE(report.no_longer_firing.size() == 1);
+  CHECK(report.no_longer_firing.front().level == Level::kNote);
+}
+
 }  // namespace
 }  // namespace graphlint::test
