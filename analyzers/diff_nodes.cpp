@@ -69,11 +69,15 @@ std::string scalar_text(const Parameter& parameter, std::uint64_t bits) {
   return std::to_string(bits);
 }
 
+bool is_transfer(NodeKind kind) { return kind == NodeKind::kCopy || kind == NodeKind::kMemset; }
+
 bool is_padding(const Use& use) { return use.evidence == model::Evidence::kPadding; }
 
+// A kernel's uses are in the order of their offsets.
 const Use* use_at(const Action& action, std::size_t offset) {
-  const auto use = std::ranges::find(action.uses, offset, &Use::offset);
-  return use != action.uses.end() ? &*use : nullptr;
+  const auto use =
+      std::ranges::lower_bound(action.uses, offset, {}, [](const Use& next) -> std::size_t { return next.offset; });
+  return use != action.uses.end() && use->offset == offset ? &*use : nullptr;
 }
 
 Value scalar_of(const Action& action, const Parameter& parameter) {
@@ -96,8 +100,7 @@ class Changes {
       return std::move(changes_);
     }
     if (before.kernel != nullptr && after.kernel != nullptr) compare_kernels(before, after);
-    if (before.kind == NodeKind::kCopy || before.kind == NodeKind::kMemset || comparison_.knows_arguments)
-      compare_regions(before, after);
+    if (has_comparable_regions(before.kind)) compare_regions(before, after);
     if (before.kind == NodeKind::kMemset) note("value", before.value, after.value);
     if (before.kind == NodeKind::kAllocation && before.allocation && after.allocation)
       note("bytes", before.allocation->size, after.allocation->size);
@@ -159,11 +162,14 @@ class Changes {
     }
   }
 
+  // A kernel's buffers are compared as arguments, and a dump has regions only for transfers.
+  [[nodiscard]] bool has_comparable_regions(NodeKind kind) const {
+    if (kind == NodeKind::kKernel || kind == NodeKind::kAllocation || kind == NodeKind::kFree) return false;
+    return is_transfer(kind) || comparison_.knows_arguments;
+  }
+
   void compare_regions(const Action& before, const Action& after) {
-    if (before.kind == NodeKind::kKernel || before.kind == NodeKind::kAllocation || before.kind == NodeKind::kFree)
-      return;
-    const bool is_transfer = before.kind == NodeKind::kCopy || before.kind == NodeKind::kMemset;
-    if (is_transfer && !before.uses.empty() && !after.uses.empty()) {
+    if (is_transfer(before.kind) && !before.uses.empty() && !after.uses.empty()) {
       const model::Region &one = before.uses.front().region, &other = after.uses.front().region;
       // A plain dump gives only the width of a row.
       const bool is_whole = one.address != 0 && other.address != 0;
@@ -177,7 +183,7 @@ class Changes {
     }
     for (std::size_t at = 0; at < std::min(before.uses.size(), after.uses.size()); ++at) {
       const Use &one = before.uses[at], &other = after.uses[at];
-      const char* name = !is_transfer                                              ? "buffer"
+      const char* name = !is_transfer(before.kind)                                 ? "buffer"
                          : one.region.direction == model::Region::Direction::kRead ? "source"
                                                                                    : "destination";
       if (comparison_.knows_arguments) {

@@ -153,5 +153,23 @@ TEST_CASE("graphs with nothing in common are still compared") {
         "1 node added, 3000 nodes changed, 1 edge added");
 }
 
+TEST_CASE("the one pointer that changed is found among hundreds in a struct") {
+  const model::Kernel kernel = model::make_kernel({.name = "table", .parameters = {{0, 4096}}});
+  auto buffer = std::make_shared<model::Allocation>();
+  buffer->size = 4096;
+  const auto node_with = [&](std::uint32_t moved) {
+    auto action = std::make_shared<model::Action>(model::Action{.kind = model::NodeKind::kKernel, .kernel = &kernel});
+    action->arguments.resize(4096);
+    for (std::uint32_t offset = 0; offset < 4096; offset += 16) {
+      action->uses.push_back({{{offset == moved ? 8U : 0U, 1}}, buffer});
+      action->uses.back().offset = offset;
+    }
+    return model::Node{.action = action};
+  };
+  const auto changes = analyzers::changes_between(node_with(1), node_with(2064), {});
+  REQUIRE(changes.size() == 1);
+  CHECK(changes[0].what == "argument 1, byte 2064");
+}
+
 }  // namespace
 }  // namespace graphlint::test
