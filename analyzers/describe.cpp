@@ -5,6 +5,7 @@
 #include <array>
 #include <cctype>
 
+#include "analyzers/describe_action.h"
 #include "model/text_match.h"
 
 namespace graphlint::analyzers {
@@ -42,6 +43,11 @@ std::string_view memory_word(const model::Allocation& allocation) {
     default:
       return allocation.is_host() ? " of pinned memory" : "";
   }
+}
+
+std::string dimensions(const events::Dim3& size) {
+  if (size.z != 1) return fmt::format("({},{},{})", size.x, size.y, size.z);
+  return size.y != 1 ? fmt::format("({},{})", size.x, size.y) : std::to_string(size.x);
 }
 
 }  // namespace
@@ -163,6 +169,30 @@ std::string describe_access(const model::Worker& worker, const model::Touch& tou
   if (parameter->size == sizeof(model::Address))
     return fmt::format("{} it through argument {}", verb_of(touch), number);
   return fmt::format("{} it through argument {}, at byte {}", verb_of(touch), number, touch.offset - parameter->offset);
+}
+
+std::string launch_shape(const model::Action& action) {
+  if (action.kernel == nullptr || action.grid.x == 0) return {};
+  return fmt::format("<<<{}, {}{}>>>", dimensions(action.grid), dimensions(action.block),
+                     action.shared_bytes != 0 ? fmt::format(", {}", action.shared_bytes) : "");
+}
+
+std::string extent_of(const model::Region& region) {
+  std::string extent = format_bytes(region.width);
+  if (region.height > 1) extent += fmt::format(" x {} rows", region.height);
+  if (region.depth > 1) extent += fmt::format(" x {} slices", region.depth);
+  return extent;
+}
+
+std::string_view conditional_name(const model::Action& action) {
+  switch (static_cast<events::ConditionalKind>(action.value)) {
+    case events::ConditionalKind::kWhile:
+      return "while";
+    case events::ConditionalKind::kSwitch:
+      return "switch";
+    default:
+      return "if";
+  }
 }
 
 }  // namespace graphlint::analyzers

@@ -44,7 +44,7 @@ struct GraphDiff {
 GraphDiff diff_graphs(std::shared_ptr<const model::Graph> before, std::shared_ptr<const model::Graph> after,
                       StructBytes struct_bytes = StructBytes::kIgnore);
 
-std::string summary_of(const GraphDiff& diff);         // "1 node added, 2 changed; 1 edge added"
+std::string summary_of(const GraphDiff& diff);         // "1 node added, 2 nodes changed, 1 edge added"
 std::string update_verdict_of(const GraphDiff& diff);  // one sentence
 
 }  // namespace graphlint::analyzers

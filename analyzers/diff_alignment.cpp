@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <unordered_map>
@@ -66,7 +67,9 @@ Matches equal_values(const Indices& first, const Indices& second) {
 }
 
 // What two nodes must share to be paired, strictest first.
-enum Likeness : std::size_t { kContent, kKernel, kKind, kLikenesses };
+enum class Likeness : std::uint8_t { kContent, kKernel, kKind };
+
+Likeness looser_than(Likeness likeness) { return likeness == Likeness::kContent ? Likeness::kKernel : Likeness::kKind; }
 
 struct Side {
   Side(const Graph& graph, Comparison comparison) : order(running_order(graph)), is_paired(order.size()) {
@@ -84,15 +87,19 @@ struct Side {
     return found;
   }
 
-  [[nodiscard]] Indices keys_of(const Indices& nodes, std::size_t likeness) const {
+  [[nodiscard]] std::size_t key_of(std::size_t index, Likeness likeness) const {
+    return keys[index].at(static_cast<std::size_t>(likeness));
+  }
+
+  [[nodiscard]] Indices keys_of(const Indices& nodes, Likeness likeness) const {
     Indices found;
-    for (const std::size_t index : nodes) found.push_back(keys[index].at(likeness));
+    for (const std::size_t index : nodes) found.push_back(key_of(index, likeness));
     return found;
   }
 
   Indices order;
   std::vector<bool> is_paired;
-  std::vector<std::array<std::size_t, kLikenesses>> keys;
+  std::vector<std::array<std::size_t, 3>> keys;  // for each likeness
 };
 
 class Aligner {
@@ -101,7 +108,7 @@ class Aligner {
       : before_(before, comparison), after_(after, comparison), partners_(before.nodes.size(), kUnpaired) {}
 
   Partners align() {
-    align(before_.order, after_.order, kContent);
+    align(before_.order, after_.order, Likeness::kContent);
     return partners_;
   }
 
@@ -110,7 +117,7 @@ class Aligner {
     for (std::size_t index = 0; index < partners.size(); ++index) {
       if (partners[index] == kUnpaired) {
         ++count;
-      } else if (before_.keys[index][kContent] == after_.keys[partners[index]][kContent]) {
+      } else if (before_.key_of(index, Likeness::kContent) == after_.key_of(partners[index], Likeness::kContent)) {
         --count;
       }
     }
@@ -125,24 +132,25 @@ class Aligner {
     }
   }
 
-  void pair_in_any_order(const Indices& all_olds, const Indices& all_news, std::size_t likeness) {
+  void pair_in_any_order(const Indices& all_olds, const Indices& all_news, Likeness likeness) {
     const Indices olds = before_.unpaired(all_olds), news = after_.unpaired(all_news);
     pair(olds, news, equal_values(before_.keys_of(olds, likeness), after_.keys_of(news, likeness)));
   }
 
   // Pairs what is alike, then looks between those pairs for what is less alike.
-  void align(const Indices& olds, const Indices& news, std::size_t likeness) {
-    if (olds.empty() || news.empty() || likeness == kLikenesses) return;
+  void align(const Indices& olds, const Indices& news, Likeness likeness) {
+    if (olds.empty() || news.empty()) return;
     const auto in_order = common_subsequence(before_.keys_of(olds, likeness), after_.keys_of(news, likeness));
     Matches matches = in_order.value_or(Matches());
     pair(olds, news, matches);
     // Parallel branches may have been recorded in another order.
-    if (in_order ? likeness == kContent : likeness != kContent) pair_in_any_order(olds, news, likeness);
+    if (in_order.has_value() == (likeness == Likeness::kContent)) pair_in_any_order(olds, news, likeness);
+    if (likeness == Likeness::kKind) return;
     matches.emplace_back(olds.size(), news.size());
     std::size_t old_begin = 0, new_begin = 0;
     for (const auto& [old_end, new_end] : matches) {
       align(before_.unpaired(std::span(olds).subspan(old_begin, old_end - old_begin)),
-            after_.unpaired(std::span(news).subspan(new_begin, new_end - new_begin)), likeness + 1);
+            after_.unpaired(std::span(news).subspan(new_begin, new_end - new_begin)), looser_than(likeness));
       old_begin = old_end + 1;
       new_begin = new_end + 1;
     }

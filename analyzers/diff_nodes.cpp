@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "analyzers/describe.h"
+#include "analyzers/describe_action.h"
 #include "analyzers/findings.h"
 #include "model/text_match.h"
 
@@ -199,11 +200,6 @@ class Changes {
   std::vector<Change> changes_;
 };
 
-std::string dimensions(const events::Dim3& size) {
-  if (size.z != 1) return fmt::format("({},{},{})", size.x, size.y, size.z);
-  return size.y != 1 ? fmt::format("({},{})", size.x, size.y) : std::to_string(size.x);
-}
-
 }  // namespace
 
 std::vector<Change> changes_between(const model::Node& before, const model::Node& after, Comparison comparison) {
@@ -230,30 +226,6 @@ std::optional<bool> is_on_host(const Use& use) {
   if (use.allocation) return use.allocation->is_host();
   if (use.region.space == model::Region::Space::kUnified) return std::nullopt;
   return use.region.space == model::Region::Space::kHost;
-}
-
-std::string launch_shape(const Action& action) {
-  if (action.kernel == nullptr || action.grid.x == 0) return {};
-  return fmt::format("<<<{}, {}{}>>>", dimensions(action.grid), dimensions(action.block),
-                     action.shared_bytes != 0 ? fmt::format(", {}", action.shared_bytes) : "");
-}
-
-std::string extent_of(const model::Region& region) {
-  std::string extent = format_bytes(region.width);
-  if (region.height > 1) extent += fmt::format(" x {} rows", region.height);
-  if (region.depth > 1) extent += fmt::format(" x {} slices", region.depth);
-  return extent;
-}
-
-std::string_view conditional_name(const Action& action) {
-  switch (static_cast<events::ConditionalKind>(action.value)) {
-    case events::ConditionalKind::kWhile:
-      return "while";
-    case events::ConditionalKind::kSwitch:
-      return "switch";
-    default:
-      return "if";
-  }
 }
 
 }  // namespace graphlint::analyzers

@@ -31,8 +31,4 @@ std::size_t content_hash(const model::Node& node, Comparison comparison);
 // Nothing if neither the allocation nor the call says.
 std::optional<bool> is_on_host(const model::Use& use);
 
-std::string_view conditional_name(const model::Action& action);  // "while"
-std::string launch_shape(const model::Action& action);           // "<<<(32,2), 128>>>"; empty if it is not known
-std::string extent_of(const model::Region& region);              // "4 KiB", "64 bytes x 8 rows"
-
 }  // namespace graphlint::analyzers

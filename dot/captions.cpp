@@ -8,7 +8,7 @@
 #include <set>
 
 #include "analyzers/describe.h"
-#include "analyzers/diff_nodes.h"
+#include "analyzers/describe_action.h"
 
 namespace graphlint::dot {
 namespace {
