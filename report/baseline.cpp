@@ -89,9 +89,11 @@ class Matching {
 
 }  // namespace
 
-Baseline baseline_of(const Report& report) {
-  Baseline baseline;
-  for (const Finding& finding : report.analysis.findings) baseline.push_back(entry_of(finding, report.sources));
+Baseline baseline_of(const Report& report, const Baseline& kept) {
+  Baseline baseline = kept;
+  const Matching matching(kept, report);
+  for (const std::size_t index : matching.unaccepted())
+    baseline.push_back(entry_of(report.analysis.findings[index], report.sources));
   std::ranges::sort(baseline, {}, [](const BaselineEntry& entry) {
     return std::tie(entry.file, entry.function, entry.rule, entry.kernels, entry.code, entry.level);
   });
@@ -104,7 +106,7 @@ void apply_baseline(const Baseline& baseline, Report& report) {
   for (const std::size_t index : matching.accepted())
     report.accepted.push_back({std::move(findings[index]), AcceptedFinding::By::kBaseline, "it is in the baseline"});
   for (const std::size_t index : matching.unaccepted()) report.analysis.findings.push_back(std::move(findings[index]));
-  if (report.totals.why_empty.empty()) report.no_longer_firing = matching.unused();
+  if (report.totals.why_empty.empty() && !report.is_incomplete()) report.no_longer_firing = matching.unused();
 }
 
 }  // namespace graphlint::report

@@ -10,10 +10,12 @@ namespace graphlint::report {
 
 using Baseline = std::vector<BaselineEntry>;
 
-// One entry for each open finding, in an order that does not depend on the run.
-Baseline baseline_of(const Report& report);
+// The entries to keep, and one for each open finding that they do not accept, in an order that does not depend on the
+// run.
+Baseline baseline_of(const Report& report, const Baseline& kept = {});
 
-// Each entry accepts one finding, of its level or lower. The entries left over no longer fire.
+// Each entry accepts one finding, of its level or lower. The entries left over no longer fire, unless the run was
+// incomplete.
 void apply_baseline(const Baseline& baseline, Report& report);
 
 }  // namespace graphlint::report

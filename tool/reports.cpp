@@ -54,6 +54,22 @@ void require_output(const char* option, const Path& path) {
   trace::require_writable(path);
 }
 
+// An incomplete run may not have reached the findings that the file knows, so it only adds to them.
+void write_baseline(const Path& path, Report& report) {
+  report::Baseline kept;
+  try {
+    if (report.is_incomplete() && path != "-" && fs::is_regular_file(path) && !fs::is_empty(path))
+      kept = report::read_baseline(path);
+  } catch (const Error& error) {
+    say(fmt::format("no baseline was written, because an incomplete run must keep the old entries: {}", error.what()));
+    return;
+  }
+  const report::Baseline baseline = baseline_of(report, kept);
+  trace::write_file(path, report::baseline_to_json(baseline));
+  if (!kept.empty()) say(fmt::format("the run is incomplete, so {} keeps its old entries", path.string()));
+  apply_baseline(baseline, report);
+}
+
 ExitCode exit_code_of(report::Verdict verdict) {
   switch (verdict) {
     case report::Verdict::kFindings:
@@ -116,9 +132,7 @@ void Reports::accept_baseline(Report& report) const {
     // A run that went wrong must not wipe out the baseline that is there.
     say("no baseline was written, because there was nothing to check");
   } else {
-    const report::Baseline baseline = baseline_of(report);
-    trace::write_file(new_baseline_path_, report::baseline_to_json(baseline));
-    apply_baseline(baseline, report);
+    write_baseline(new_baseline_path_, report);
   }
 }
 

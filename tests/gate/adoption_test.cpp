@@ -67,5 +67,28 @@ TEST_CASE("a run with nothing to check leaves the baseline alone") {
   CHECK(team.read("known.json") == "previous");
 }
 
+TEST_CASE("an incomplete run adds to the baseline, and says of no entry that it has gone") {
+  const Checkout team("second");
+  team.check("--write-baseline both.json");
+  const std::string both = team.read("both.json");
+  team.switch_to("known");
+  team.check("--write-baseline grown.json");
+  team.write("cut.trace", team.read("graphlint.trace").substr(0, 20));
+  for (const std::string option : {"--baseline", "--write-baseline"}) {
+    const Outcome outcome = team.check("graphlint.trace cut.trace " + option + " both.json");
+    check_report(outcome, 3, "no new findings, 1 in the baseline");
+    CHECK_FALSE(contains(outcome.out, "no longer fires"));
+    CHECK(team.read("both.json") == both);
+  }
+
+  team.switch_to("second");
+  CHECK(contains(team.check("graphlint.trace cut.trace --write-baseline grown.json").err, "keeps its old entries"));
+  CHECK(team.read("grown.json") == both);
+
+  team.write("broken.json", "{");
+  CHECK(contains(team.check("graphlint.trace cut.trace --write-baseline broken.json").err, "no baseline was written"));
+  CHECK(team.read("broken.json") == "{");
+}
+
 }  // namespace
 }  // namespace graphlint::test
