@@ -8,6 +8,7 @@ add_executable(graphlint
   inputs.cpp
   main.cpp
   options.cpp
+  output_files.cpp
   output_pattern.cpp
   progress.cpp
   reports.cpp

@@ -15,7 +15,7 @@ struct CheckCommand {
 
   ExitCode run() {
     settings.load();
-    reports.prepare(settings);
+    reports.prepare();
     const KeepGraphs keep = reports.wants_graphs() ? KeepGraphs::kYes : KeepGraphs::kNo;
     return reports.publish(analyze_inputs({inputs.begin(), inputs.end()}, settings, keep), settings, stdout);
   }

@@ -8,13 +8,12 @@
 
 #include "analyzers/describe.h"
 #include "dot/draw_diff.h"
-#include "dot/dump.h"
 #include "dot/picture_file.h"
 #include "tool/commands.h"
 #include "tool/inputs.h"
+#include "tool/output_files.h"
 #include "tool/say.h"
 #include "trace/error.h"
-#include "trace/reader.h"
 
 namespace graphlint::tool {
 namespace {
@@ -85,12 +84,11 @@ struct DiffCommand {
   }
 
   void require_outputs() const {
-    if (!picture_path.empty()) dot::require_drawable(picture_path);
-    if (json_path.empty()) return;
-    if (json_path == picture_path) throw Error("--json and --dot cannot both use " + json_path);
-    if (std::filesystem::is_regular_file(json_path) && (trace::is_recording(json_path) || dot::is_dump(json_path)))
-      throw Error(fmt::format("--json would overwrite the input {}; give it a file of its own", json_path));
-    trace::require_writable(json_path);
+    OutputFiles files;
+    if (!json_path.empty()) files.claim_report("--json", json_path);
+    if (picture_path.empty()) return;
+    files.claim_report("--dot", picture_path);
+    dot::require_drawable(picture_path);
   }
 
   [[nodiscard]] analyzers::Analysis analyze(const std::string& path) const {

@@ -5,10 +5,8 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <map>
 
 #include "dot/draw.h"
-#include "dot/dump.h"
 #include "dot/picture_file.h"
 #include "report/annotations.h"
 #include "report/baseline_file.h"
@@ -20,7 +18,6 @@
 #include "report/text.h"
 #include "tool/say.h"
 #include "trace/error.h"
-#include "trace/reader.h"
 
 namespace graphlint::tool {
 namespace {
@@ -43,15 +40,6 @@ bool wants_colour(std::FILE* stream) {
   const char* const terminal = std::getenv("TERM");
   return isatty(fileno(stream)) != 0 && (no_colour == nullptr || *no_colour == '\0') &&
          (terminal == nullptr || std::string_view(terminal) != "dumb");
-}
-
-// `check --sarif a.trace b.trace` is an easy slip, and a recording can be costly to make again.
-void require_output(const char* option, const Path& path) {
-  if (path != "-" && fs::is_regular_file(path) && trace::is_recording(path))
-    throw Error(fmt::format("{} would overwrite the trace {}; give it a file of its own", option, path.string()));
-  if (dot::is_dump(path) && !dot::is_picture(path))
-    throw Error(fmt::format("{} would overwrite the dump {}; give it a file of its own", option, path.string()));
-  trace::require_writable(path);
 }
 
 // An incomplete run may not have reached the findings that the file knows, so it only adds to them.
@@ -96,26 +84,15 @@ std::vector<Reports::Output> Reports::all_outputs() {
   };
 }
 
-void Reports::prepare(const Settings& /*settings*/) {
-  std::map<Path, const char*> options_by_file;
-  const auto claim = [&options_by_file](const char* option, const Path& path) {
-    const auto [owner, is_new] = options_by_file.emplace(fs::absolute(path).lexically_normal(), option);
-    if (!is_new && path != "/dev/null")
-      throw Error(fmt::format("{} and {} cannot both use {}", owner->second, option,
-                              path == "-" ? "standard output" : path.string()));
-  };
+void Reports::prepare(OutputFiles files) {
   if (!baseline_path_.empty()) {
-    claim("--baseline", baseline_path_);
+    files.claim("--baseline", baseline_path_);
     baseline_ = report::read_baseline(baseline_path_);
   }
-  if (!new_baseline_path_.empty()) {
-    claim("--write-baseline", new_baseline_path_);
-    require_output("--write-baseline", new_baseline_path_);
-  }
+  if (!new_baseline_path_.empty()) files.claim_report("--write-baseline", new_baseline_path_);
   for (const Output& output : outputs_) {
     if (output.path.empty()) continue;
-    claim(output.option, output.path);
-    require_output(output.option, output.path);
+    files.claim_report(output.option, output.path);
     if (output.require_replaceable != nullptr) output.require_replaceable(output.path);
   }
 }

@@ -9,6 +9,7 @@
 #include "report/baseline.h"
 #include "report/report.h"
 #include "tool/commands.h"
+#include "tool/output_files.h"
 #include "tool/settings.h"
 
 namespace graphlint::tool {
@@ -17,8 +18,8 @@ class Reports {
  public:
   void add_options(CLI::App& command);
 
-  // Before any long work: throws for an unwritable output or an unreadable baseline.
-  void prepare(const Settings& settings);
+  // Before any long work: throws for an unwritable output or an unreadable baseline. `files` are already taken.
+  void prepare(OutputFiles files = {});
 
   // True if an output draws graphs that have no finding.
   [[nodiscard]] bool wants_graphs() const;

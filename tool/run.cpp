@@ -76,7 +76,9 @@ struct RunCommand {
     const Path trace = expand_output_pattern(output);
     const Path executable = find_program(program.front());
     require_replaceable(trace);
-    reports.prepare(settings);
+    OutputFiles files;
+    files.claim("--output", trace);
+    reports.prepare(std::move(files));
 
     const Recording recording = record(executable, trace);
     if (recording.logs.empty()) return finish_without_cuda(recording, trace);

@@ -86,5 +86,17 @@ TEST_CASE("the same trace gives the same bytes in another checkout") {
   }
 }
 
+TEST_CASE("no command lets two outputs share a file, under any names") {
+  const Checkout team;
+  team.shell("ln -s . here");
+  for (const std::string option : {"--json", "--write-baseline"})
+    check_refusal(team.shell("graphlint run -o r.trace " + option + " here/r.trace -- touch ran"),
+                  "--output and " + option + " cannot both use");
+  CHECK_FALSE(std::filesystem::exists(team / "ran"));
+  check_refusal(team.check("--sarif out --json here/out"), "cannot both use");
+  check_refusal(team.shell("graphlint diff :1 :1 --json x.svg --dot ./x.svg"), "--json and --dot cannot both use");
+  check_refusal(team.shell("graphlint diff :1 :1 --json graphlint.trace"), "would overwrite the trace");
+}
+
 }  // namespace
 }  // namespace graphlint::test
