@@ -18,6 +18,9 @@ class Reports {
  public:
   void add_options(CLI::App& command);
 
+  // The names of those that are on the command line.
+  static std::vector<std::string> options_given(const CLI::App& command);
+
   // Before any long work: throws for an unwritable output or an unreadable baseline. `files` are already taken.
   void prepare(OutputFiles files = {});
 

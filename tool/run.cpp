@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "analyzers/check_trace.h"
+#include "report/wording.h"
 #include "tool/commands.h"
 #include "tool/inputs.h"
 #include "tool/output_pattern.h"
@@ -71,7 +72,7 @@ struct RunCommand {
   Settings settings;
   Reports reports;
 
-  ExitCode run() {
+  ExitCode run(const CLI::App& command) {
     settings.load();
     const Path trace = expand_output_pattern(output);
     const Path executable = find_program(program.front());
@@ -95,6 +96,8 @@ struct RunCommand {
       return reports.publish(analyze_inputs({trace}, settings, static_cast<KeepGraphs>(reports.wants_graphs())),
                              settings, stderr);
 
+    if (const std::vector<std::string> ignored = Reports::options_given(command); !ignored.empty())
+      say(fmt::format("warning: --no-check ignores {}; use graphlint check for that", report::join(ignored, ", ")));
     const bool is_cut_short = has_failed(recording.run) || (!is_whole && recording.run.how != How::kInterrupted);
     say(fmt::format("recorded {}{}", trace.string(),
                     has_failed(recording.run) ? ", but the program failed"
@@ -157,7 +160,7 @@ void add_run_command(CLI::App& app, ExitCode& exit_code) {
       ->transform(CLI::AsSizeValue(false).description(""));
   run->reports.add_options(command);
   run->settings.add_options(command);
-  command.callback([run, &exit_code] { exit_code = run->run(); });
+  command.callback([run, &command, &exit_code] { exit_code = run->run(command); });
 }
 
 }  // namespace graphlint::tool

@@ -98,5 +98,18 @@ TEST_CASE("no command lets two outputs share a file, under any names") {
   check_refusal(team.shell("graphlint diff :1 :1 --json graphlint.trace"), "would overwrite the trace");
 }
 
+TEST_CASE("--no-check names the options that it ignores") {
+  const Path program = built_path("tests/recorder/fake_program");
+  if (!std::filesystem::exists(program)) return;  // a build without the recorder
+  const Scratch scratch;
+  const auto record = [&](const std::string& options) {
+    return scratch.shell("graphlint run --no-check " + options + " -- " + quoted(program) + " clean");
+  };
+  const Outcome outcome = record("--json r.json --fail-on error -v --timeout 600");
+  CHECK(outcome.exit_code == 0);
+  CHECK(contains(outcome.err, "warning: --no-check ignores --json, --verbose, --fail-on; "));
+  CHECK(record("").err == "graphlint: recorded graphlint.trace\n");
+}
+
 }  // namespace
 }  // namespace graphlint::test
