@@ -47,7 +47,7 @@ void add_graphs_command(CLI::App& app, ExitCode& /*exit_code*/) {
   command.add_option("INPUT", graphs->input, "A trace or a dump (default: graphlint.trace)")->type_name("");
   command.add_option("--graph", graphs->number, "List this graph's buffers")
       ->type_name("N")
-      ->check(CLI::PositiveNumber.description(""));
+      ->check(CLI::Range(1U, UINT32_MAX).description(""));
   command.add_flag("--json", graphs->json, "Write JSON instead of text");
   graphs->settings.add_options(command);
   command.callback([graphs] { graphs->run(); });

@@ -28,6 +28,11 @@ bool has_failed(const events::RunEnded& run) {
   return run.how != How::kInterrupted && (run.how != How::kExited || run.status != 0);
 }
 
+// CLI11 would read -1 as the largest size.
+std::string refuse_negative(const std::string& size) {
+  return size.find('-') != std::string::npos ? "a size cannot be negative" : "";
+}
+
 // A slip such as `-o train.py` must not cost the user a file.
 void require_replaceable(const Path& trace) {
   std::error_code ignored;
@@ -152,12 +157,13 @@ void add_run_command(CLI::App& app, ExitCode& exit_code) {
       .add_option("--timeout", run->timeout_seconds,
                   "Kill the job after this long, and show each process's last launch")
       ->type_name("SECONDS")
-      ->check(CLI::PositiveNumber.description(""));
+      ->check(CLI::Range(1U, UINT32_MAX).description(""));
   command
       .add_option("--max-log-size", run->size_cap,
                   "Stop recording a process when its log reaches this size (default: 16GiB)")
       ->type_name("SIZE")
-      ->transform(CLI::AsSizeValue(false).description(""));
+      ->transform(CLI::AsSizeValue(false).description(""))
+      ->transform(CLI::Validator(refuse_negative, ""));  // the last transform runs first
   run->reports.add_options(command);
   run->settings.add_options(command);
   command.callback([run, &command, &exit_code] { exit_code = run->run(command); });

@@ -111,5 +111,14 @@ TEST_CASE("--no-check names the options that it ignores") {
   CHECK(record("").err == "graphlint: recorded graphlint.trace\n");
 }
 
+TEST_CASE("a number out of range is refused in few words") {
+  const Checkout team;
+  for (const std::string command : {"run --timeout 0 -- true", "graphs --graph 0", "dot - --graph 0"})
+    check_refusal(team.shell("graphlint " + command), "Value 0 not in range 1 to 4294967295; ");
+  check_refusal(team.shell("graphlint run --timeout -1 -- true"), "not in range 1 to 4294967295; ");
+  for (const std::string size : {"-1", "-1b", "-2MiB"})
+    check_refusal(team.shell("graphlint run --max-log-size=" + size + " -- true"), "a size cannot be negative");
+}
+
 }  // namespace
 }  // namespace graphlint::test
