@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 #include <cerrno>
+#include <csignal>
 #include <cstring>
 #include <new>
 
@@ -57,7 +58,13 @@ ExitCode fail(std::string_view message) {
   return ExitCode::kCannotWork;
 }
 
+// Makes a write past `ulimit -f` fail like any other. Unlike SIG_IGN, a handler is not passed on to the program.
+void survive_file_size_limit() {
+  if (std::signal(SIGXFSZ, [](int /*number*/) {}) == SIG_IGN) std::signal(SIGXFSZ, SIG_IGN);
+}
+
 ExitCode run_and_catch(int argc, char** argv) {
+  survive_file_size_limit();
   try {
     return run_command_line(argc, argv);
   } catch (const Error& error) {
