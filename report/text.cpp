@@ -26,6 +26,8 @@ std::string_view colour_of(Level level) {
 std::string quoted_pattern(std::string_view name) {
   std::string pattern;
   for (const char letter : name) {
+    if (std::string_view("*?[\\").find(letter) != std::string_view::npos)
+      pattern += R"(\\)";  // one, once TOML has read it
     if (letter == '\\' || letter == '"') pattern += '\\';
     pattern += letter;
   }

@@ -151,5 +151,14 @@ TEST_CASE("no name becomes a command to a CI runner") {
   }
 }
 
+TEST_CASE("a suggested suppression matches only its own name") {
+  Project project;
+  Finding finding = project.finding(Project::line("Vector::operator*", R"(gen/[a]?\".cu)", 1));
+  finding.level = Level::kWarning;
+  const std::string text = to_text(project.report_of({finding}), {});
+  CHECK(contains(text, R"(function = "Vector::operator\\*")"));
+  CHECK(contains(text, R"(path = "gen/\\[a]\\?\\\\\".cu")"));
+}
+
 }  // namespace
 }  // namespace graphlint::test

@@ -31,6 +31,8 @@ TEST_CASE("a suppression matches by path, function or kernel") {
   for (const char* kernel : {"lookup", "look*", "ops::lookup", "ops::lookup(int const*, int*)"})
     CHECK(suppresses({"stale-address", "", "", kernel}));
   CHECK(suppresses({"stale-address", "", "name[abi:cxx11]"}, "name[abi:cxx11]"));
+  CHECK(suppresses({"stale-address", "", "Vector::operator\\*"}, "Vector::operator*"));
+  CHECK_FALSE(suppresses({"stale-address", "", "Vector::operator\\*"}, "Vector::operator+"));
 }
 
 TEST_CASE("a suppression needs its rule and all of its patterns to match") {
