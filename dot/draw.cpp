@@ -6,7 +6,6 @@
 #include <set>
 
 #include "analyzers/describe.h"
-#include "trace/error.h"
 
 namespace graphlint::dot {
 namespace {
@@ -202,7 +201,13 @@ Scene scene_of(const Subject& subject) {
   return scene;
 }
 
-Drawing draw(const analyzers::Analysis& analysis, std::optional<std::uint32_t> graph, const View& view) {
+std::string_view command_to_draw_one(const analyzers::Analysis& analysis) {
+  std::set<std::uint32_t> numbers;
+  for (const analyzers::GraphRecord& record : analysis.graphs) numbers.insert(record.graph->info->number);
+  return numbers.size() < analysis.graphs.size() ? "graphlint dot --from FILE --graph N" : "graphlint dot --graph N";
+}
+
+Drawing draw(const analyzers::Analysis& analysis, const model::GraphInfo* graph, const View& view) {
   std::vector<Subject> subjects = subjects_of(analysis);
   const auto count_graphs = [&subjects] {
     std::set<const model::GraphInfo*> graphs;
@@ -210,20 +215,17 @@ Drawing draw(const analyzers::Analysis& analysis, std::optional<std::uint32_t> g
     return graphs.size();
   };
   const std::size_t total = count_graphs();
-  if (graph) {
-    std::erase_if(subjects, [&graph](const Subject& subject) { return subject.graph->info->number != *graph; });
-    if (subjects.empty())
-      throw Error(fmt::format("there is no graph {}: the input has {}", *graph, count_of(total, "graph")));
+  if (graph != nullptr) {
+    std::erase_if(subjects, [graph](const Subject& subject) { return subject.graph->info.get() != graph; });
   } else if (subjects.empty()) {
     return {compose({}, {}, "There are no graphs to draw.")};
   } else {
     subjects = pick_by_default(std::move(subjects));
   }
   Drawing drawing;
-  if (!graph && count_graphs() < total) {
-    drawing.left_out =
-        fmt::format("Drew {} of {} graphs. `graphlint graphs` lists them, and `graphlint dot --graph N` picks one.",
-                    count_graphs(), total);
+  if (graph == nullptr && count_graphs() < total) {
+    drawing.left_out = fmt::format("Drew {} of {} graphs. `graphlint graphs` lists them, and `{}` picks one.",
+                                   count_graphs(), total, command_to_draw_one(analysis));
   }
   std::vector<Scene> scenes;
   scenes.reserve(subjects.size());

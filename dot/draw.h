@@ -1,9 +1,8 @@
 // Pictures of an analysis: which graphs to draw, and how findings show in them.
 #pragma once
 
-#include <cstdint>
-#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "analyzers/analysis.h"
@@ -23,12 +22,15 @@ std::vector<Subject> subjects_of(const analyzers::Analysis& analysis);
 
 Scene scene_of(const Subject& subject);
 
+// The command that draws one of the graphs. In several inputs, a number alone may not say which.
+std::string_view command_to_draw_one(const analyzers::Analysis& analysis);
+
 struct Drawing {
   Diagram diagram;
   std::string left_out;  // says which graphs were not drawn and how to pick them; empty if all were
 };
 
-// One graph if its number is given. Otherwise those with findings, or with none, the largest.
-Drawing draw(const analyzers::Analysis& analysis, std::optional<std::uint32_t> graph = {}, const View& view = {});
+// One graph if it is given. Otherwise those with findings, or with none, the largest.
+Drawing draw(const analyzers::Analysis& analysis, const model::GraphInfo* graph = nullptr, const View& view = {});
 
 }  // namespace graphlint::dot

@@ -61,8 +61,8 @@ class Page {
     for (const Finding& finding : report_.analysis.findings) findings.push_back(json_of(finding));
     for (const Notice& notice : notices_of(report_)) notices.push_back(terminal_safe(notice.text));
     if (subjects.size() > kMostGraphs) {
-      notices.push_back(fmt::format("this page draws {} of {} graphs; graphlint dot --graph N draws any other",
-                                    kMostGraphs, subjects.size()));
+      notices.push_back(fmt::format("this page draws {} of {} graphs; {} draws any other", kMostGraphs, subjects.size(),
+                                    dot::command_to_draw_one(report_.analysis)));
     }
     if (omits_nodes_)
       notices.push_back(fmt::format(

@@ -6,7 +6,6 @@
 #include <charconv>
 #include <memory>
 
-#include "analyzers/describe.h"
 #include "dot/draw_diff.h"
 #include "dot/picture_file.h"
 #include "tool/commands.h"
@@ -41,14 +40,9 @@ Graphs graphs_of(const analyzers::Analysis& analysis, const Operand& operand, co
   if (analysis.graphs.empty())
     throw Error(fmt::format("{} has nothing to compare: {}", operand.path, totals.why_empty));
   const auto wanted = operand.graph || analysis.graphs.size() == 1 ? operand.graph : other.graph;
+  if (wanted) return {graph_numbered(*wanted, analysis, operand.path).graph};
   Graphs graphs;
-  for (const analyzers::GraphRecord& record : analysis.graphs) {
-    if (!wanted || record.graph->info->number == *wanted) graphs.push_back(record.graph);
-  }
-  if (graphs.empty()) {
-    throw Error(fmt::format("there is no graph {} in {}, which has {}", wanted.value_or(0), operand.path,
-                            analyzers::count_of(analysis.graphs.size(), "graph")));
-  }
+  for (const analyzers::GraphRecord& record : analysis.graphs) graphs.push_back(record.graph);
   return graphs;
 }
 

@@ -1,14 +1,9 @@
-#include <fmt/core.h>
-
 #include <CLI/CLI.hpp>
-#include <algorithm>
 #include <memory>
 
-#include "analyzers/describe.h"
 #include "report/graph_listing.h"
 #include "tool/commands.h"
 #include "tool/inputs.h"
-#include "trace/error.h"
 
 namespace graphlint::tool {
 namespace {
@@ -23,17 +18,7 @@ struct GraphsCommand {
     settings.load();
     const analyzers::Analysis analysis = analyze_inputs(
         input.empty() ? std::vector<trace::Path>{} : std::vector<trace::Path>{input}, settings, KeepGraphs::kYes);
-    const analyzers::GraphRecord* chosen = nullptr;
-    for (const analyzers::GraphRecord& record : analysis.graphs) {
-      if (record.graph->info->number != number) continue;
-      if (chosen != nullptr)
-        throw Error(fmt::format("several traces in {} have a graph {}; name one of them", input, number));
-      chosen = &record;
-    }
-    if (number != 0 && chosen == nullptr) {
-      throw Error(fmt::format("there is no graph {}: the input has {}", number,
-                              analyzers::count_of(analysis.graphs.size(), "graph")));
-    }
+    const analyzers::GraphRecord* chosen = number != 0 ? &graph_numbered(number, analysis, input) : nullptr;
     trace::write_file("-", json ? report::graphs_as_json(analysis, chosen) : report::graphs_as_text(analysis, chosen));
   }
 };

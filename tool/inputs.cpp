@@ -11,6 +11,7 @@
 #include <thread>
 
 #include "analyzers/check_trace.h"
+#include "analyzers/describe.h"
 #include "dot/dump.h"
 #include "dot/picture_file.h"
 #include "tool/commands.h"
@@ -123,6 +124,19 @@ Analysis analyze_inputs(const std::vector<Path>& paths, const Settings& settings
   Analysis merged;
   for (std::future<Analysis>& result : results) merge(merged, result.get());
   return merged;
+}
+
+const analyzers::GraphRecord& graph_numbered(std::uint32_t number, const Analysis& analysis, const std::string& input) {
+  const auto has_number = [number](const analyzers::GraphRecord& record) {
+    return record.graph->info->number == number;
+  };
+  const auto count = std::ranges::count_if(analysis.graphs, has_number);
+  if (count == 0) {
+    throw Error(fmt::format("there is no graph {} in {}, which has {}", number, input.empty() ? kDefaultTrace : input,
+                            analyzers::count_of(analysis.graphs.size(), "graph")));
+  }
+  if (count > 1) throw Error(fmt::format("{} files in {} have a graph {}; name one of them", count, input, number));
+  return *std::ranges::find_if(analysis.graphs, has_number);
 }
 
 }  // namespace graphlint::tool

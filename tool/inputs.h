@@ -1,6 +1,8 @@
 // Checks whatever the user named: traces, raw logs, NVIDIA's dumps, or folders of them.
 #pragma once
 
+#include <cstdint>
+#include <string>
 #include <vector>
 
 #include "analyzers/analysis.h"
@@ -12,5 +14,10 @@ enum class KeepGraphs : bool { kNo, kYes };
 
 // With no paths it reads kDefaultTrace. Several inputs are checked in parallel and merged in the order given.
 analyzers::Analysis analyze_inputs(const std::vector<trace::Path>& paths, const Settings& settings, KeepGraphs keep);
+
+// Throws unless exactly one graph has this number, which starts again in each file of a folder. `input` is what was
+// analysed.
+const analyzers::GraphRecord& graph_numbered(std::uint32_t number, const analyzers::Analysis& analysis,
+                                             const std::string& input);
 
 }  // namespace graphlint::tool

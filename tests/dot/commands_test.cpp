@@ -162,5 +162,20 @@ TEST_CASE("a kernel's name is no command to a CI runner in any command's output"
   CHECK(contains(scratch.read("out.svg"), "#0 ##[error]forged"));
 }
 
+TEST_CASE("every command refuses a graph number that names none or several") {
+  const Scratch scratch;
+  scratch.shell("mkdir job; for rank in 0 1 2 3 4; do cp " + dump("nested_plain") + " job/$rank.dot; done");
+  for (const std::string command : {"graphs job --graph ", "dot - --from job --graph ", "diff job/0.dot job:"}) {
+    CAPTURE(command);
+    const Outcome several = scratch.shell("graphlint " + command + "1");
+    CHECK(several.exit_code == 2);
+    CHECK(several.err == "graphlint: 5 files in job have a graph 1; name one of them\n");
+    CHECK(scratch.shell("graphlint " + command + "2").err ==
+          "graphlint: there is no graph 2 in job, which has 5 graphs\n");
+  }
+  CHECK(scratch.shell("graphlint diff job/0.dot:1 job").exit_code == 2);
+  CHECK(contains(scratch.shell("graphlint dot - --from job").err, "`graphlint dot --from FILE --graph N` picks one"));
+}
+
 }  // namespace
 }  // namespace graphlint::test

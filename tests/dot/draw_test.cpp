@@ -100,7 +100,6 @@ TEST_CASE("--around opens a neighbourhood") {
     CHECK(contains(text, "#252 … #499"));
   }
   CHECK_THROWS_AS(dot::draw(analysis, {}, {.around = "absent"}), Error);
-  CHECK_THROWS_WITH(dot::draw(analysis, 2), "there is no graph 2: the input has 1 graph");
 }
 
 TEST_CASE("child graphs and bodies are clusters") {
