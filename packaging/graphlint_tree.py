@@ -11,6 +11,9 @@ SOURCE = Path(__file__).resolve().parent.parent
 COMMAND = Path("bin/graphlint")
 RECORDER = Path("lib/graphlint/libgraphlint_recorder.so")
 
+# The Debian package of each program that is not named after it.
+PACKAGE_OF = {"dpkg-query": "dpkg", "ldd": "libc-bin", "ninja": "ninja-build", "readelf": "binutils"}
+
 
 class PackagingError(Exception):
     """Its text is the whole message to the user."""
@@ -36,7 +39,8 @@ def read_project() -> Project:
 
 def require_programs(*names: str) -> None:
     if missing := [name for name in names if shutil.which(name) is None]:
-        raise PackagingError(f"{', '.join(missing)} not found; scripts/install-packages installs what a build needs")
+        packages = " ".join(PACKAGE_OF.get(name, name) for name in missing)
+        raise PackagingError(f"{', '.join(missing)} not found; run scripts/install-packages {packages}")
 
 
 def output_of(*command: str | Path) -> str:

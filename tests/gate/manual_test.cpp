@@ -57,5 +57,13 @@ TEST_CASE("the manual's example of a configuration is valid") {
   check_report(team.check(), 1, "2 unmet expectations");
 }
 
+TEST_CASE("packaging says how to install a program that it lacks") {
+  const Outcome outcome = Scratch().shell("PYTHONPATH=" + quoted(source_path("packaging")) + R"sh( python3 -B -c '
+import os, graphlint_tree
+os.environ["PATH"] = os.getcwd()
+graphlint_tree.require_programs("patchelf", "readelf")')sh");
+  CHECK(contains(outcome.err, "patchelf, readelf not found; run scripts/install-packages patchelf binutils\n"));
+}
+
 }  // namespace
 }  // namespace graphlint::test
