@@ -8,22 +8,21 @@
 
 namespace graphlint::tool {
 
-using std::chrono::steady_clock;
-
-Progress::Progress(std::string activity)
+Progress::Progress(std::string activity, std::FILE* stream, Clock::time_point start)
     : activity_(std::move(activity)),
-      next_update_(steady_clock::now() + std::chrono::seconds(1)),
-      is_on_terminal_(isatty(STDERR_FILENO) != 0) {}
+      stream_(stream),
+      next_update_(start + std::chrono::seconds(1)),
+      is_on_terminal_(isatty(fileno(stream)) != 0) {}
 
 Progress::~Progress() {
-  if (is_shown_) std::fputs("\r\x1b[K", stderr);
+  if (is_shown_) std::fputs("\r\x1b[K", stream_);
 }
 
-void Progress::show(double fraction) {
-  if (!is_on_terminal_ || steady_clock::now() < next_update_) return;
-  next_update_ = steady_clock::now() + std::chrono::milliseconds(200);
+void Progress::show(double fraction, Clock::time_point now) {
+  if (!is_on_terminal_ || now < next_update_) return;
+  next_update_ = now + std::chrono::milliseconds(200);
   is_shown_ = true;
-  fmt::print(stderr, "\rgraphlint: {} {:3.0f}%", activity_, 100 * std::min(fraction, 1.0));
+  fmt::print(stream_, "\rgraphlint: {} {:3.0f}%", activity_, 100 * std::min(fraction, 1.0));
 }
 
 }  // namespace graphlint::tool

@@ -2,22 +2,26 @@
 #pragma once
 
 #include <chrono>
+#include <cstdio>
 #include <string>
 
 namespace graphlint::tool {
 
 class Progress {
  public:
-  explicit Progress(std::string activity);
+  using Clock = std::chrono::steady_clock;
+
+  explicit Progress(std::string activity, std::FILE* stream = stderr, Clock::time_point start = Clock::now());
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
   ~Progress();
 
-  void show(double fraction);
+  void show(double fraction, Clock::time_point now = Clock::now());
 
  private:
   std::string activity_;
-  std::chrono::steady_clock::time_point next_update_;
+  std::FILE* stream_;
+  Clock::time_point next_update_;
   bool is_on_terminal_, is_shown_ = false;
 };
 
