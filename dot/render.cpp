@@ -174,13 +174,14 @@ OwnedGraph to_cgraph(const Diagram& diagram) {
   return owned;
 }
 
-// Each step of untangling and straightening visits every box and waypoint, so a large layout gets fewer steps. Both
-// attributes are factors: of the usual number of passes, and of the number of boxes.
+// Each step of choosing rows, untangling and straightening visits the whole graph, so a large one gets fewer steps.
+// The attributes are factors: mclimit of the usual number of passes, and the others of the number of boxes.
 void limit_effort(Agraph_t* graph, const Diagram& diagram) {
-  constexpr double kLargestWithAllPasses = 5000, kStraighteningVisits = 5e6;
+  constexpr double kLargestWithAllPasses = 5000, kRowVisits = 2e7, kStraighteningVisits = 5e6;
   const auto boxes = static_cast<double>(std::max<std::size_t>(diagram.boxes.size(), 1));
   const double size = boxes + static_cast<double>(diagram.links.size() + waypoints_in(diagram));
   if (size > kLargestWithAllPasses) set(graph, "mclimit", fmt::format("{:f}", kLargestWithAllPasses / size));
+  set(graph, "nslimit1", fmt::format("{:f}", kRowVisits / size / boxes));
   set(graph, "nslimit", fmt::format("{:f}", kStraighteningVisits / size / boxes));
 }
 
