@@ -180,7 +180,8 @@ void limit_effort(Agraph_t* graph, const Diagram& diagram) {
   constexpr double kLargestWithAllPasses = 5000, kRowVisits = 2e7, kStraighteningVisits = 5e6;
   const auto boxes = static_cast<double>(std::max<std::size_t>(diagram.boxes.size(), 1));
   const double size = boxes + static_cast<double>(diagram.links.size() + waypoints_in(diagram));
-  if (size > kLargestWithAllPasses) set(graph, "mclimit", fmt::format("{:f}", kLargestWithAllPasses / size));
+  if (size > kLargestWithAllPasses)
+    set(graph, "mclimit", fmt::format("{:f}", std::pow(kLargestWithAllPasses / size, 2)));
   set(graph, "nslimit1", fmt::format("{:f}", kRowVisits / size / boxes));
   set(graph, "nslimit", fmt::format("{:f}", kStraighteningVisits / size / boxes));
 }
