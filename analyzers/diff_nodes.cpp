@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "analyzers/describe.h"
+#include "analyzers/describe_action.h"
 #include "analyzers/findings.h"
 #include "model/text_match.h"
 
@@ -69,11 +70,15 @@ std::string scalar_text(const Parameter& parameter, std::uint64_t bits) {
   return std::to_string(bits);
 }
 
+bool is_transfer(NodeKind kind) { return kind == NodeKind::kCopy || kind == NodeKind::kMemset; }
+
 bool is_padding(const Use& use) { return use.evidence == model::Evidence::kPadding; }
 
+// A kernel's uses are in the order of their offsets.
 const Use* use_at(const Action& action, std::size_t offset) {
-  const auto use = std::ranges::find(action.uses, offset, &Use::offset);
-  return use != action.uses.end() ? &*use : nullptr;
+  const auto use =
+      std::ranges::lower_bound(action.uses, offset, {}, [](const Use& next) -> std::size_t { return next.offset; });
+  return use != action.uses.end() && use->offset == offset ? &*use : nullptr;
 }
 
 Value scalar_of(const Action& action, const Parameter& parameter) {
@@ -96,8 +101,7 @@ class Changes {
       return std::move(changes_);
     }
     if (before.kernel != nullptr && after.kernel != nullptr) compare_kernels(before, after);
-    if (before.kind == NodeKind::kCopy || before.kind == NodeKind::kMemset || comparison_.knows_arguments)
-      compare_regions(before, after);
+    if (has_comparable_regions(before.kind)) compare_regions(before, after);
     if (before.kind == NodeKind::kMemset) note("value", before.value, after.value);
     if (before.kind == NodeKind::kAllocation && before.allocation && after.allocation)
       note("bytes", before.allocation->size, after.allocation->size);
@@ -159,11 +163,14 @@ class Changes {
     }
   }
 
+  // A kernel's buffers are compared as arguments, and a dump has regions only for transfers.
+  [[nodiscard]] bool has_comparable_regions(NodeKind kind) const {
+    if (kind == NodeKind::kKernel || kind == NodeKind::kAllocation || kind == NodeKind::kFree) return false;
+    return is_transfer(kind) || comparison_.knows_arguments;
+  }
+
   void compare_regions(const Action& before, const Action& after) {
-    if (before.kind == NodeKind::kKernel || before.kind == NodeKind::kAllocation || before.kind == NodeKind::kFree)
-      return;
-    const bool is_transfer = before.kind == NodeKind::kCopy || before.kind == NodeKind::kMemset;
-    if (is_transfer && !before.uses.empty() && !after.uses.empty()) {
+    if (is_transfer(before.kind) && !before.uses.empty() && !after.uses.empty()) {
       const model::Region &one = before.uses.front().region, &other = after.uses.front().region;
       // A plain dump gives only the width of a row.
       const bool is_whole = one.address != 0 && other.address != 0;
@@ -177,7 +184,7 @@ class Changes {
     }
     for (std::size_t at = 0; at < std::min(before.uses.size(), after.uses.size()); ++at) {
       const Use &one = before.uses[at], &other = after.uses[at];
-      const char* name = !is_transfer                                              ? "buffer"
+      const char* name = !is_transfer(before.kind)                                 ? "buffer"
                          : one.region.direction == model::Region::Direction::kRead ? "source"
                                                                                    : "destination";
       if (comparison_.knows_arguments) {
@@ -192,11 +199,6 @@ class Changes {
   Comparison comparison_;
   std::vector<Change> changes_;
 };
-
-std::string dimensions(const events::Dim3& size) {
-  if (size.z != 1) return fmt::format("({},{},{})", size.x, size.y, size.z);
-  return size.y != 1 ? fmt::format("({},{})", size.x, size.y) : std::to_string(size.x);
-}
 
 }  // namespace
 
@@ -224,30 +226,6 @@ std::optional<bool> is_on_host(const Use& use) {
   if (use.allocation) return use.allocation->is_host();
   if (use.region.space == model::Region::Space::kUnified) return std::nullopt;
   return use.region.space == model::Region::Space::kHost;
-}
-
-std::string launch_shape(const Action& action) {
-  if (action.kernel == nullptr || action.grid.x == 0) return {};
-  return fmt::format("<<<{}, {}{}>>>", dimensions(action.grid), dimensions(action.block),
-                     action.shared_bytes != 0 ? fmt::format(", {}", action.shared_bytes) : "");
-}
-
-std::string extent_of(const model::Region& region) {
-  std::string extent = format_bytes(region.width);
-  if (region.height > 1) extent += fmt::format(" x {} rows", region.height);
-  if (region.depth > 1) extent += fmt::format(" x {} slices", region.depth);
-  return extent;
-}
-
-std::string_view conditional_name(const Action& action) {
-  switch (static_cast<events::ConditionalKind>(action.value)) {
-    case events::ConditionalKind::kWhile:
-      return "while";
-    case events::ConditionalKind::kSwitch:
-      return "switch";
-    default:
-      return "if";
-  }
 }
 
 }  // namespace graphlint::analyzers

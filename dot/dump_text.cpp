@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
 #include <cctype>
 #include <charconv>
 #include <cstring>
 #include <set>
 
+#include "dot/foreign_text.h"
 #include "model/text_match.h"
 #include "trace/error.h"
 
@@ -17,13 +19,27 @@ namespace {
 constexpr std::size_t kMostMentions = 1'000'000, kMostClusters = 100'000, kMostAttributes = 32;
 constexpr std::size_t kLongestWord = 1024, kLongestLabel = 1 << 20;
 
-std::string_view without_byte_order_mark(std::string_view text) {
-  return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
+// By its byte-order mark, or else by the zero half of its first character.
+bool is_utf16(std::string_view text) {
+  return model::starts_with_any(text, {"\xff\xfe", "\xfe\xff"}) ||
+         text.substr(0, 2).find('\0') != std::string_view::npos;
+}
+
+std::string ascii_in(std::string text) {
+  std::erase_if(text, [](unsigned char byte) { return byte == 0 || byte >= 0x80; });
+  return text;
 }
 
 bool is_in_word(char letter) {
   const auto byte = static_cast<unsigned char>(letter);
   return std::isalnum(byte) != 0 || letter == '_' || letter == '.' || byte >= 0x80;
+}
+
+// A name or a number. cgraph splits any other word, such as 1a or 1.2.3, into tokens that nothing here has counted.
+bool is_one_token(std::string_view word) {
+  const auto points = std::ranges::count(word, '.');
+  if (word.find_first_not_of("0123456789.") == std::string_view::npos) return points <= 1;
+  return points == 0 && std::isdigit(static_cast<unsigned char>(word.front())) == 0;
 }
 
 // The length of the comment that the text begins with; npos if it has no end.
@@ -83,12 +99,29 @@ class Screen {
   void note_name(std::size_t length) {
     if (!in_attributes_ && ++mentions_ > kMostMentions)
       refuse("it names nodes more often than the limit of 1,000,000 times");
+    if (previous_ == "=" && !(in_attributes_ && has_one_owner_)) longest_shared_ = std::max(longest_shared_, length);
+    require_room_for_shared_values();
     note_token(length);
+  }
+
+  // A default, or a value on a chain of edges, is written once but read again for everything that has it.
+  void require_room_for_shared_values() const {
+    if (longest_shared_ * (mentions_ + clusters_) > kLargestDump)
+      refuse("with its shared attributes written out, it is larger than the limit of 128 MiB");
+  }
+
+  // Before a list of attributes.
+  [[nodiscard]] bool follows_one_node_or_edge() const {
+    const auto is_keyword = [this](const char* keyword) { return boost::algorithm::iequals(previous_, keyword); };
+    const bool is_name = previous_.starts_with('"') || is_in_word(previous_.front());
+    return is_name && !in_chain_ && !is_keyword("node") && !is_keyword("edge") && !is_keyword("graph");
   }
 
   void take_word() {
     const auto length = static_cast<std::size_t>(std::ranges::find_if_not(rest_, is_in_word) - rest_.begin());
     if (length > kLongestWord) refuse("a name is longer than the limit of 1,024 bytes");
+    if (!is_one_token(rest_.substr(0, length)))
+      refuse(fmt::format("it is not valid DOT: {:.80} is neither a name nor a number", rest_.substr(0, length)));
     screened_ += rest_.substr(0, length);
     note_name(length);
   }
@@ -105,7 +138,6 @@ class Screen {
       }
       const bool is_escaped = rest_[at] == '\\' && at + 1 < rest_.size();
       if (is_escaped) ++at;
-      if (rest_.substr(at).starts_with("\r\n")) ++at;
       if (rest_[at] == '\0') refuse("it holds a zero byte, so it is no text");
       if (rest_[at] == '\n') {
         ++lines;
@@ -130,11 +162,15 @@ class Screen {
       refuse(fmt::format("it is no CUDA graph dump: byte {:#04x} is out of place", static_cast<unsigned char>(next)));
     if (next == '{' && ++depth_ > 2) refuse("it is no CUDA graph dump: its clusters are nested");
     if (next == '{' && ++clusters_ > kMostClusters) refuse("it has more than the limit of 100,000 clusters");
+    require_room_for_shared_values();
+    if (next == '[' && previous_ != "]") has_one_owner_ = follows_one_node_or_edge();
     if (next == '}') is_closed_ = --depth_ <= 0;
     if (next == '[' || next == ']') in_attributes_ = next == '[';
     if (next == '=' && attributes_.insert(previous_).second && attributes_.size() > kMostAttributes)
       refuse("it has more than the limit of 32 kinds of attribute");
+    const bool was_in_edge = in_edge_;
     in_edge_ = is_arrow || (in_edge_ && !model::contains(";[}", rest_.substr(0, 1)));
+    in_chain_ = in_edge_ && (in_chain_ || (is_arrow && was_in_edge));
     screened_ += rest_.substr(0, is_arrow ? 2 : 1);
     note_token(is_arrow ? 2 : 1);
   }
@@ -143,15 +179,21 @@ class Screen {
   std::string_view rest_, previous_;
   std::string screened_;
   std::set<std::string_view> attributes_;
-  std::size_t line_ = 1, mentions_ = 0, clusters_ = 0;
+  std::size_t line_ = 1, mentions_ = 0, clusters_ = 0, longest_shared_ = 0;
   int depth_ = 0;
-  bool in_attributes_ = false, in_edge_ = false, is_closed_ = false;
+  bool in_attributes_ = false, has_one_owner_ = false, in_edge_ = false, in_chain_ = false, is_closed_ = false;
 };
 
 }  // namespace
 
+DumpText::DumpText(std::string_view bytes, std::string name) : name_(std::move(name)) {
+  if (bytes.size() > kLargestDump) throw Error(fmt::format("{} is larger than the limit of 128 MiB for a dump", name_));
+  text_ = with_unix_line_breaks(without_byte_order_marks(bytes));
+}
+
 bool DumpText::begins_like_dot() const {
-  std::string_view rest = without_byte_order_mark(text_);
+  const std::string narrowed = is_utf16(text_) ? ascii_in(text_) : "";
+  std::string_view rest = is_utf16(text_) ? narrowed : text_;
   while (!rest.empty()) {
     const std::size_t length = std::isspace(static_cast<unsigned char>(rest.front())) != 0 ? 1 : comment_length(rest);
     if (length == 0) break;
@@ -161,23 +203,23 @@ bool DumpText::begins_like_dot() const {
   return model::is_any(word, {"digraph", "graph", "strict"});
 }
 
-OwnedGraph DumpText::parse(const GraphvizSession& session) const {
-  if (text_.size() > kLargestDump) throw Error(fmt::format("{} is larger than the limit of 128 MiB for a dump", name_));
+OwnedGraph DumpText::parse(const GraphvizSession& /*session*/) const {
+  if (is_utf16(text_)) throw Error(name_ + " is UTF-16; save it as UTF-8");
   if (!begins_like_dot()) refuse(1, "it is no CUDA graph dump: it does not begin with \"digraph\"");
-  std::string screened = Screen(*this, without_byte_order_mark(text_)).run();
+  std::string screened = Screen(*this, text_).run();
   screened.erase(screened.rfind('}') + 1);
   agreadline(1);
   OwnedGraph graph(agmemread(screened.c_str()));
   if (graph && agerrors() == 0) return graph;
 
   constexpr std::string_view kBeforeLine = "in line ";
-  std::string_view message = session.messages();
-  message.remove_prefix(std::min(message.size(), message.find("syntax error")));
+  const std::string message = last_error();
+  const std::size_t at = message.find(kBeforeLine);
+  if (at == std::string::npos) throw Error(name_ + ": it is not valid DOT");
   std::size_t line = 1;
-  if (const std::size_t at = message.find(kBeforeLine); at != std::string_view::npos)
-    std::from_chars(message.data() + at + kBeforeLine.size(), message.data() + message.size(), line);
-  message.remove_prefix(std::min(message.size(), message.find(" near ")));
-  refuse(line, fmt::format("it is not valid DOT: syntax error{}", message.substr(0, message.find('\n'))));
+  std::from_chars(message.data() + at + kBeforeLine.size(), message.data() + message.size(), line);
+  refuse(line, fmt::format("it is not valid DOT: syntax error{:.80}",
+                           message.substr(std::min(message.size(), message.find(" near ")))));
 }
 
 void DumpText::refuse(std::size_t line, std::string_view cause) const {
@@ -194,7 +236,7 @@ void DumpText::refuse_at(std::string_view identifier, std::string_view cause) co
   std::size_t at = text_.find(identifier);
   for (int tries = 0; at != std::string_view::npos && !is_whole(at) && tries < kMostTries; ++tries)
     at = text_.find(identifier, at + 1);
-  const std::string_view before = text_.substr(0, at == std::string_view::npos ? 0 : at);
+  const std::string_view before = std::string_view(text_).substr(0, at == std::string_view::npos ? 0 : at);
   refuse(static_cast<std::size_t>(std::ranges::count(before, '\n')) + 1, cause);
 }
 

@@ -4,12 +4,15 @@
 #include <fmt/core.h>
 #include <graphviz/gvc.h>
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 
 #include "dot/graphviz.h"
 #include "dot/label.h"
+#include "dot/layout_cost.h"
 #include "trace/error.h"
 
 extern "C" gvplugin_library_t gvplugin_core_LTX_library, gvplugin_dot_layout_LTX_library;
@@ -17,8 +20,7 @@ extern "C" gvplugin_library_t gvplugin_core_LTX_library, gvplugin_dot_layout_LTX
 namespace graphlint::dot {
 namespace {
 
-// Graphviz's layout recurses once for each node of a chain, and its time grows faster than the graph.
-constexpr std::size_t kMostBoxes = 6000, kMostLinks = 12'000;
+constexpr double kPadInches = 0.15;
 
 struct BoxStyle {
   const char *shape, *style, *outline, *fill, *pen_width = "1", *outlines = "1";
@@ -128,15 +130,27 @@ void add_link(Agraph_t* root, const Link& link, Agnode_t* from, Agnode_t* to) {
   set_label(edge, label_markup({{Line{link.label, is_alarm ? Line::Tone::kAlarm : Line::Tone::kQuiet}}}, kBoxColumns));
 }
 
+// cgraph orders subgraphs by id, and a named object's id is its name's address, which differs from run to run. When
+// names are declined, it keeps them in a table of its own and counts the ids up.
+Agdisc_t* ids_in_order_of_creation() {
+  static Agiddisc_t ids = AgIdDisc;
+  ids.map = [](void* state, int kind, char* name, IDTYPE* id, int create) {
+    return name != nullptr ? 0 : AgIdDisc.map(state, kind, name, id, create);
+  };
+  static Agdisc_t discipline = AgDefaultDisc;
+  discipline.id = &ids;
+  return &discipline;
+}
+
 OwnedGraph to_cgraph(const Diagram& diagram) {
-  OwnedGraph owned(agopen(c_text("graphlint"), Agdirected, nullptr));
+  OwnedGraph owned(agopen(c_text("graphlint"), Agdirected, ids_in_order_of_creation()));
   Agraph_t* root = owned.get();
   set_defaults(root, AGRAPH,
                {{"compound", "true"},
                 {"newrank", "true"},
                 {"ranksep", "0.28"},
                 {"nodesep", "0.3"},
-                {"pad", "0.15"},
+                {"pad", fmt::format("{}", kPadInches).c_str()},
                 {"fontsize", "12"},
                 {"labeljust", "l"},
                 {"tooltip", " "},
@@ -158,6 +172,18 @@ OwnedGraph to_cgraph(const Diagram& diagram) {
   for (const Box& box : diagram.boxes) nodes.push_back(add_box(holder(box.cluster), box, nodes.size()));
   for (const Link& link : diagram.links) add_link(root, link, nodes.at(link.from), nodes.at(link.to));
   return owned;
+}
+
+// Each step of choosing rows, untangling and straightening visits the whole graph, so a large one gets fewer steps.
+// The attributes are factors: mclimit of the usual number of passes, and the others of the number of boxes.
+void limit_effort(Agraph_t* graph, const Diagram& diagram) {
+  constexpr double kLargestWithAllPasses = 5000, kRowVisits = 2e7, kStraighteningVisits = 5e6;
+  const auto boxes = static_cast<double>(std::max<std::size_t>(diagram.boxes.size(), 1));
+  const double size = boxes + static_cast<double>(diagram.links.size() + waypoints_in(diagram));
+  if (size > kLargestWithAllPasses)
+    set(graph, "mclimit", fmt::format("{:f}", std::pow(kLargestWithAllPasses / size, 2)));
+  set(graph, "nslimit1", fmt::format("{:f}", kRowVisits / size / boxes));
+  set(graph, "nslimit", fmt::format("{:f}", kStraighteningVisits / size / boxes));
 }
 
 template <class Write>
@@ -184,6 +210,17 @@ bool has_font() {
   return fonts != nullptr && fonts->count > 0;
 }
 
+// Lowers the resolution of a graph that has been laid out until its bitmap fits. False if no text could then be read.
+bool fit_bitmap(Agraph_t* graph) {
+  constexpr double kUsualDpi = 96, kLowestDpi = 48, kLongestSide = 32'000, kMostPixels = 64e6;  // Cairo stops at 32,767
+  const auto inches = [](double points) { return points / 72 + 2 * kPadInches; };
+  const double width = inches(GD_bb(graph).UR.x - GD_bb(graph).LL.x),
+               height = inches(GD_bb(graph).UR.y - GD_bb(graph).LL.y);
+  const double dpi = std::min(kLongestSide / std::max(width, height), std::sqrt(kMostPixels / (width * height)));
+  if (dpi < kUsualDpi) GD_drawing(graph)->dpi = dpi;
+  return dpi >= kLowestDpi;
+}
+
 // Graphviz does not survive the freeing of one context and the use of another, so each lasts as long as the process.
 GVC_t* context_for(Format format) {
   static const std::array<lt_symlist_t, 3> kLinkedIn{{
@@ -205,22 +242,24 @@ std::string render(const Diagram& diagram, Format format) {
   constexpr const char* kNoPng = "PNG needs Graphviz's Pango plugin and a font, which are not installed; write .svg";
   const GraphvizSession session;
   if (format == Format::kDot) return written_by([&](std::FILE* out) { return agwrite(to_cgraph(diagram).get(), out); });
-  if (diagram.boxes.size() > kMostBoxes || diagram.links.size() > kMostLinks) {
-    throw Error(
-        fmt::format("{} boxes and {} edges are past the limit of {} and {} for a layout; use --around, or write .dot",
-                    diagram.boxes.size(), diagram.links.size(), kMostBoxes, kMostLinks));
-  }
+  if (const std::string obstacle = obstacle_to_layout(diagram); !obstacle.empty())
+    throw Error(obstacle + "; draw less of the graph, with graphlint dot --around, or write .dot");
   if (format == Format::kPng && !has_font()) throw Error(kNoPng);
   GVC_t* context = context_for(format);
   const OwnedGraph graph = to_cgraph(diagram);
-  if (gvLayout(context, graph.get(), "dot") != 0)
-    throw Error("Graphviz could not lay out the graph: " + session.messages());
+  limit_effort(graph.get(), diagram);
+  if (gvLayout(context, graph.get(), "dot") != 0) throw Error("Graphviz could not lay out the graph: " + last_error());
+  if (format == Format::kPng && !fit_bitmap(graph.get())) {
+    gvFreeLayout(context, graph.get());
+    throw Error(
+        "the picture is too large for a PNG; write .svg, or draw less of the graph, with graphlint dot --around");
+  }
   std::string picture = written_by([&](std::FILE* out) {
     return gvRender(context, graph.get(), format == Format::kPng ? "png:cairo" : "svg", out);
   });
   gvFreeLayout(context, graph.get());
   if (picture.empty())
-    throw Error(format == Format::kPng ? kNoPng : "Graphviz could not draw the graph: " + session.messages());
+    throw Error(format == Format::kPng ? kNoPng : "Graphviz could not draw the graph: " + last_error());
   return picture;
 }
 

@@ -10,6 +10,8 @@
 
 #include "analyzers/describe.h"
 #include "dot/draw.h"
+#include "dot/foreign_text.h"
+#include "dot/layout_cost.h"
 #include "dot/render.h"
 #include "report/escape.h"
 #include "report/html_page.h"
@@ -47,13 +49,20 @@ class Page {
   Json data() {
     Json graphs = Json::array(), findings = Json::array(), notices = Json::array();
     const std::vector<dot::Subject> subjects = dot::subjects_of(report_.analysis);
-    for (const dot::Subject& subject : std::span(subjects).first(std::min(subjects.size(), kMostGraphs)))
-      graphs.push_back(graph(subject, graphs.size()));
+    for (const dot::Subject& subject : std::span(subjects).first(std::min(subjects.size(), kMostGraphs))) {
+      const dot::Scene scene = dot::scene_of(subject);
+      const dot::Diagram diagram = dot::compose({&scene, 1}, {});
+      if (const std::string obstacle = dot::obstacle_to_layout(diagram); !obstacle.empty()) {
+        notices.push_back(terminal_safe(fmt::format("{} is not drawn: {}", scene.label, obstacle)));
+      } else {
+        graphs.push_back(graph(subject, scene, diagram, graphs.size()));
+      }
+    }
     for (const Finding& finding : report_.analysis.findings) findings.push_back(json_of(finding));
     for (const Notice& notice : notices_of(report_)) notices.push_back(terminal_safe(notice.text));
     if (subjects.size() > kMostGraphs) {
-      notices.push_back(fmt::format("this page draws {} of {} graphs; graphlint dot --graph N draws any other",
-                                    kMostGraphs, subjects.size()));
+      notices.push_back(fmt::format("this page draws {} of {} graphs; {} draws any other", kMostGraphs, subjects.size(),
+                                    dot::command_to_draw_one(report_.analysis)));
     }
     if (omits_nodes_)
       notices.push_back(fmt::format(
@@ -70,15 +79,13 @@ class Page {
 
   [[nodiscard]] Json excerpt(const model::Frame& frame) const {
     constexpr std::uint32_t kAround = 2;
-    constexpr std::size_t kLongestLine = 400;
     Json lines = Json::array();
     for (std::uint32_t step = 0; step <= 2 * kAround && frame.line != 0; ++step) {
       const std::uint32_t number = frame.line + step - kAround;
       const auto line = report_.sources.line(frame.file, number);
       if (!line) continue;
-      std::string code;
-      for (const char letter : line->substr(0, kLongestLine)) letter == '\t' ? code.append(4, ' ') : code += letter;
-      lines.push_back({{"number", number}, {"code", terminal_safe(code)}, {"marked", number == frame.line}});
+      lines.push_back(
+          {{"number", number}, {"code", terminal_safe(displayed_code(*line))}, {"marked", number == frame.line}});
     }
     return lines;
   }
@@ -114,9 +121,7 @@ class Page {
             {"box", box}};
   }
 
-  Json graph(const dot::Subject& subject, std::size_t position) {
-    const dot::Scene scene = dot::scene_of(subject);
-    const dot::Diagram diagram = dot::compose({&scene, 1}, {});
+  Json graph(const dot::Subject& subject, const dot::Scene& scene, const dot::Diagram& diagram, std::size_t position) {
     Json nodes = Json::array();
     for (std::size_t box = 0; box < diagram.boxes.size(); ++box) {
       const auto& members = diagram.boxes[box].nodes;
@@ -173,9 +178,10 @@ class Page {
 }  // namespace
 
 std::string to_html(const Report& report) {
+  const std::string data = Page(report).data().dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
   std::string page(kPageBeforeData);
   // With no "<" in it, nothing in the data can end its script element.
-  for (const char letter : Page(report).data().dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace))
+  for (const char letter : dot::without_runner_commands(data, "\\u005b"))
     letter == '<' ? page += "\\u003c" : page += letter;
   return page.append(kPageAfterData);
 }

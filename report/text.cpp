@@ -22,18 +22,12 @@ std::string_view colour_of(Level level) {
   return kColours.at(static_cast<std::size_t>(level));
 }
 
-std::string displayed_code(std::string_view code) {
-  constexpr std::size_t kLongestLine = 400;
-  std::string shown;
-  for (const char letter : code.substr(0, kLongestLine))
-    shown += letter == '\t' ? std::string_view("    ") : std::string_view(&letter, 1);
-  return code.size() > kLongestLine ? shown + "..." : shown;
-}
-
 // A TOML string whose pattern matches just this name.
 std::string quoted_pattern(std::string_view name) {
   std::string pattern;
   for (const char letter : name) {
+    if (std::string_view("*?[\\").find(letter) != std::string_view::npos)
+      pattern += R"(\\)";  // one, once TOML has read it
     if (letter == '\\' || letter == '"') pattern += '\\';
     pattern += letter;
   }
@@ -62,7 +56,7 @@ class TextWriter {
     return style_.colour && !colour.empty() ? fmt::format("\x1b[{}m{}\x1b[0m", colour, safe) : safe;
   }
 
-  void line(const std::string& painted) { text_ += painted + '\n'; }
+  void line(const std::string& painted) { text_ += log_safe(painted) + '\n'; }
   void margin_line(std::string_view mark, const std::string& painted) {
     line(gutter_ + paint(kMargin, mark) + painted);
   }

@@ -6,15 +6,13 @@
 #include <charconv>
 #include <memory>
 
-#include "analyzers/describe.h"
 #include "dot/draw_diff.h"
-#include "dot/dump.h"
 #include "dot/picture_file.h"
-#include "report/escape.h"
 #include "tool/commands.h"
 #include "tool/inputs.h"
+#include "tool/output_files.h"
+#include "tool/say.h"
 #include "trace/error.h"
-#include "trace/reader.h"
 
 namespace graphlint::tool {
 namespace {
@@ -42,14 +40,9 @@ Graphs graphs_of(const analyzers::Analysis& analysis, const Operand& operand, co
   if (analysis.graphs.empty())
     throw Error(fmt::format("{} has nothing to compare: {}", operand.path, totals.why_empty));
   const auto wanted = operand.graph || analysis.graphs.size() == 1 ? operand.graph : other.graph;
+  if (wanted) return {graph_numbered(*wanted, analysis, operand.path).graph};
   Graphs graphs;
-  for (const analyzers::GraphRecord& record : analysis.graphs) {
-    if (!wanted || record.graph->info->number == *wanted) graphs.push_back(record.graph);
-  }
-  if (graphs.empty()) {
-    throw Error(fmt::format("there is no graph {} in {}, which has {}", wanted.value_or(0), operand.path,
-                            analyzers::count_of(analysis.graphs.size(), "graph")));
-  }
+  for (const analyzers::GraphRecord& record : analysis.graphs) graphs.push_back(record.graph);
   return graphs;
 }
 
@@ -85,18 +78,17 @@ struct DiffCommand {
   }
 
   void require_outputs() const {
-    if (!picture_path.empty()) dot::require_drawable(picture_path);
-    if (json_path.empty()) return;
-    if (json_path == picture_path) throw Error("--json and --dot cannot both use " + json_path);
-    if (std::filesystem::is_regular_file(json_path) && (trace::is_recording(json_path) || dot::is_dump(json_path)))
-      throw Error(fmt::format("--json would overwrite the input {}; give it a file of its own", json_path));
-    trace::require_writable(json_path);
+    OutputFiles files;
+    if (!json_path.empty()) files.claim_report("--json", json_path);
+    if (picture_path.empty()) return;
+    files.claim_report("--dot", picture_path);
+    dot::require_drawable(picture_path);
   }
 
   [[nodiscard]] analyzers::Analysis analyze(const std::string& path) const {
     analyzers::Analysis analysis = analyze_inputs({path}, settings, KeepGraphs::kYes);
     for (const std::string& why : totals_of(analysis).why_incomplete)
-      fmt::print(stderr, "graphlint: {}\n", report::terminal_safe(fmt::format("{} is incomplete: {}", path, why)));
+      say(fmt::format("{} is incomplete: {}", path, why));
     return analysis;
   }
 

@@ -11,6 +11,7 @@
 #include <thread>
 
 #include "analyzers/check_trace.h"
+#include "analyzers/describe.h"
 #include "dot/dump.h"
 #include "dot/picture_file.h"
 #include "tool/commands.h"
@@ -45,7 +46,10 @@ std::vector<Path> inputs_in(const Path& folder) {
   std::vector<Path> inputs;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
     // A rank's trace that arrived empty or damaged must be refused, not passed over.
-    if (entry.path().extension() == ".trace" || is_checkable(entry.path())) inputs.push_back(entry.path());
+    if (entry.path().extension() != ".trace" && !is_checkable(entry.path())) continue;
+    // Opening a pipe that nobody named would wait for ever.
+    if (entry.is_other()) throw Error(entry.path().string() + " is a pipe, socket or device, not a trace");
+    inputs.push_back(entry.path());
   }
   if (inputs.empty()) throw Error(fmt::format("{} holds no traces or dumps", folder.string()));
   std::ranges::sort(inputs);
@@ -120,6 +124,19 @@ Analysis analyze_inputs(const std::vector<Path>& paths, const Settings& settings
   analyzers::MergedAnalysis merged;
   for (std::future<Analysis>& result : results) merged.add(result.get());
   return merged.take();
+}
+
+const analyzers::GraphRecord& graph_numbered(std::uint32_t number, const Analysis& analysis, const std::string& input) {
+  const auto has_number = [number](const analyzers::GraphRecord& record) {
+    return record.graph->info->number == number;
+  };
+  const auto count = std::ranges::count_if(analysis.graphs, has_number);
+  if (count == 0) {
+    throw Error(fmt::format("there is no graph {} in {}, which has {}", number, input.empty() ? kDefaultTrace : input,
+                            analyzers::count_of(analysis.graphs.size(), "graph")));
+  }
+  if (count > 1) throw Error(fmt::format("{} files in {} have a graph {}; name one of them", count, input, number));
+  return *std::ranges::find_if(analysis.graphs, has_number);
 }
 
 }  // namespace graphlint::tool

@@ -2,11 +2,12 @@
 
 #include <CLI/CLI.hpp>
 #include <cerrno>
+#include <csignal>
 #include <cstring>
 #include <new>
 
-#include "report/escape.h"
 #include "tool/commands.h"
+#include "tool/say.h"
 #include "tool/spelling.h"
 #include "trace/error.h"
 
@@ -53,11 +54,17 @@ ExitCode run_command_line(int argc, char** argv) {
 }
 
 ExitCode fail(std::string_view message) {
-  std::fprintf(stderr, "graphlint: %s\n", report::terminal_safe(message).c_str());
+  say(message);
   return ExitCode::kCannotWork;
 }
 
+// Makes a write past `ulimit -f` fail like any other. Unlike SIG_IGN, a handler is not passed on to the program.
+void survive_file_size_limit() {
+  if (std::signal(SIGXFSZ, [](int /*number*/) {}) == SIG_IGN) std::signal(SIGXFSZ, SIG_IGN);
+}
+
 ExitCode run_and_catch(int argc, char** argv) {
+  survive_file_size_limit();
   try {
     return run_command_line(argc, argv);
   } catch (const Error& error) {

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "analyzers/check_trace.h"
-#include "report/escape.h"
+#include "report/wording.h"
 #include "tool/commands.h"
 #include "tool/inputs.h"
 #include "tool/output_pattern.h"
@@ -12,6 +12,7 @@
 #include "tool/reports.h"
 #include "tool/run_preload.h"
 #include "tool/run_program.h"
+#include "tool/say.h"
 #include "trace/events/raw_log.h"
 #include "trace/reader.h"
 #include "trace/writer.h"
@@ -23,10 +24,13 @@ namespace fs = std::filesystem;
 using How = events::RunEnded::How;
 using trace::Path;
 
-void say(const std::string& text) { fmt::print(stderr, "graphlint: {}\n", report::terminal_safe(text)); }
-
 bool has_failed(const events::RunEnded& run) {
   return run.how != How::kInterrupted && (run.how != How::kExited || run.status != 0);
+}
+
+// CLI11 would read -1 as the largest size.
+std::string refuse_negative(const std::string& size) {
+  return size.find('-') != std::string::npos ? "a size cannot be negative" : "";
 }
 
 // A slip such as `-o train.py` must not cost the user a file.
@@ -73,12 +77,14 @@ struct RunCommand {
   Settings settings;
   Reports reports;
 
-  ExitCode run() {
+  ExitCode run(const CLI::App& command) {
     settings.load();
     const Path trace = expand_output_pattern(output);
     const Path executable = find_program(program.front());
     require_replaceable(trace);
-    reports.prepare(settings);
+    OutputFiles files;
+    files.claim("--output", trace);
+    reports.prepare(std::move(files));
 
     const Recording recording = record(executable, trace);
     if (recording.logs.empty()) return finish_without_cuda(recording, trace);
@@ -95,6 +101,8 @@ struct RunCommand {
       return reports.publish(analyze_inputs({trace}, settings, static_cast<KeepGraphs>(reports.wants_graphs())),
                              settings, stderr);
 
+    if (const std::vector<std::string> ignored = Reports::options_given(command); !ignored.empty())
+      say(fmt::format("warning: --no-check ignores {}; use graphlint check for that", report::join(ignored, ", ")));
     const bool is_cut_short = has_failed(recording.run) || (!is_whole && recording.run.how != How::kInterrupted);
     say(fmt::format("recorded {}{}", trace.string(),
                     has_failed(recording.run) ? ", but the program failed"
@@ -149,15 +157,16 @@ void add_run_command(CLI::App& app, ExitCode& exit_code) {
       .add_option("--timeout", run->timeout_seconds,
                   "Kill the job after this long, and show each process's last launch")
       ->type_name("SECONDS")
-      ->check(CLI::PositiveNumber.description(""));
+      ->check(CLI::Range(1U, UINT32_MAX).description(""));
   command
       .add_option("--max-log-size", run->size_cap,
                   "Stop recording a process when its log reaches this size (default: 16GiB)")
       ->type_name("SIZE")
-      ->transform(CLI::AsSizeValue(false).description(""));
+      ->transform(CLI::AsSizeValue(false).description(""))
+      ->transform(CLI::Validator(refuse_negative, ""));  // the last transform runs first
   run->reports.add_options(command);
   run->settings.add_options(command);
-  command.callback([run, &exit_code] { exit_code = run->run(); });
+  command.callback([run, &command, &exit_code] { exit_code = run->run(command); });
 }
 
 }  // namespace graphlint::tool

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "tests/dot/dump_writer.h"
 #include "tests/support/files.h"
 
 namespace graphlint::test {
@@ -94,6 +95,86 @@ TEST_CASE("pictures of real traces show the fault, or say how to pick another gr
   const Outcome llama = drawn("clean.llama_buckets.again");
   CHECK(contains(llama.out, "the same kernels as"));
   CHECK(contains(llama.err, "Drew 1 of 4 graphs"));
+}
+
+TEST_CASE("a dump in UTF-16 is refused as one, in a folder too") {
+  const Scratch scratch;
+  for (const std::string encoding : {"UTF-16", "UTF-16LE", "UTF-16BE"}) {
+    const Outcome outcome =
+        scratch.shell("iconv -t " + encoding + " " + dump("nested_plain") + " >a.dot; graphlint check .");
+    CHECK(outcome.exit_code == 2);
+    CHECK(outcome.err == "graphlint: ./a.dot is UTF-16; save it as UTF-8\n");
+  }
+}
+
+TEST_CASE("--around shrinks a radius that cannot be laid out, and says so") {
+  const Scratch scratch;
+  DumpWriter dense;
+  dense.tangle(60);
+  scratch.write("dense.dot", dense.text());
+  const Outcome drawn = scratch.shell("graphlint dot out.svg --around 30 --from dense.dot");
+  CHECK(drawn.exit_code == 0);
+  CHECK(drawn.err == "Drew a radius of 0, because 3 opens too much to lay out.\n");
+  CHECK(contains(scratch.read("out.svg"), "#30 k30"));
+  CHECK(contains(scratch.shell("graphlint dot - --around 30 --from dense.dot").out, "#58 k58"));
+}
+
+TEST_CASE("a large PNG is scaled down in silence, and one that could not be read is refused") {
+  const Scratch scratch;
+  const auto draw_abreast = [&scratch](int count) {
+    DumpWriter wide;
+    for (const std::string& name : layers(count, count)) wide.kernel(name);
+    scratch.write("wide.dot", wide.text());
+    return scratch.shell("graphlint dot out.png --full --from wide.dot");
+  };
+  const Outcome refused = draw_abreast(1500);
+  if (contains(refused.err, "not installed")) return;
+  CHECK(refused.err.starts_with("graphlint: the picture is too large for a PNG; write .svg"));
+  CHECK_FALSE(std::filesystem::exists(scratch / "out.png"));
+  const Outcome scaled = draw_abreast(300);
+  CHECK(scaled.exit_code == 0);
+  CHECK(scaled.err.empty());
+  const std::string width = scratch.read("out.png").substr(18, 2);
+  CHECK(static_cast<unsigned char>(width[0]) * 256 + static_cast<unsigned char>(width[1]) ==
+        doctest::Approx(32'000).epsilon(0.001));
+}
+
+TEST_CASE("pictures of a folder have the same bytes in every run") {
+  const Scratch scratch;
+  const std::string check = "graphlint check " + quoted(source_path("samples/traces"));
+  scratch.shell(check + " --html 1.html --dot 1.svg; " + check + " --html 2.html --dot 2.svg");
+  CHECK(scratch.shell("cmp 1.html 2.html && cmp 1.svg 2.svg").exit_code == 0);
+}
+
+TEST_CASE("a kernel's name is no command to a CI runner in any command's output") {
+  const Scratch scratch;
+  DumpWriter forged;
+  forged.kernel("##[error]forged");
+  scratch.write("a.dot", forged.text());
+  const std::string diff = "diff a.dot " + dump("nested_plain");
+  for (const std::string& command :
+       std::vector<std::string>{diff, diff + " --json -", diff + " --dot -", "dot - --from a.dot",
+                                "check a.dot --html -", "check '##[error]forged'"}) {
+    const std::string output = scratch.shell("graphlint " + command + " 2>&1").out;
+    CHECK_MESSAGE((contains(output, "forged") && !contains(output, "##[")), command);
+  }
+  scratch.shell("graphlint dot out.svg --from a.dot");
+  CHECK(contains(scratch.read("out.svg"), "#0 ##[error]forged"));
+}
+
+TEST_CASE("every command refuses a graph number that names none or several") {
+  const Scratch scratch;
+  scratch.shell("mkdir job; for rank in 0 1 2 3 4; do cp " + dump("nested_plain") + " job/$rank.dot; done");
+  for (const std::string command : {"graphs job --graph ", "dot - --from job --graph ", "diff job/0.dot job:"}) {
+    CAPTURE(command);
+    const Outcome several = scratch.shell("graphlint " + command + "1");
+    CHECK(several.exit_code == 2);
+    CHECK(several.err == "graphlint: 5 files in job have a graph 1; name one of them\n");
+    CHECK(scratch.shell("graphlint " + command + "2").err ==
+          "graphlint: there is no graph 2 in job, which has 5 graphs\n");
+  }
+  CHECK(scratch.shell("graphlint diff job/0.dot:1 job").exit_code == 2);
+  CHECK(contains(scratch.shell("graphlint dot - --from job").err, "`graphlint dot --from FILE --graph N` picks one"));
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "dot/layout_cost.h"
 #include "dot/render.h"
 #include "tests/dot/dump_writer.h"
 #include "tests/support/files.h"
@@ -99,7 +100,6 @@ TEST_CASE("--around opens a neighbourhood") {
     CHECK(contains(text, "#252 … #499"));
   }
   CHECK_THROWS_AS(dot::draw(analysis, {}, {.around = "absent"}), Error);
-  CHECK_THROWS_WITH(dot::draw(analysis, 2), "there is no graph 2: the input has 1 graph");
 }
 
 TEST_CASE("child graphs and bodies are clusters") {
@@ -125,6 +125,46 @@ TEST_CASE("hostile text stays text in a label and in a tooltip") {
   const std::string shown = "&lt;/TD&gt;&amp;lt;&amp;x;&quot;]\\N\\é\uFFFD\uFFFD";
   CHECK_MESSAGE(contains(svg, ">" + shown + "</text>"), svg);
   CHECK_MESSAGE(contains(svg, "xlink:title=\"" + shown + "\\\""), svg);
+}
+
+TEST_CASE("marks that reorder text reach no picture") {
+  const std::string name = "a\xe2\x80\x8fx\xd8\x9cy";
+  const std::string text = render({.boxes = {{Look::kKernel, {{name}}}}}, dot::Format::kDot);
+  CHECK(contains(text, ">a\uFFFDx\uFFFDy<"));
+  CHECK(contains(text, "tooltip=a\uFFFDx\uFFFDy"));
+}
+
+TEST_CASE("a layout costs the rows that its edges pass") {
+  Diagram diagram{.boxes = std::vector<dot::Box>(6), .links = {{0, 1}, {1, 2}, {2, 3}, {4, 5}, {5, 3}}};
+  CHECK(waypoints_in(diagram) == 0);  // the short branch begins lower down
+  diagram.links.push_back({0, 3});
+  CHECK(waypoints_in(diagram) == 2);
+  diagram.links.push_back({2, 0});
+  CHECK(waypoints_in(diagram) >= 3);  // a cycle hides nothing
+}
+
+TEST_CASE("a small graph with too many long edges is refused a layout, but not DOT") {
+  DumpWriter dump;
+  dump.tangle(60);
+  const auto analysis = dump.check();
+  const Diagram diagram = dot::draw(analysis, {}, {.full = true}).diagram;
+  CHECK(obstacle_to_layout(diagram) ==
+        "the edges pass 34220 rows in all, which is past the limit of 20000 for a layout");
+  CHECK_THROWS_AS(render(diagram, dot::Format::kSvg), Error);
+  CHECK(contains(render(diagram, dot::Format::kDot), "#59 k59"));
+  CHECK(obstacle_to_layout(dot::draw(analysis).diagram).empty());
+}
+
+TEST_CASE("clusters keep their order, whatever the heap has been through") {
+  Diagram diagram;
+  for (std::size_t at = 0; at < 40; ++at) {
+    diagram.clusters.push_back({fmt::format("frame{}.", at)});
+    diagram.boxes.push_back({Look::kKernel, {{"k"}}, {}, at});
+  }
+  const std::string svg = render(diagram, dot::Format::kSvg), text = render(diagram, dot::Format::kDot);
+  for (std::size_t at = 1; at < diagram.clusters.size(); ++at)
+    CHECK(text.find(diagram.clusters[at - 1].label) < text.find(diagram.clusters[at].label));
+  CHECK(render(diagram, dot::Format::kSvg) == svg);
 }
 
 }  // namespace

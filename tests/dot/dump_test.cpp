@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include "dot/graphviz.h"
 #include "tests/dot/dump_writer.h"
 #include "tests/support/files.h"
 #include "trace/error.h"
@@ -112,8 +113,9 @@ TEST_CASE("an address that is handed out again is another allocation") {
 
 TEST_CASE("line endings, a byte-order mark, comments and unknown rows change nothing") {
   const std::string clean = recorded("missing_edge_bug_verbose");
-  for (const std::string& text : {replaced(clean, "\n", "\r\n"), "\xEF\xBB\xBF" + clean, "/* \" */ // {\n" + clean,
-                                  replaced(clean, "| {kind", "| {new | row} | {{a | b} | {1 | 2}} | odd | {kind")}) {
+  for (const std::string& text :
+       {replaced(clean, "\n", "\r\n"), replaced("// note\n" + clean, "\n", "\r"), "\xEF\xBB\xBF" + clean,
+        "/* \" */ // {\n" + clean, replaced(clean, "| {kind", "| {new | row} | {{a | b} | {1 | 2}} | odd | {kind")}) {
     const auto analysis = check(text);
     CHECK(kinds_in(analysis) == std::vector{Kind::kMemset, Kind::kCopy, Kind::kKernel});
     CHECK(analysis.findings.size() == 1);
@@ -172,6 +174,65 @@ TEST_CASE("dumps can be checked from several threads") {
   };
   auto other = std::async(std::launch::async, count_nodes);
   CHECK(count_nodes() + other.get() == 700);
+}
+
+TEST_CASE("a word that cgraph would quote in a long message is refused in a short one") {
+  CHECK(refusal_of("digraph {\n" + std::string(999, '1') + "a }") ==
+        "in.dot:2: it is not valid DOT: " + std::string(80, '1') + " is neither a name nor a number");
+  CHECK(contains(refusal_of("digraph { 1.2.3 }"), "neither a name nor a number"));
+  CHECK(refusal_of("digraph a\n" + std::string(1024, 'w') + " {}") ==
+        "in.dot:2: it is not valid DOT: syntax error near '" + std::string(73, 'w'));
+}
+
+TEST_CASE("a message of any length from Graphviz is kept, and is not the next session's") {
+  const std::string message(5000, 'm');
+  {
+    const dot::GraphvizSession session;
+    agerr(AGERR, "%s\n", message.c_str());
+    CHECK(dot::last_error() == message);
+  }
+  const dot::GraphvizSession session;
+  CHECK(dot::last_error().empty());
+}
+
+TEST_CASE("a long key with many values is not copied for each") {
+  const std::string key(100'000, 'k');  // copies would take 10 GB
+  const std::string row = "| {" + key + std::string(100'000, '|') + "} ";
+  CHECK(check(replaced(recorded("missing_edge_bug_verbose"), "| {kind", row + "| {kind")).findings.size() == 1);
+}
+
+TEST_CASE("a value that many nodes, edges or clusters share counts towards the size limit for each") {
+  const std::string list = "[label=\"0\n" + std::string(500'000, 'k') + "\"]";
+  std::string nodes, chain = "n", clusters;
+  for (int at = 0; at < 300; ++at) {
+    nodes += fmt::format(" n{}", at);
+    chain += fmt::format("->n{}", at);
+    clusters += " {}";
+  }
+  const auto dump_of = [](const std::string& body) { return "digraph { subgraph c { label=graph_1 " + body + "} }"; };
+  for (const std::string& text : {dump_of("node" + list + nodes), dump_of("NODE [shape=box]" + list + nodes),
+                                  dump_of(chain + list), "digraph { graph" + list + clusters + "}"})
+    CHECK(contains(refusal_of(text), "shared attributes written out"));
+  CHECK(check(dump_of("node [label=\"0\nEMPTY\"] own" + list + nodes)).processes[0].nodes == 301);
+}
+
+TEST_CASE("a dump whose lines end in CR alone keeps its kinds and its line numbers") {
+  const std::string plain = recorded("captured_kinds_plain");
+  CHECK(kinds_in(check(replaced(plain, "\n", "\r"))) == kinds_in(check(plain)));
+  CHECK(refusal_of("digraph {\r\r= }").starts_with("in.dot:3: "));
+}
+
+TEST_CASE("a cycle, which keeps the order rules from running, is a blind spot") {
+  const std::string said =
+      "the order of nodes in graph 1 (graph_1): its edges form a cycle, which CUDA cannot instantiate";
+  DumpWriter dump;
+  dump.memset(0x1000);
+  dump.memset(0x1000);
+  CHECK_FALSE(dump.check().blind_spots.contains(said));
+  dump.kernel("b", {dump.kernel("a", {3})});
+  CHECK(dump.check().blind_spots.contains(said));
+  const std::string child = "subgraph c { label=graph_2 node [label=\"0\nEMPTY\"] a -> b -> a }";
+  CHECK(check("digraph {" + owner_of(1, 2) + child + "}").blind_spots.contains(said));
 }
 
 }  // namespace

@@ -1,3 +1,5 @@
+#include <csignal>
+
 #include "tests/gate/checkout.h"
 
 namespace graphlint::test {
@@ -25,6 +27,7 @@ TEST_CASE("inputs that cannot be checked are named") {
   check_refusal(team.shell("cd src; graphlint check"), "there is no graphlint.trace here");
   team.write("empty-rank.trace", "");
   check_refusal(team.check("."), "empty-rank.trace");
+  check_refusal(team.shell("mkdir job; mkfifo job/a.trace; timeout 60 graphlint check job"), "job/a.trace is a pipe");
 }
 
 TEST_CASE("outputs that would fail or destroy something are refused before any is written") {
@@ -82,6 +85,60 @@ TEST_CASE("the same trace gives the same bytes in another checkout") {
   for (const char* file : {"sarif", "json", "junit", "text"}) {
     CHECK(contains(one.read(file), "src/server.cu"));
     CHECK(one.read(file) == other.read(file));
+  }
+}
+
+TEST_CASE("no command lets two outputs share a file, under any names") {
+  const Checkout team;
+  team.shell("ln -s . here");
+  for (const std::string option : {"--json", "--write-baseline"})
+    check_refusal(team.shell("graphlint run -o r.trace " + option + " here/r.trace -- touch ran"),
+                  "--output and " + option + " cannot both use");
+  CHECK_FALSE(std::filesystem::exists(team / "ran"));
+  check_refusal(team.check("--sarif out --json here/out"), "cannot both use");
+  check_refusal(team.shell("graphlint diff :1 :1 --json x.svg --dot ./x.svg"), "--json and --dot cannot both use");
+  check_refusal(team.shell("graphlint diff :1 :1 --json graphlint.trace"), "would overwrite the trace");
+}
+
+TEST_CASE("--no-check names the options that it ignores") {
+  const Path program = built_path("tests/recorder/fake_program");
+  if (!std::filesystem::exists(program)) return;  // a build without the recorder
+  const Scratch scratch;
+  const auto record = [&](const std::string& options) {
+    return scratch.shell("graphlint run --no-check " + options + " -- " + quoted(program) + " clean");
+  };
+  const Outcome outcome = record("--json r.json --fail-on error -v --timeout 600");
+  CHECK(outcome.exit_code == 0);
+  CHECK(contains(outcome.err, "warning: --no-check ignores --json, --verbose, --fail-on; "));
+  CHECK(record("").err == "graphlint: recorded graphlint.trace\n");
+}
+
+TEST_CASE("a number out of range is refused in few words") {
+  const Checkout team;
+  for (const std::string command : {"run --timeout 0 -- true", "graphs --graph 0", "dot - --graph 0"})
+    check_refusal(team.shell("graphlint " + command), "Value 0 not in range 1 to 4294967295; ");
+  check_refusal(team.shell("graphlint run --timeout -1 -- true"), "not in range 1 to 4294967295; ");
+  for (const std::string size : {"-1", "-1b", "-2MiB"})
+    check_refusal(team.shell("graphlint run --max-log-size=" + size + " -- true"), "a size cannot be negative");
+}
+
+TEST_CASE("a write past the file size limit fails with a message, and leaves the old file") {
+  const Checkout team;
+  team.write("out/page.html", "previous");
+  const Outcome outcome = team.shell("ulimit -f 8; graphlint check --html out/page.html");
+  CHECK(outcome.exit_code == 2);
+  CHECK(outcome.err == "graphlint: cannot write out/page.html: File too large\n");
+  CHECK(team.shell("cat out/*").out == "previous");
+}
+
+TEST_CASE("the recorded program gets SIGXFSZ as it would without graphlint") {
+  if (!std::filesystem::exists(built_path("tests/recorder/fake_program"))) return;  // a build without the recorder
+  const std::string program = "grep SigIgn /proc/self/status";
+  for (const std::string setup : {"", "trap '' XFSZ; "}) {
+    const auto is_ignored = [&](const std::string& command) {
+      return (std::stoull(Scratch().shell(setup + command).out.substr(7), nullptr, 16) >> (SIGXFSZ - 1) & 1) != 0;
+    };
+    CHECK(is_ignored("graphlint run -- " + program) == is_ignored(program));
   }
 }
 

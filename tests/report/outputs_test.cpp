@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "report/annotations.h"
+#include "report/baseline_file.h"
 #include "report/json.h"
 #include "report/junit.h"
 #include "report/sarif.h"
@@ -133,6 +134,30 @@ TEST_CASE("many processes are named in few words") {
   CHECK(report::describe_processes(ranks) == "ranks 0-63");
   CHECK(report::describe_processes({"process 3", "process 1", "rank 2"}) == "processes 1, 3 and rank 2");
   CHECK(report::describe_processes({"rank chief", "rank 1x", "rank "}) == "rank chief and rank 1x and rank ");
+}
+
+TEST_CASE("no name becomes a command to a CI runner") {
+  Project project;
+  for (const std::string indent : {"", "  ", "\u00a0\u2003"}) {
+    const std::string name = indent + "::error::a ##[error]b ##vso[task.complete]c";
+    Finding finding = project.finding(Project::line(name, "src/serve.cu", 3));
+    finding.details = {{name}};
+    const report::Report report = project.report_of({finding});
+    const std::string text = to_text(report, {.verbose = true});
+    CHECK(contains(text, "\n       " + indent + R"(\u003a:error::a ##\u005berror]b ##vso\u005btask.complete]c at )"));
+    CHECK(contains(to_junit(report), "\n" + indent + "&#58;:error::a ##&#91;error]b"));
+    for (const std::string& output : {text, to_json(report), to_sarif(report), to_github_annotations(report)})
+      CHECK_FALSE((contains(output, "##[") || contains(output, "##vso[")));
+  }
+}
+
+TEST_CASE("a suggested suppression matches only its own name") {
+  Project project;
+  Finding finding = project.finding(Project::line("Vector::operator*", R"(gen/[a]?\".cu)", 1));
+  finding.level = Level::kWarning;
+  const std::string text = to_text(project.report_of({finding}), {});
+  CHECK(contains(text, R"(function = "Vector::operator\\*")"));
+  CHECK(contains(text, R"(path = "gen/\\[a]\\?\\\\\".cu")"));
 }
 
 }  // namespace

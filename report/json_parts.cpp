@@ -1,0 +1,26 @@
+#include "report/json_parts.h"
+
+#include "dot/foreign_text.h"
+
+namespace graphlint::report {
+
+std::string file_text_of(const Json& json) {
+  const std::string text = json.dump(2, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
+  return dot::without_runner_commands(text, "\\u005b") + '\n';
+}
+
+Json entries_as_json(const Baseline& baseline) {
+  Json entries = Json::array();
+  for (const BaselineEntry& entry : baseline) {
+    entries.push_back({{"rule", entry.rule},
+                       {"level", name_of(entry.level)},
+                       {"file", entry.file},
+                       {"function", entry.function},
+                       {"kernels", entry.kernels},
+                       {"code", entry.code},
+                       {"fingerprint", entry.fingerprint}});
+  }
+  return entries;
+}
+
+}  // namespace graphlint::report
