@@ -5,7 +5,6 @@
 #include <array>
 #include <cctype>
 
-#include "analyzers/describe_action.h"
 #include "model/text_match.h"
 
 namespace graphlint::analyzers {

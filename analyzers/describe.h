@@ -29,6 +29,10 @@ std::string origin_of(const model::Node& node);  // "captured at serve.cu:52"
 // "lookup(int const*, int*), captured at serve.cu:52"
 std::string describe(const model::Node& node);
 
+std::string launch_shape(const model::Action& action);           // "<<<(32,2), 128>>>"; empty if it is not known
+std::string extent_of(const model::Region& region);              // "4 KiB", "64 bytes x 8 rows"
+std::string_view conditional_name(const model::Action& action);  // "while"
+
 std::string_view verb_of(const model::Touch& touch);  // "reads", "may write"
 
 // "reads it through argument 1"

@@ -9,7 +9,6 @@
 #include <optional>
 
 #include "analyzers/describe.h"
-#include "analyzers/describe_action.h"
 #include "analyzers/findings.h"
 #include "model/text_match.h"
 

@@ -8,7 +8,6 @@
 #include <set>
 
 #include "analyzers/describe.h"
-#include "analyzers/describe_action.h"
 
 namespace graphlint::dot {
 namespace {

@@ -207,7 +207,7 @@ std::string_view command_to_draw_one(const analyzers::Analysis& analysis) {
   return numbers.size() < analysis.graphs.size() ? "graphlint dot --from FILE --graph N" : "graphlint dot --graph N";
 }
 
-Drawing draw(const analyzers::Analysis& analysis, const model::GraphInfo* graph, const View& view) {
+Drawing draw(const analyzers::Analysis& analysis, std::optional<std::uint32_t> graph, const View& view) {
   std::vector<Subject> subjects = subjects_of(analysis);
   const auto count_graphs = [&subjects] {
     std::set<const model::GraphInfo*> graphs;
@@ -215,15 +215,15 @@ Drawing draw(const analyzers::Analysis& analysis, const model::GraphInfo* graph,
     return graphs.size();
   };
   const std::size_t total = count_graphs();
-  if (graph != nullptr) {
-    std::erase_if(subjects, [graph](const Subject& subject) { return subject.graph->info.get() != graph; });
+  if (graph) {
+    std::erase_if(subjects, [graph](const Subject& subject) { return subject.graph->info->number != *graph; });
   } else if (subjects.empty()) {
     return {compose({}, {}, "There are no graphs to draw.")};
   } else {
     subjects = pick_by_default(std::move(subjects));
   }
   Drawing drawing;
-  if (graph == nullptr && count_graphs() < total) {
+  if (!graph && count_graphs() < total) {
     drawing.left_out = fmt::format("Drew {} of {} graphs. `graphlint graphs` lists them, and `{}` picks one.",
                                    count_graphs(), total, command_to_draw_one(analysis));
   }

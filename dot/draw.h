@@ -1,6 +1,8 @@
 // Pictures of an analysis: which graphs to draw, and how findings show in them.
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,7 +32,7 @@ struct Drawing {
   std::string left_out;  // says which graphs were not drawn and how to pick them; empty if all were
 };
 
-// One graph if it is given. Otherwise those with findings, or with none, the largest.
-Drawing draw(const analyzers::Analysis& analysis, const model::GraphInfo* graph = nullptr, const View& view = {});
+// Each input's graph of this number, if one is given. Otherwise those with findings, or with none, the largest.
+Drawing draw(const analyzers::Analysis& analysis, std::optional<std::uint32_t> graph = {}, const View& view = {});
 
 }  // namespace graphlint::dot

@@ -260,6 +260,7 @@ analyzers::Analysis check_dump_text(std::string_view text, const std::string& na
     }
   }
   analysis.findings = findings.take();
+  analysis.blind_spots.merge(findings.blind_spots);
   for (analyzers::Finding& finding : analysis.findings) {
     finding.input = name;
     name_nodes(finding, dump);

@@ -141,7 +141,7 @@ class Process {
   bool complete_launch(bool failed);
   void run_launch(Executable& executable, Stream& stream, const Call& call);
   Executable* find(events::ExecHandle handle);
-  void retire(events::ExecHandle handle, bool destroyed);
+  void retire(events::ExecHandle handle);
 
   // process_failures.cpp
   void on(const events::CallFailed& failed);

@@ -15,7 +15,7 @@ void Process::on(const events::Instantiated& instantiated) {
   const Graph source{entry->outermost().graph->info,
                      entry->owner != nullptr ? entry->graph->nodes : std::vector<Node>{}};
   if (!source.info) return;
-  retire(instantiated.exec, true);
+  retire(instantiated.exec);
   const auto executable = executables_[instantiated.exec] =
       std::make_shared<Executable>(entry->owner != nullptr ? source : *entry->graph, entry->outermost().leases, made);
   executable->auto_free = instantiated.auto_free;
@@ -69,7 +69,7 @@ void Process::on(const events::ExecDestroyed& destroyed) {
   const Executable* executable = find(destroyed.exec);
   if (executable == nullptr) return report_bad_handle(BadHandle::Kind::kExecutable, handle, made, false);
   bury(handle, {made, executable->graph().info});
-  retire(destroyed.exec, true);
+  retire(destroyed.exec);
 }
 
 // True if a failure of the launch needs no finding of its own.
@@ -128,11 +128,11 @@ Executable* Process::find(events::ExecHandle handle) {
   return entry != executables_.end() ? entry->second.get() : nullptr;
 }
 
-void Process::retire(events::ExecHandle handle, bool destroyed) {
+void Process::retire(events::ExecHandle handle) {
   const auto entry = executables_.extract(handle);
   if (!entry) return;
   hazards_.revise(*entry.mapped(), entry.mapped()->summary().touches, {});
-  notify(&Observer::on_executable_retired, *entry.mapped(), destroyed);
+  notify(&Observer::on_executable_retired, *entry.mapped(), true);
   // Destroying an executable does not stop its launch, which may yet turn out to have faulted.
   std::erase_if(destroyed_in_flight_,
                 [this](const auto& old) { return timeline_.has_finished(old->last_launch.epoch); });

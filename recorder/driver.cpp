@@ -36,21 +36,22 @@ std::vector<events::Dependency> dependencies_of(CUgraphNode node) {
     return (driver().dependencies.function != nullptr ? driver().dependencies(node, nodes, edges, &count)
                                                       : driver().dependencies_v1(node, nodes, &count)) == CUDA_SUCCESS;
   };
-  const auto read = [&ask](auto nodes, auto edges) {
-    std::vector<events::Dependency> found;
+  std::vector<events::Dependency> found;
+  const auto read = [&](auto nodes, auto edges) {
     size_t count = nodes.size();
-    if (count == 0 || !ask(nodes.data(), edges.data(), count)) return found;
+    if (count == 0 || !ask(nodes.data(), edges.data(), count)) return false;
+    found.clear();
     found.reserve(count);
     for (size_t index = 0; index < std::min(count, nodes.size()); ++index)
       found.push_back({handle_of(nodes[index]), edges[index].type == CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC});
-    return found;
+    return count < nodes.size();
   };
   // Most nodes have one, and then need not be asked how many they have.
   constexpr size_t kFew = 4;
-  std::vector<events::Dependency> found = read(std::array<CUgraphNode, kFew>{}, std::array<CUgraphEdgeData, kFew>{});
-  size_t count = 0;
-  if (found.size() < kFew || !ask(nullptr, nullptr, count)) return found;
-  return read(std::vector<CUgraphNode>(count), std::vector<CUgraphEdgeData>(count));
+  const bool has_all = read(std::array<CUgraphNode, kFew>{}, std::array<CUgraphEdgeData, kFew>{});
+  if (size_t count = 0; !has_all && ask(nullptr, nullptr, count))
+    read(std::vector<CUgraphNode>(count), std::vector<CUgraphEdgeData>(count));
+  return found;
 }
 
 }  // namespace graphlint::recorder

@@ -44,7 +44,8 @@ struct DotCommand {
 
   // Shrinks the radius of --around until the picture can be laid out.
   dot::Drawing draw_within_limits(const analyzers::Analysis& analysis) {
-    const model::GraphInfo* chosen = graph != 0 ? graph_numbered(graph, analysis, input).graph->info.get() : nullptr;
+    const auto chosen = graph != 0 ? std::optional(graph) : std::nullopt;
+    if (chosen) graphs_numbered(graph, analysis, input);
     const bool may_shrink = !view.around.empty() && dot::format_of(output) != dot::Format::kDot;
     for (;; view.radius = view.radius * 2 / 3) {
       dot::Drawing drawing = dot::draw(analysis, chosen, view);

@@ -126,17 +126,21 @@ Analysis analyze_inputs(const std::vector<Path>& paths, const Settings& settings
   return merged.take();
 }
 
-const analyzers::GraphRecord& graph_numbered(std::uint32_t number, const Analysis& analysis, const std::string& input) {
-  const auto has_number = [number](const analyzers::GraphRecord& record) {
-    return record.graph->info->number == number;
-  };
-  const auto count = std::ranges::count_if(analysis.graphs, has_number);
-  if (count == 0) {
-    throw Error(fmt::format("there is no graph {} in {}, which has {}", number, input.empty() ? kDefaultTrace : input,
-                            analyzers::count_of(analysis.graphs.size(), "graph")));
+std::vector<const analyzers::GraphRecord*> graphs_numbered(std::uint32_t number, const Analysis& analysis,
+                                                           const std::string& input) {
+  std::vector<const analyzers::GraphRecord*> found;
+  for (const analyzers::GraphRecord& record : analysis.graphs) {
+    if (record.graph->info->number == number) found.push_back(&record);
   }
-  if (count > 1) throw Error(fmt::format("{} files in {} have a graph {}; name one of them", count, input, number));
-  return *std::ranges::find_if(analysis.graphs, has_number);
+  if (!found.empty()) return found;
+  throw Error(fmt::format("there is no graph {} in {}, which has {}", number, input.empty() ? kDefaultTrace : input,
+                          analyzers::count_of(analysis.graphs.size(), "graph")));
+}
+
+const analyzers::GraphRecord& graph_numbered(std::uint32_t number, const Analysis& analysis, const std::string& input) {
+  const auto found = graphs_numbered(number, analysis, input);
+  if (found.size() == 1) return *found.front();
+  throw Error(fmt::format("{} files in {} have a graph {}; name one of them", found.size(), input, number));
 }
 
 }  // namespace graphlint::tool

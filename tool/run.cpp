@@ -28,9 +28,9 @@ bool has_failed(const events::RunEnded& run) {
   return run.how != How::kInterrupted && (run.how != How::kExited || run.status != 0);
 }
 
-// CLI11 would read -1 as the largest size.
+// CLI11 would let a negative size wrap around, which only makes sense for -1.
 std::string refuse_negative(const std::string& size) {
-  return size.find('-') != std::string::npos ? "a size cannot be negative" : "";
+  return size != "-1" && size.find('-') != std::string::npos ? "a size cannot be negative" : "";
 }
 
 // A slip such as `-o train.py` must not cost the user a file.

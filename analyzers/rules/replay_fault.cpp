@@ -54,7 +54,7 @@ class ReplayFault final : public Rule {
                     .help =
                         "check the values that the graph was given; compute-sanitizer, or running its work eagerly, "
                         "names the kernel",
-                    .picture = {.graph = model::snapshot(latest.graph())}};
+                    .picture = {.graph = latest.snapshot()}};
     std::string names;
     model::for_each_node(latest.graph(), [&](const model::Node& node) {
       const model::Kernel* kernel = node.action->kernel;

@@ -162,10 +162,10 @@ TEST_CASE("a kernel's name is no command to a CI runner in any command's output"
   CHECK(contains(scratch.read("out.svg"), "#0 ##[error]forged"));
 }
 
-TEST_CASE("every command refuses a graph number that names none or several") {
+TEST_CASE("a graph number that several files have is drawn from each, and refused where one graph is needed") {
   const Scratch scratch;
   scratch.shell("mkdir job; for rank in 0 1 2 3 4; do cp " + dump("nested_plain") + " job/$rank.dot; done");
-  for (const std::string command : {"graphs job --graph ", "dot - --from job --graph ", "diff job/0.dot job:"}) {
+  for (const std::string command : {"graphs job --graph ", "diff job/0.dot job:"}) {
     CAPTURE(command);
     const Outcome several = scratch.shell("graphlint " + command + "1");
     CHECK(several.exit_code == 2);
@@ -173,6 +173,12 @@ TEST_CASE("every command refuses a graph number that names none or several") {
     CHECK(scratch.shell("graphlint " + command + "2").err ==
           "graphlint: there is no graph 2 in job, which has 5 graphs\n");
   }
+  const auto mentions_in = [&scratch](const std::string& input) {
+    return std::stoi(scratch.shell("graphlint dot - --graph 1 --from " + input + " | grep -c 'graph 1'").out);
+  };
+  CHECK(mentions_in("job/0.dot") > 0);
+  CHECK(mentions_in("job") == 5 * mentions_in("job/0.dot"));
+  expect(scratch.shell("graphlint dot - --from job --graph 2"), 2, "there is no graph 2 in job");
   CHECK(scratch.shell("graphlint diff job/0.dot:1 job").exit_code == 2);
   CHECK(contains(scratch.shell("graphlint dot - --from job").err, "`graphlint dot --from FILE --graph N` picks one"));
 }

@@ -118,7 +118,7 @@ TEST_CASE("a number out of range is refused in few words") {
   for (const std::string command : {"run --timeout 0 -- true", "graphs --graph 0", "dot - --graph 0"})
     check_refusal(team.shell("graphlint " + command), "Value 0 not in range 1 to 4294967295; ");
   check_refusal(team.shell("graphlint run --timeout -1 -- true"), "not in range 1 to 4294967295; ");
-  for (const std::string size : {"-1", "-1b", "-2MiB"})
+  for (const std::string size : {"-2", "-1b", "-2MiB"})
     check_refusal(team.shell("graphlint run --max-log-size=" + size + " -- true"), "a size cannot be negative");
 }
 

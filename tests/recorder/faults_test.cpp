@@ -58,6 +58,7 @@ RECORDING("the size cap stops the recording in the same way") {
   expect_finding(capped, "stale-address", "stale");
   expect(capped, 1, "incomplete: process 1: its log reached the size cap");
   CHECK(capped.out == "unharmed\n");
+  expect(story("clean", "--max-log-size=-1"), 0, "5 launches");
   const Outcome ignored = story("clean", "", "GRAPHLINT_MAX_LOG_BYTES=1GiB");
   expect(ignored, 0, "GRAPHLINT_MAX_LOG_BYTES is not a number of bytes");
   expect(ignored, 0, "5 launches");

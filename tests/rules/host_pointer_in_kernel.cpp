@@ -22,4 +22,14 @@ STORY("a device with pageable access can follow it") {
   CHECK(coherent.verdict().empty());
 }
 
+STORY("a node that is given a host pointer between two launches") {
+  const GraphHandle graph = create_graph();
+  const NodeHandle node = add(graph, step);
+  const ExecHandle exec = instantiate(graph);
+  launch(exec);
+  set(node, kernel("step", {reads(host()), writes(out)}), exec);
+  launch(exec);
+  CHECK(verdict() == "error host-pointer-in-kernel");
+}
+
 }  // namespace graphlint::test

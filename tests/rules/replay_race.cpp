@@ -63,4 +63,34 @@ STORY("too many unfinished accesses are named as a blind spot") {
   CHECK(contains(*finish().processes.front().blind_spots.begin(), "unfinished accesses"));
 }
 
+STORY("a launch keeps the buffer that it had when its node is set, and a failed launch gets none") {
+  const Buffer spare = allocate();
+  const GraphHandle graph = create_graph();
+  const NodeHandle node = add(graph, memset(in));
+  const ExecHandle exec = instantiate(graph);
+  launch(exec);
+  set(node, memset(spare), exec);
+  write(events::GraphLaunched{call("cuGraphLaunch", {}), exec, stream});
+  fail({.role = CallRole::kLaunchGraph, .result = Result::kInvalidValue, .exec = exec});
+  const StreamHandle side = new_stream();
+  SUBCASE("the old buffer") {
+    issue(memset(in), side);
+    CHECK(verdict() == "error graph-call-failed, error replay-race");
+  }
+  SUBCASE("the new buffer") {
+    issue(memset(spare), side);
+    CHECK(verdict() == "error graph-call-failed");
+  }
+}
+
+STORY("a thread's work goes on after the thread has ended") {
+  const ExecHandle exec = graph_of(memset(in));
+  switch_thread(2);
+  issue(memset(in), StreamHandle::kPerThread);
+  write(events::ThreadEnded{events::ThreadId{2}});
+  switch_thread(3);
+  launch(exec, StreamHandle::kPerThread);
+  CHECK(verdict() == "error replay-race");
+}
+
 }  // namespace graphlint::test

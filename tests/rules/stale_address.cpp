@@ -128,4 +128,29 @@ STORY("a word between blocks binds to nothing, and marks its place as padding") 
   CHECK(contains(text(), "padding"));
 }
 
+STORY("a node that is pointed at a new buffer before each launch, and at last at a freed one") {
+  const GraphHandle graph = create_graph();
+  const NodeHandle node = add(graph, step);
+  add(graph, memset(out), {node});
+  const ExecHandle exec = instantiate(graph);
+  for (int request = 0; request < 3; ++request) {
+    const Buffer batch = allocate();
+    set(node, kernel("step", {reads(batch), writes(out)}), exec);
+    launch(exec);
+    synchronize();
+    free(batch);
+  }
+  SUBCASE("set again") {
+    set(node, step, exec);
+    launch(exec);
+    CHECK(verdict().empty());
+  }
+  SUBCASE("set and freed before the launch") {
+    set(node, step, exec);
+    free(in);
+    launch(exec);
+    CHECK(verdict() == "error stale-address");
+  }
+}
+
 }  // namespace graphlint::test
