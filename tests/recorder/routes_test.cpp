@@ -11,7 +11,9 @@ RECORDING("every route to the driver is recorded") {
 }
 
 RECORDING("another preloaded dlsym hook keeps working, and may call ours before we are initialised") {
-  const Outcome outcome = run(built("fake_routes") + " dlsym", "", "LD_PRELOAD=" + built("libother_hook.so"));
+  // Into the program alone, since a sanitized graphlint would not survive it.
+  const Outcome outcome = run("sh -c 'LD_PRELOAD=$LD_PRELOAD:$0 exec \"$1\" dlsym' " + built("libother_hook.so") + " " +
+                              built("fake_routes"));
   expect_finding(outcome, "stale-address", "routes");
   CHECK(outcome.out == "the other hook saw a launch\n");
 }
