@@ -122,30 +122,31 @@ bool find_unordered_uses(const model::Graph& snapshot, const ReportUnordered& re
   return Search(snapshot, report).run();
 }
 
-UseIndex::UseIndex(const model::Graph& graph) : topology_(graph) {
+UseIndex::UseIndex(const model::Graph& graph, const std::vector<model::NodeEdit>& edits) : topology_(graph) {
   if (topology_.is_serial()) return;
   for (const model::Node* node : topology_.nodes()) positions_.emplace(node, positions_.size());
-  model::for_each_use(graph,
-                      [this](const model::Node& node, const model::Use& use) { add(use, positions_.at(&node)); });
+  model::for_each_use(graph, [this](const model::Node& node, const model::Use& use) { add({node, use}); });
+  for (const model::NodeEdit& edit : edits) {
+    for (const model::Use& use : edit.gained) remove({*edit.node, use});
+    for (const model::Use& use : edit.lost) add({*edit.node, use});
+  }
 }
 
-void UseIndex::apply(const std::vector<model::NodeEdit>& edits) {
+void UseIndex::apply(const std::vector<model::NodeEdit>& edits, const ReportUnordered& report) {
   if (positions_.empty()) return;
   for (const model::NodeEdit& edit : edits) {
-    const std::size_t position = positions_.at(edit.node);
-    for (const model::Use& use : edit.lost) {
-      Shelf& shelf = shelf_for(use);
-      const auto [first, last] = shelf.equal_range({use.region.address, position});
-      const auto found =
-          std::find_if(first, last, [&use](const auto& entry) { return entry.second.same_bytes_and_access(use); });
-      if (found != last) shelf.erase(found);
+    for (const model::Use& use : edit.lost) remove({*edit.node, use});
+  }
+  for (const model::NodeEdit& edit : edits) {
+    for (const model::Use& use : edit.gained) {
+      find_unordered({*edit.node, use}, report);
+      add({*edit.node, use});
     }
-    for (const model::Use& use : edit.gained) add(use, position);
   }
 }
 
 void UseIndex::find_unordered(NodeUse mine, const ReportUnordered& report) {
-  if (positions_.empty() || !counts(mine.use)) return;
+  if (!counts(mine.use)) return;
   const std::size_t position = positions_.at(&mine.node);
   const model::Address begin = mine.use.region.address, end = model::end_of(mine.use.region);
   for (const Shelves* shelves : {&writers_, &readers_}) {
@@ -167,8 +168,17 @@ UseIndex::Shelf& UseIndex::shelf_for(const model::Use& use) {
   return (use.may_write() ? writers_ : readers_)[UINT64_MAX >> std::countl_zero(extent | 1U)];
 }
 
-void UseIndex::add(const model::Use& use, std::size_t position) {
-  if (counts(use)) shelf_for(use).emplace(std::pair(use.region.address, position), use);
+void UseIndex::add(NodeUse added) {
+  if (counts(added.use))
+    shelf_for(added.use).emplace(std::pair(added.use.region.address, positions_.at(&added.node)), added.use);
+}
+
+void UseIndex::remove(NodeUse removed) {
+  Shelf& shelf = shelf_for(removed.use);
+  const auto [first, last] = shelf.equal_range({removed.use.region.address, positions_.at(&removed.node)});
+  const auto found = std::find_if(
+      first, last, [&removed](const auto& entry) { return entry.second.same_bytes_and_access(removed.use); });
+  if (found != last) shelf.erase(found);
 }
 
 }  // namespace graphlint::analyzers

@@ -24,12 +24,11 @@ using ReportUnordered = std::function<void(NodeUse one, NodeUse other)>;
 // For a graph whose edges stay while some of its nodes get new addresses. The graph must outlive it.
 class UseIndex {
  public:
-  explicit UseIndex(const model::Graph& graph);
+  // Of the graph as it was before its latest edits.
+  UseIndex(const model::Graph& graph, const std::vector<model::NodeEdit>& edits);
 
-  // For edits that were made to the graph after the index was built.
-  void apply(const std::vector<model::NodeEdit>& edits);
-
-  void find_unordered(NodeUse mine, const ReportUnordered& report);
+  // Reports the pairs that the edits bring about.
+  void apply(const std::vector<model::NodeEdit>& edits, const ReportUnordered& report);
 
  private:
   // By address and position. Extents within one shelf differ by less than half, which bounds a search's start.
@@ -37,7 +36,9 @@ class UseIndex {
   using Shelves = std::map<std::uint64_t, Shelf>;  // by their greatest extent
 
   Shelf& shelf_for(const model::Use& use);
-  void add(const model::Use& use, std::size_t position);
+  void add(NodeUse added);
+  void remove(NodeUse removed);
+  void find_unordered(NodeUse mine, const ReportUnordered& report);
 
   model::Topology topology_;
   std::unordered_map<const model::Node*, std::size_t> positions_;  // empty if no two nodes can overlap

@@ -92,12 +92,8 @@ class MissingEdge final : public Rule {
     if ((!launch.changes.graph && launch.changes.edits.empty()) || executable.condemned) return;
     const ReportUnordered report = reporter(findings_, [&executable] { return executable.snapshot(); });
     if (launch.changes.graph) return check_whole(executable.graph(), report, findings_);
-
-    const auto [index, is_new] = indexes_.try_emplace(&executable, executable.graph());
-    if (!is_new) index->second.apply(launch.changes.edits);
-    for (const model::NodeEdit& edit : launch.changes.edits) {
-      for (const model::Use& use : edit.gained) index->second.find_unordered({*edit.node, use}, report);
-    }
+    UseIndex& index = indexes_.try_emplace(&executable, executable.graph(), launch.changes.edits).first->second;
+    index.apply(launch.changes.edits, report);
   }
 
   void on_executable_retired(const model::Executable& executable, bool /*destroyed*/) override {

@@ -68,10 +68,14 @@ int check_programs(const Path& folder, const std::string& trace_prefix) {
 
 }  // namespace
 
+TEST_CASE("a race that edits bring about counts once for each launch that has it") {
+  CHECK(check_named("cuda.rotated_outputs.bug").findings.at(0).occurrences == 3);
+}
+
 TEST_CASE("every case gives its one finding at its marked line, and its twin none") {
-  CHECK(check_programs("tests/cases/cuda", "tests/traces/cuda.") >= 60);
+  CHECK(check_programs("tests/cases/cuda", "tests/traces/cuda.") >= 62);
   CHECK(check_programs("tests/cases/torch", "tests/traces/torch.") >= 31);
-  CHECK(check_programs("tests/cases/clean", "tests/traces/clean.") >= 46);
+  CHECK(check_programs("tests/cases/clean", "tests/traces/clean.") >= 47);
   CHECK(check_programs("samples", "samples/traces/") >= 24);
 }
 
