@@ -66,27 +66,33 @@ Cost check(const char* graphlint, const trace::Path& path) {
   });
 }
 
-// The two sizes take turns. A busy machine only ever adds time, so the fastest run of each counts.
+// Ten small checks take about as long as the large one beside them, so a machine whose speed drifts slows both alike.
 void measure(const char* graphlint, const Workload& workload) {
-  constexpr int kRuns = 5;
-  struct Size {
-    std::size_t count;
-    trace::Path path{};
-    Cost cost{.seconds = 1e9};
+  constexpr std::size_t kFactor = 10, kRounds = 3;
+  const auto write = [&workload](std::size_t size) {
+    trace::Path path = std::filesystem::temp_directory_path() / fmt::format("graphlint-{}-{}.trace", getpid(), size);
+    cost_of([&] { return write_trace(workload, size, path); });
+    return path;
   };
-  std::array<Size, 2> sizes{{{workload.size / 10}, {workload.size}}};
   fmt::print("{:13}{:>10}", workload.name, workload.size);
-  for (Size& size : sizes) {
-    size.path = std::filesystem::temp_directory_path() / fmt::format("graphlint-{}-{}.trace", getpid(), size.count);
-    cost_of([&] { return write_trace(workload, size.count, size.path); });
+  const trace::Path small_trace = write(workload.size / kFactor), large_trace = write(workload.size);
+  std::array<double, kRounds> seconds{}, ratios{};
+  Cost small, large;
+  for (std::size_t round = 0; round < kRounds; ++round) {
+    double small_seconds = 0;
+    for (std::size_t run = 0; run < kFactor; ++run) {
+      if (run == kFactor / 2) large = check(graphlint, large_trace);
+      small = check(graphlint, small_trace);
+      small_seconds += small.seconds / kFactor;
+    }
+    seconds.at(round) = large.seconds;
+    ratios.at(round) = large.seconds / small_seconds;
   }
-  for (int run = 0; run < kRuns; ++run) {
-    for (Size& size : sizes) size.cost = std::ranges::min(size.cost, check(graphlint, size.path), {}, &Cost::seconds);
-  }
-  for (const Size& size : sizes) std::filesystem::remove(size.path);
-  const Cost small = sizes[0].cost, large = sizes[1].cost;
-  fmt::print("  {:7.3f} s {:6.1f} MiB  time {:4.1f}x  memory {:4.1f}x\n", large.seconds, large.mebibytes,
-             large.seconds / small.seconds, large.mebibytes / small.mebibytes);
+  for (const trace::Path& path : {small_trace, large_trace}) std::filesystem::remove(path);
+  std::ranges::sort(seconds);
+  std::ranges::sort(ratios);
+  fmt::print("  {:7.3f} s ({:.3f} to {:.3f}) {:6.1f} MiB  time {:4.1f}x  memory {:4.1f}x\n", seconds[kRounds / 2],
+             seconds.front(), seconds.back(), large.mebibytes, ratios[kRounds / 2], large.mebibytes / small.mebibytes);
 }
 
 int run(const std::vector<const char*>& arguments) {

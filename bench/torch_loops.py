@@ -64,7 +64,11 @@ def training_beside_graphs() -> Callable[[], None]:
 
 
 # Each step is made on first use, so that the first loop runs in a process that has no graph yet.
-LOOPS = [("training", training_step, 3), ("decode", decode_step, 9), ("training_with_graphs", training_beside_graphs, 3)]
+LOOPS: list[tuple[str, Callable[[], Callable[[], None]], int]] = [
+    ("training", training_step, 3),
+    ("decode", decode_step, 9),
+    ("training_with_graphs", training_beside_graphs, 3),
+]
 print(*(name for name, _, _ in LOOPS), flush=True)
 for request in sys.stdin:
     _, make_step, steps = LOOPS[int(request)]
