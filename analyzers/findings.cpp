@@ -33,9 +33,7 @@ Finding& Findings::find(const RuleInfo& rule, const model::Call& call) {
 
 std::vector<Finding> Findings::take() {
   std::vector<Finding> taken(std::make_move_iterator(findings_.begin()), std::make_move_iterator(findings_.end()));
-  findings_.clear();
-  by_place_.clear();
-  by_stack_.clear();
+  *this = {};
   return taken;
 }
 

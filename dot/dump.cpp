@@ -259,8 +259,8 @@ analyzers::Analysis check_dump_text(std::string_view text, const std::string& na
       if (rule->check_graph != nullptr) rule->check_graph(*graph, findings);
     }
   }
-  analysis.findings = findings.take();
   analysis.blind_spots.merge(findings.blind_spots);
+  analysis.findings = findings.take();
   for (analyzers::Finding& finding : analysis.findings) {
     finding.input = name;
     name_nodes(finding, dump);

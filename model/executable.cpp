@@ -115,7 +115,7 @@ void Executable::enable_node(events::NodeHandle handle, bool enabled) {
 
 Executable::Changes Executable::prepare_launch() {
   Changes changes;
-  if (!edited_.empty() && !graph_changed_) revise(changes);
+  if (!edited_.empty()) revise(changes);
   if (graph_changed_) summarize(changes);
   if (!changed_resources_.empty()) {
     for (const Resource* resource : std::exchange(changed_resources_, {}))

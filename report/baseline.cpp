@@ -50,6 +50,7 @@ class Matching {
   // As indices into the report's findings.
   [[nodiscard]] const Indices& accepted() const { return accepted_; }
   [[nodiscard]] const Indices& unaccepted() const { return unaccepted_; }
+  [[nodiscard]] const BaselineEntry& entry_for(std::size_t finding) const { return found_[finding]; }
 
   [[nodiscard]] Baseline unused() const {
     Baseline unused;
@@ -92,8 +93,7 @@ class Matching {
 Baseline baseline_of(const Report& report, const Baseline& kept) {
   Baseline baseline = kept;
   const Matching matching(kept, report);
-  for (const std::size_t index : matching.unaccepted())
-    baseline.push_back(entry_of(report.analysis.findings[index], report.sources));
+  for (const std::size_t index : matching.unaccepted()) baseline.push_back(matching.entry_for(index));
   std::ranges::sort(baseline, {}, [](const BaselineEntry& entry) {
     return std::tie(entry.file, entry.function, entry.rule, entry.kernels, entry.code, entry.level);
   });

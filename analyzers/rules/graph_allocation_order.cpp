@@ -166,7 +166,7 @@ class GraphAllocationOrder final : public Rule {
       finding.details.push_back(
           {fmt::format("the use is in {}, launched at {}", name_of(launch->executable.info()), where(launch->call)),
            launch->call});
-      finding.picture = {.graph = model::snapshot(launch->executable.graph()), .nodes = {user.node}};
+      finding.picture = {.graph = launch->executable.snapshot(), .nodes = {user.node}};
       return finding;
     });
     return level_of(evidence) != Level::kNote;
