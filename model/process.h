@@ -86,6 +86,8 @@ class Process {
   void on(const events::ModuleUnloaded& unloaded);
   void on(const events::ContextDestroyed& destroyed);
   void on(const events::Named& named);
+  static void on(const events::EventShared& /*shared*/) {}
+  static void on(const events::NodeMadeUpdatable& /*node*/) {}
   void attribute_to_capture(const AllocationRef& block);
   Call call(events::Call logged) { return {symbols_.find(logged.name), symbols_.find(logged.stack), ++serial_}; }
 

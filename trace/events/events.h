@@ -19,6 +19,14 @@ constexpr std::uint8_t kFirstSkippableKind = 128;
 
 // ---- The run and its processes
 
+// A process of the job that may have used CUDA, and left no log.
+struct LostProcess {
+  std::string program{};
+  std::string why{};       // "it is statically linked"
+  bool used_cuda = false;  // certainly, so the recording is incomplete
+  GRAPHLINT_FIELDS(program, why, used_cuda)
+};
+
 struct RunEnded {
   enum class How : std::uint8_t { kUnknown, kExited, kSignalled, kInterrupted, kTimedOut };
   How how{};
@@ -26,7 +34,8 @@ struct RunEnded {
   bool recorder_loaded = false;
   std::string why_not_loaded{};
   bool left_processes = false;  // that were still running when the program had ended
-  GRAPHLINT_EVENT(1, how, status, recorder_loaded, why_not_loaded, left_processes)
+  std::vector<LostProcess> lost_processes{};
+  GRAPHLINT_EVENT(1, how, status, recorder_loaded, why_not_loaded, left_processes, lost_processes)
 };
 
 struct ProcessStarted {
@@ -40,7 +49,8 @@ struct ProcessStarted {
 struct ProcessEnded {
   enum class How : std::uint8_t { kCutOff, kFinished, kSizeCap, kWriteFailed };
   How how{};
-  GRAPHLINT_EVENT(3, how)
+  bool stopped_by_job = false;  // another process of the job had asked it to end, so being cut off is no accident
+  GRAPHLINT_EVENT(3, how, stopped_by_job)
 };
 
 // The thread and context of the events that follow.
@@ -95,7 +105,8 @@ struct KernelDefined {
 struct ContextDefined {
   std::uint32_t device = 0;
   bool reaches_pageable_memory = false;
-  GRAPHLINT_EVENT(10, device, reaches_pageable_memory)
+  bool launches_block = false;  // as under CUDA_LAUNCH_BLOCKING=1, so a launch returns its own fault
+  GRAPHLINT_EVENT(10, device, reaches_pageable_memory, launches_block)
 };
 
 // Raw logs only: sealing turns these two into frames and stacks.
@@ -169,7 +180,10 @@ struct KernelLaunched {
   StreamHandle stream{};
   KernelId kernel{};
   std::vector<Word> words{};  // the argument words that may be addresses
-  GRAPHLINT_EVENT(30, call, stream, kernel, words)
+  Dim3 grid{}, block{};
+  std::uint32_t shared_bytes = 0;
+  std::vector<Word> scalars{};  // the other arguments of up to 8 bytes, unless they are zero
+  GRAPHLINT_EVENT(30, call, stream, kernel, words, grid, block, shared_bytes, scalars)
 };
 
 struct WorkIssued {
@@ -190,16 +204,20 @@ struct Allocated {
   std::uint64_t size = 0;
   PoolId pool{};
   bool pools_own_segments = false;  // so a block that names no pool belongs to that of its segment
-  GRAPHLINT_EVENT(40, call, kind, address, size, pool, pools_own_segments)
+  NameId allocator{};               // of a block, as its adapter calls itself
+  PhysicalId physical{};            // what a mapping shows, from this offset on
+  std::uint64_t physical_offset = 0;
+  GRAPHLINT_EVENT(40, call, kind, address, size, pool, pools_own_segments, allocator, physical, physical_offset)
 };
 
 struct Released {
   Call call{};
   MemoryKind kind{};  // kDevice stands for whatever the driver allocated at that address
   Address address = 0;
-  std::uint64_t size = 0;  // mappings and heap blocks only
-  StreamHandle stream{};   // stream-ordered frees only
-  GRAPHLINT_EVENT(41, call, kind, address, size, stream)
+  std::uint64_t size = 0;     // mappings and heap blocks only
+  StreamHandle stream{};      // stream-ordered frees only
+  bool by_collector = false;  // a garbage collector released it, at whichever line was running
+  GRAPHLINT_EVENT(41, call, kind, address, size, stream, by_collector)
 };
 
 // The next node refers to this ordinary host memory, which lies in a stack frame if one is given.
@@ -386,7 +404,10 @@ struct CallFailed {
   NodeHandle node{};
   std::uint32_t reason = 0;              // a CUgraphExecUpdateResult or CUgraphInstantiateResult
   std::vector<CaptureState> captures{};  // the driver's verdict on the thread's captures, after the failure
-  GRAPHLINT_EVENT(80, call, role, result, result_name, stream, event, graph, exec, node, reason, captures)
+  std::vector<NodeKind> work{};          // what it was to run, add or set, if anything: at most one
+  std::string driver_message{};          // from the driver's error log
+  GRAPHLINT_EVENT(80, call, role, result, result_name, stream, event, graph, exec, node, reason, captures, work,
+                  driver_message)
 };
 
 struct Named {
@@ -402,6 +423,18 @@ struct ThreadEnded {
   GRAPHLINT_EVENT(129, thread)
 };
 
+// Another process can record this event, or wait for it.
+struct EventShared {
+  EventHandle event{};
+  GRAPHLINT_EVENT(130, event)
+};
+
+// Kernels can change this node's arguments, or turn it off, without a call that the host makes.
+struct NodeMadeUpdatable {
+  NodeHandle node{};
+  GRAPHLINT_EVENT(131, node)
+};
+
 // The last record of a sealed trace; a trace without it was cut off.
 struct TraceEnded {
   std::uint32_t processes = 0;
@@ -415,6 +448,6 @@ using AllEvents =
                Released, HostMemorySeen, StackFrameChanged, PoolChanged, ModuleUnloaded, ContextDestroyed, CaptureBegan,
                CaptureEnded, ExceptionThrown, ExceptionReached, GraphCreated, GraphDestroyed, GraphCopied, NodeAdded,
                NodeChanged, NodeRemoved, EdgeChanged, Instantiated, ExecUpdated, NodeEnabled, ExecDestroyed,
-               GraphLaunched, CallFailed, Named, ThreadEnded>;
+               GraphLaunched, CallFailed, Named, ThreadEnded, EventShared, NodeMadeUpdatable>;
 
 }  // namespace graphlint::events

@@ -24,6 +24,7 @@ enum class ThreadId : std::uint32_t { kNone };
 enum class ContextId : std::uint32_t { kNone };
 enum class CaptureId : std::uint32_t { kNone };
 enum class StackFrameId : std::uint32_t { kNone };
+enum class PhysicalId : std::uint32_t { kNone };
 
 // The driver's handles. It hands a value out again once its object is gone.
 enum class StreamHandle : std::uint64_t { kNone, kLegacy, kPerThread };
