@@ -1,10 +1,9 @@
 add_library(graphlint_dot STATIC
-  captions.cpp draw.cpp draw_diff.cpp dump.cpp dump_label.cpp dump_text.cpp fold.cpp foreign_text.cpp
-  graphviz.cpp label.cpp layout_cost.cpp picture_file.cpp render.cpp scene.cpp)
+  captions.cpp draw.cpp draw_diff.cpp fold.cpp label.cpp layout_cost.cpp picture_file.cpp render.cpp scene.cpp)
 
 # Graphviz finds its plugins through a file at a fixed path. These two are linked in, so SVG needs no such file.
 foreach(plugin core dot_layout)
   find_library(GRAPHLINT_GVPLUGIN_${plugin} gvplugin_${plugin} HINTS ${graphviz_libgvc_LIBDIR} PATH_SUFFIXES graphviz REQUIRED)
   target_link_libraries(graphlint_dot PRIVATE ${GRAPHLINT_GVPLUGIN_${plugin}})
 endforeach()
-target_link_libraries(graphlint_dot PUBLIC graphlint_analyzers PRIVATE PkgConfig::graphviz ${CMAKE_DL_LIBS})
+target_link_libraries(graphlint_dot PUBLIC graphlint_analyzers PRIVATE graphlint_cgraph graphlint_text ${CMAKE_DL_LIBS})

@@ -3,22 +3,19 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <boost/locale/utf.hpp>
-#include <iterator>
 
-#include "dot/foreign_text.h"
+#include "text/encoding.h"
+#include "text/printable.h"
 
 namespace graphlint::dot {
 namespace {
-
-using Utf8 = boost::locale::utf::utf_traits<char>;
 
 std::u32string letters_of(std::string_view text, std::size_t most) {
   std::u32string letters;
   while (!text.empty()) {
     if (letters.size() == most) return letters + U'…';
-    const char32_t letter = take_character(text).code;
-    letters += letter != '\n' && is_unprintable(letter) ? kReplacementCharacter.code : letter;
+    const char32_t letter = text::take_character(text).code;
+    letters += letter != '\n' && text::is_unprintable(letter) ? text::kReplacementCharacter.code : letter;
   }
   return letters;
 }
@@ -32,10 +29,10 @@ std::string escaped(std::u32string_view letters) {
     } else if (std::u32string_view(U"&<>\"]").find(letter) != std::u32string_view::npos) {
       text += fmt::format("&#{};", static_cast<unsigned>(letter));
     } else {
-      Utf8::encode(letter == '\n' ? U' ' : letter, std::back_inserter(text));
+      text::append_character(text, letter == '\n' ? U' ' : letter);
     }
   }
-  return without_runner_commands(text, "&#91;");
+  return text::without_runner_commands(text, "&#91;");
 }
 
 std::u32string_view take_row(std::u32string_view& rest, std::size_t columns) {
@@ -89,10 +86,10 @@ std::string tooltip_text(std::string_view text) {
     } else if (letter == '\n') {
       tooltip += "\\n";
     } else {
-      Utf8::encode(letter, std::back_inserter(tooltip));
+      text::append_character(tooltip, letter);
     }
   }
-  return without_runner_commands(tooltip, "&#91;");
+  return text::without_runner_commands(tooltip, "&#91;");
 }
 
 std::string label_markup(std::span<const Line> lines, std::size_t columns) {

@@ -10,7 +10,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "dot/graphviz.h"
+#include "cgraph/session.h"
 #include "dot/label.h"
 #include "dot/layout_cost.h"
 #include "trace/error.h"
@@ -19,6 +19,8 @@ extern "C" gvplugin_library_t gvplugin_core_LTX_library, gvplugin_dot_layout_LTX
 
 namespace graphlint::dot {
 namespace {
+
+using cgraph::c_text;
 
 constexpr double kPadInches = 0.15;
 
@@ -142,8 +144,8 @@ Agdisc_t* ids_in_order_of_creation() {
   return &discipline;
 }
 
-OwnedGraph to_cgraph(const Diagram& diagram) {
-  OwnedGraph owned(agopen(c_text("graphlint"), Agdirected, ids_in_order_of_creation()));
+cgraph::OwnedGraph to_cgraph(const Diagram& diagram) {
+  cgraph::OwnedGraph owned(agopen(c_text("graphlint"), Agdirected, ids_in_order_of_creation()));
   Agraph_t* root = owned.get();
   set_defaults(root, AGRAPH,
                {{"compound", "true"},
@@ -240,15 +242,16 @@ GVC_t* context_for(Format format) {
 
 std::string render(const Diagram& diagram, Format format) {
   constexpr const char* kNoPng = "PNG needs Graphviz's Pango plugin and a font, which are not installed; write .svg";
-  const GraphvizSession session;
+  const cgraph::Session session;
   if (format == Format::kDot) return written_by([&](std::FILE* out) { return agwrite(to_cgraph(diagram).get(), out); });
   if (const std::string obstacle = obstacle_to_layout(diagram); !obstacle.empty())
     throw Error(obstacle + "; draw less of the graph, with graphlint dot --around, or write .dot");
   if (format == Format::kPng && !has_font()) throw Error(kNoPng);
   GVC_t* context = context_for(format);
-  const OwnedGraph graph = to_cgraph(diagram);
+  const cgraph::OwnedGraph graph = to_cgraph(diagram);
   limit_effort(graph.get(), diagram);
-  if (gvLayout(context, graph.get(), "dot") != 0) throw Error("Graphviz could not lay out the graph: " + last_error());
+  if (gvLayout(context, graph.get(), "dot") != 0)
+    throw Error("Graphviz could not lay out the graph: " + cgraph::last_error());
   if (format == Format::kPng && !fit_bitmap(graph.get())) {
     gvFreeLayout(context, graph.get());
     throw Error(
@@ -259,7 +262,7 @@ std::string render(const Diagram& diagram, Format format) {
   });
   gvFreeLayout(context, graph.get());
   if (picture.empty())
-    throw Error(format == Format::kPng ? kNoPng : "Graphviz could not draw the graph: " + last_error());
+    throw Error(format == Format::kPng ? kNoPng : "Graphviz could not draw the graph: " + cgraph::last_error());
   return picture;
 }
 

@@ -21,7 +21,7 @@ add_library(graphlint_report STATIC
   text.cpp
   wording.cpp
 )
-target_link_libraries(graphlint_report PUBLIC graphlint_dot PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(graphlint_report PUBLIC graphlint_dot graphlint_text PRIVATE nlohmann_json::nlohmann_json)
 target_compile_definitions(graphlint_report PUBLIC GRAPHLINT_VERSION="${PROJECT_VERSION}")
 # Writing a report takes no time, and its JSON library is slow to optimise.
 target_compile_options(graphlint_report PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "dot/foreign_text.h"
 #include "report/escape.h"
 #include "report/place.h"
 #include "report/wording.h"
+#include "text/printable.h"
 
 namespace graphlint::report {
 namespace {
@@ -14,7 +14,7 @@ using analyzers::Level;
 
 std::string encoded(std::string_view text, std::string_view special) {
   std::string result;
-  for (const char letter : dot::without_runner_commands(terminal_safe(text), "\\u005b")) {
+  for (const char letter : text::without_runner_commands(terminal_safe(text), "\\u005b")) {
     const bool is_special = special.find(letter) != std::string_view::npos;
     result += is_special ? fmt::format("%{:02X}", static_cast<int>(letter)) : std::string(1, letter);
   }

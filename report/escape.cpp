@@ -4,7 +4,8 @@
 
 #include <array>
 
-#include "dot/foreign_text.h"
+#include "text/encoding.h"
+#include "text/printable.h"
 
 namespace graphlint::report {
 namespace {
@@ -16,11 +17,11 @@ bool is_space(char32_t code) {
 }
 
 std::string without_commands(std::string_view line, std::string_view colon, std::string_view bracket) {
-  std::string safe = dot::without_runner_commands(line, bracket);
+  std::string safe = text::without_runner_commands(line, bracket);
   const std::size_t colons = safe.find("::");
   if (colons == std::string::npos) return safe;
   for (std::string_view before = std::string_view(safe).substr(0, colons); !before.empty();) {
-    if (!is_space(dot::take_character(before).code)) return safe;
+    if (!is_space(text::take_character(before).code)) return safe;
   }
   return safe.replace(colons, 1, colon);
 }
@@ -29,15 +30,15 @@ std::string without_commands(std::string_view line, std::string_view colon, std:
 
 std::string valid_utf8(std::string_view text) {
   std::string valid;
-  while (!text.empty()) valid += dot::take_character(text).bytes;
+  while (!text.empty()) valid += text::take_character(text).bytes;
   return valid;
 }
 
 std::string terminal_safe(std::string_view text) {
   std::string safe;
   while (!text.empty()) {
-    const dot::Character character = dot::take_character(text);
-    if (dot::is_unprintable(character.code)) {
+    const text::Character character = text::take_character(text);
+    if (text::is_unprintable(character.code)) {
       safe += fmt::format("\\u{:04x}", static_cast<unsigned>(character.code));
     } else {
       safe += character.bytes;

@@ -10,13 +10,13 @@
 
 #include "analyzers/describe.h"
 #include "dot/draw.h"
-#include "dot/foreign_text.h"
 #include "dot/layout_cost.h"
 #include "dot/render.h"
 #include "report/escape.h"
 #include "report/html_page.h"
 #include "report/place.h"
 #include "report/wording.h"
+#include "text/printable.h"
 
 namespace graphlint::report {
 namespace {
@@ -181,7 +181,7 @@ std::string to_html(const Report& report) {
   const std::string data = Page(report).data().dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
   std::string page(kPageBeforeData);
   // With no "<" in it, nothing in the data can end its script element.
-  for (const char letter : dot::without_runner_commands(data, "\\u005b"))
+  for (const char letter : text::without_runner_commands(data, "\\u005b"))
     letter == '<' ? page += "\\u003c" : page += letter;
   return page.append(kPageAfterData);
 }

@@ -1,12 +1,12 @@
 #include "report/json_parts.h"
 
-#include "dot/foreign_text.h"
+#include "text/printable.h"
 
 namespace graphlint::report {
 
 std::string file_text_of(const Json& json) {
   const std::string text = json.dump(2, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
-  return dot::without_runner_commands(text, "\\u005b") + '\n';
+  return text::without_runner_commands(text, "\\u005b") + '\n';
 }
 
 Json entries_as_json(const Baseline& baseline) {

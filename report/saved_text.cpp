@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "dot/foreign_text.h"
 #include "report/escape.h"
+#include "text/encoding.h"
 #include "trace/error.h"
 
 namespace graphlint::report {
@@ -18,9 +18,10 @@ constexpr std::size_t kLargestFile = 16 << 20;
 std::string read_saved_text(const trace::Path& path) {
   const std::string bytes = trace::read_file(path, kLargestFile + 1);
   if (bytes.size() > kLargestFile) throw Error(path.string() + " is larger than the limit of 16 MiB");
-  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff") || bytes.find('\0') != std::string::npos)
-    throw Error(path.string() + " is UTF-16 or not text at all; save it as UTF-8");
-  std::string text = dot::with_unix_line_breaks(dot::without_byte_order_marks(bytes));
+  if (text::is_utf16(bytes)) throw Error(path.string() + " is UTF-16; save it as UTF-8");
+  if (bytes.find('\0') != std::string::npos)
+    throw Error(path.string() + " holds a zero byte, so it is no text; save it as UTF-8");
+  std::string text = text::with_unix_line_breaks(text::without_byte_order_marks(bytes));
   if (const std::string valid = valid_utf8(text); valid != text) {
     const auto line = std::count(text.begin(), std::ranges::mismatch(text, valid).in1, '\n') + 1;
     throw Error(fmt::format("{}:{}: this line is not UTF-8; save the file as UTF-8", path.string(), line));

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "dot/foreign_text.h"
+#include "text/encoding.h"
 #include "trace/error.h"
 
 namespace graphlint::report {
@@ -24,7 +24,7 @@ std::optional<Path> path_below(const Path& folder, const Path& path) {
 bool is_hidden(const Path& file) { return file.filename().native().starts_with('.'); }
 
 std::vector<std::string> split_lines(std::string_view text) {
-  text = dot::without_byte_order_marks(text);
+  text = text::without_byte_order_marks(text);
   std::vector<std::string> lines;
   while (!text.empty()) {
     const std::string_view line = text.substr(0, text.find('\n'));

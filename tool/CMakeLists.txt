@@ -18,7 +18,7 @@ add_executable(graphlint
   settings.cpp
   spelling.cpp
 )
-target_link_libraries(graphlint PRIVATE graphlint_report CLI11::CLI11 tomlplusplus::tomlplusplus Threads::Threads)
+target_link_libraries(graphlint PRIVATE graphlint_report graphlint_dump CLI11::CLI11 tomlplusplus::tomlplusplus Threads::Threads)
 # Nothing here is hot, and the command-line library is slow to optimise.
 target_compile_options(graphlint PRIVATE $<$<CONFIG:Release>:-O1>)
 set_target_properties(graphlint PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

@@ -4,9 +4,9 @@
 #include <memory>
 
 #include "dot/draw.h"
-#include "dot/dump.h"
 #include "dot/layout_cost.h"
 #include "dot/picture_file.h"
+#include "dump/dump.h"
 #include "tool/commands.h"
 #include "tool/inputs.h"
 #include "trace/error.h"
@@ -22,7 +22,7 @@ struct DotCommand {
   Settings settings;
 
   void run() {
-    if (!dot::may_replace(output) && (dot::is_dump(output) || trace::is_recording(output))) {
+    if (!dot::may_replace(output) && (dump::is_dump(output) || trace::is_recording(output))) {
       throw Error(
           fmt::format("{0} is not a picture that graphlint drew, so it is left alone; to draw it, run "
                       "graphlint dot out.svg --from {0}",

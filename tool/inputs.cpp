@@ -12,8 +12,8 @@
 
 #include "analyzers/check_trace.h"
 #include "analyzers/describe.h"
-#include "dot/dump.h"
 #include "dot/picture_file.h"
+#include "dump/dump.h"
 #include "tool/commands.h"
 #include "tool/progress.h"
 #include "trace/error.h"
@@ -28,7 +28,7 @@ using analyzers::Analysis;
 using trace::Path;
 
 bool is_checkable(const Path& path) {
-  if (dot::is_dump(path)) return !dot::is_picture(path);
+  if (dump::is_dump(path)) return !dot::is_picture(path);
   return (fs::is_regular_file(path) || fs::is_directory(path)) && trace::is_recording(path);
 }
 
@@ -39,7 +39,11 @@ bool is_sealed_trace(const Path& path) {
 
 Analysis analyze_input(const Path& path, const trace::ReadOptions& read_options,
                        const analyzers::AnalysisOptions& options) {
-  return dot::is_dump(path) ? dot::check_dump(path) : analyzers::check_trace(path, read_options, options);
+  if (!dump::is_dump(path)) return analyzers::check_trace(path, read_options, options);
+  if (dot::is_picture(path))
+    throw Error(fmt::format("{} is a picture that graphlint drew, not a dump; give the input that it was drawn from",
+                            path.string()));
+  return dump::check_dump(path);
 }
 
 std::vector<Path> inputs_in(const Path& folder) {

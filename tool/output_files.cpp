@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "dot/dump.h"
 #include "dot/picture_file.h"
+#include "dump/dump.h"
 #include "trace/error.h"
 #include "trace/reader.h"
 
@@ -35,7 +35,7 @@ void OutputFiles::claim_report(const char* option, const Path& path) {
   claim(option, path);
   if (path != "-" && fs::is_regular_file(path) && trace::is_recording(path))
     throw Error(fmt::format("{} would overwrite the trace {}; give it a file of its own", option, path.string()));
-  if (dot::is_dump(path) && !dot::is_picture(path))
+  if (dump::is_dump(path) && !dot::is_picture(path))
     throw Error(fmt::format("{} would overwrite the dump {}; give it a file of its own", option, path.string()));
   trace::require_writable(path);
 }

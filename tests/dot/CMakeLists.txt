@@ -1,4 +1,4 @@
 graphlint_test_suite(dot
-  SOURCES commands_test.cpp diff_test.cpp draw_test.cpp dump_test.cpp
-  LIBRARIES graphlint_dot PkgConfig::graphviz)
+  SOURCES commands_test.cpp diff_test.cpp draw_test.cpp
+  LIBRARIES graphlint_dot graphlint_dump)
 add_dependencies(test_dot graphlint)

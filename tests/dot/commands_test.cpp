@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "tests/dot/dump_writer.h"
+#include "tests/dump/dump_writer.h"
 #include "tests/support/files.h"
 
 namespace graphlint::test {

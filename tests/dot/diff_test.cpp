@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "dot/draw_diff.h"
-#include "tests/dot/dump_writer.h"
+#include "tests/dump/dump_writer.h"
 #include "tests/support/files.h"
 
 namespace graphlint::test {

@@ -6,7 +6,7 @@
 
 #include "dot/layout_cost.h"
 #include "dot/render.h"
-#include "tests/dot/dump_writer.h"
+#include "tests/dump/dump_writer.h"
 #include "tests/support/files.h"
 #include "trace/error.h"
 
@@ -103,7 +103,7 @@ TEST_CASE("--around opens a neighbourhood") {
 }
 
 TEST_CASE("child graphs and bodies are clusters") {
-  const auto analysis = dot::check_dump(source_path("tests/dumps/nested_verbose.dot"));
+  const auto analysis = dump::check_dump(source_path("tests/dumps/nested_verbose.dot"));
   const Diagram diagram = dot::draw(analysis).diagram;
   REQUIRE(diagram.clusters.size() == 4);
   CHECK(diagram.clusters[3].label == "loop body");

@@ -7,7 +7,7 @@
 #include "analyzers/analysis.h"
 #include "trace/files.h"
 
-namespace graphlint::dot {
+namespace graphlint::dump {
 
 // By content: true for any DOT file, so that one that is no CUDA graph is refused in those words.
 bool is_dump(const trace::Path& path);
@@ -16,4 +16,4 @@ bool is_dump(const trace::Path& path);
 analyzers::Analysis check_dump(const trace::Path& path);
 analyzers::Analysis check_dump_text(std::string_view text, const std::string& name);
 
-}  // namespace graphlint::dot
+}  // namespace graphlint::dump

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "dot/dump.h"
+#include "dump/dump.h"
 
 namespace graphlint::test {
 
@@ -51,7 +51,7 @@ class DumpWriter {
     return fmt::format("digraph dot {{\nsubgraph cluster_1 {{\nlabel=\"graph_1\"\n{}{}}}\n}}\n", nodes_, edges_);
   }
 
-  [[nodiscard]] analyzers::Analysis check() const { return dot::check_dump_text(text(), "made.dot"); }
+  [[nodiscard]] analyzers::Analysis check() const { return dump::check_dump_text(text(), "made.dot"); }
 
  private:
   int record(const std::string& label, const Nodes& after) {

@@ -1,15 +1,15 @@
-#include "dot/graphviz.h"
+#include "cgraph/session.h"
 
 #include <cstdlib>
 
-namespace graphlint::dot {
+namespace graphlint::cgraph {
 namespace {
 
 std::mutex library_mutex;
 
 }  // namespace
 
-GraphvizSession::GraphvizSession() : lock_(library_mutex) {
+Session::Session() : lock_(library_mutex) {
   // This has cgraph store its messages. Handing them to agseterrf's callback crashes 2.43 on one of over 1 KiB.
   agseterr(AGMAX);
   agreseterrors();
@@ -26,4 +26,4 @@ std::string_view attribute(void* object, const char* name) {
   return value != nullptr ? value : "";
 }
 
-}  // namespace graphlint::dot
+}  // namespace graphlint::cgraph

@@ -1,4 +1,4 @@
-#include "dot/dump.h"
+#include "dump/dump.h"
 
 #include <fmt/core.h>
 
@@ -8,15 +8,15 @@
 
 #include "analyzers/describe.h"
 #include "analyzers/rule.h"
-#include "dot/dump_label.h"
-#include "dot/dump_text.h"
-#include "dot/picture_file.h"
+#include "dump/dump_text.h"
+#include "dump/label.h"
 #include "model/topology.h"
-#include "trace/error.h"
+#include "text/encoding.h"
 
-namespace graphlint::dot {
+namespace graphlint::dump {
 namespace {
 
+using cgraph::attribute;
 using model::NodeKind;
 
 using Kernels = std::map<std::string, model::Kernel>;
@@ -192,8 +192,8 @@ class Importer {
 };
 
 Dump import(const DumpText& text) {
-  const GraphvizSession session;
-  const OwnedGraph root = text.parse(session);
+  const cgraph::Session session;
+  const cgraph::OwnedGraph root = text.parse(session);
   if (agisdirected(root.get()) == 0) text.refuse(1, "it is no CUDA graph dump: its graph is not directed");
   return Importer(text, root.get()).run();
 }
@@ -234,13 +234,12 @@ bool is_dump(const trace::Path& path) {
   std::error_code ignored;
   if (!std::filesystem::is_regular_file(path, ignored)) return false;
   const std::string start = trace::read_file(path, kEnoughForComments);
+  // What a file in UTF-16 holds cannot be told, so its name decides, and it is then refused as a dump.
+  if (text::is_utf16(start)) return path.extension() == ".dot" || path.extension() == ".gv";
   return DumpText(start, path.string()).begins_like_dot();
 }
 
 analyzers::Analysis check_dump(const trace::Path& path) {
-  if (is_picture(path))
-    throw Error(fmt::format("{} is a picture that graphlint drew, not a dump; give the input that it was drawn from",
-                            path.string()));
   return check_dump_text(trace::read_file(path, kLargestDump + 1), path.string());
 }
 
@@ -268,4 +267,4 @@ analyzers::Analysis check_dump_text(std::string_view text, const std::string& na
   return analysis;
 }
 
-}  // namespace graphlint::dot
+}  // namespace graphlint::dump

@@ -1,4 +1,4 @@
-#include "dot/dump_label.h"
+#include "dump/label.h"
 
 #include <algorithm>
 #include <array>
@@ -8,7 +8,7 @@
 
 #include "model/text_match.h"
 
-namespace graphlint::dot {
+namespace graphlint::dump {
 namespace {
 
 using events::NodeKind;
@@ -273,4 +273,4 @@ std::uint64_t number_in(std::string_view text) {
   return number;
 }
 
-}  // namespace graphlint::dot
+}  // namespace graphlint::dump

@@ -9,7 +9,7 @@
 
 #include "trace/events/types.h"
 
-namespace graphlint::dot {
+namespace graphlint::dump {
 
 struct DumpedNode {
   events::NodeKind kind = events::NodeKind::kUnknown;
@@ -31,4 +31,4 @@ bool is_graph_name(std::string_view text);
 // Decimal or 0x; 0 for anything else.
 std::uint64_t number_in(std::string_view text);
 
-}  // namespace graphlint::dot
+}  // namespace graphlint::dump

@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-namespace graphlint::dot {
+namespace graphlint::cgraph {
 
 struct GraphCloser {
   void operator()(Agraph_t* graph) const { agclose(graph); }
@@ -16,9 +16,9 @@ struct GraphCloser {
 using OwnedGraph = std::unique_ptr<Agraph_t, GraphCloser>;
 
 // Must outlive every Graphviz object. It keeps the library's messages off the terminal.
-class GraphvizSession {
+class Session {
  public:
-  GraphvizSession();
+  Session();
 
  private:
   std::lock_guard<std::mutex> lock_;
@@ -33,4 +33,4 @@ inline char* c_text(const char* text) { return const_cast<char*>(text); }
 // Empty if the graph, node or edge lacks it.
 std::string_view attribute(void* object, const char* name);
 
-}  // namespace graphlint::dot
+}  // namespace graphlint::cgraph

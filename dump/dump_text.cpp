@@ -1,34 +1,23 @@
-#include "dot/dump_text.h"
+#include "dump/dump_text.h"
 
 #include <fmt/core.h>
+#include <strings.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/predicate.hpp>
 #include <cctype>
 #include <charconv>
 #include <cstring>
 #include <set>
 
-#include "dot/foreign_text.h"
 #include "model/text_match.h"
+#include "text/encoding.h"
 #include "trace/error.h"
 
-namespace graphlint::dot {
+namespace graphlint::dump {
 namespace {
 
 constexpr std::size_t kMostMentions = 1'000'000, kMostClusters = 100'000, kMostAttributes = 32;
 constexpr std::size_t kLongestWord = 1024, kLongestLabel = 1 << 20;
-
-// By its byte-order mark, or else by the zero half of its first character.
-bool is_utf16(std::string_view text) {
-  return model::starts_with_any(text, {"\xff\xfe", "\xfe\xff"}) ||
-         text.substr(0, 2).find('\0') != std::string_view::npos;
-}
-
-std::string ascii_in(std::string text) {
-  std::erase_if(text, [](unsigned char byte) { return byte == 0 || byte >= 0x80; });
-  return text;
-}
 
 bool is_in_word(char letter) {
   const auto byte = static_cast<unsigned char>(letter);
@@ -112,7 +101,9 @@ class Screen {
 
   // Before a list of attributes.
   [[nodiscard]] bool follows_one_node_or_edge() const {
-    const auto is_keyword = [this](const char* keyword) { return boost::algorithm::iequals(previous_, keyword); };
+    const auto is_keyword = [this](std::string_view keyword) {
+      return previous_.size() == keyword.size() && strncasecmp(previous_.data(), keyword.data(), keyword.size()) == 0;
+    };
     const bool is_name = previous_.starts_with('"') || is_in_word(previous_.front());
     return is_name && !in_chain_ && !is_keyword("node") && !is_keyword("edge") && !is_keyword("graph");
   }
@@ -188,12 +179,12 @@ class Screen {
 
 DumpText::DumpText(std::string_view bytes, std::string name) : name_(std::move(name)) {
   if (bytes.size() > kLargestDump) throw Error(fmt::format("{} is larger than the limit of 128 MiB for a dump", name_));
-  text_ = with_unix_line_breaks(without_byte_order_marks(bytes));
+  if (text::is_utf16(bytes)) throw Error(name_ + " is UTF-16; save it as UTF-8");
+  text_ = text::with_unix_line_breaks(text::without_byte_order_marks(bytes));
 }
 
 bool DumpText::begins_like_dot() const {
-  const std::string narrowed = is_utf16(text_) ? ascii_in(text_) : "";
-  std::string_view rest = is_utf16(text_) ? narrowed : text_;
+  std::string_view rest = text_;
   while (!rest.empty()) {
     const std::size_t length = std::isspace(static_cast<unsigned char>(rest.front())) != 0 ? 1 : comment_length(rest);
     if (length == 0) break;
@@ -203,17 +194,16 @@ bool DumpText::begins_like_dot() const {
   return model::is_any(word, {"digraph", "graph", "strict"});
 }
 
-OwnedGraph DumpText::parse(const GraphvizSession& /*session*/) const {
-  if (is_utf16(text_)) throw Error(name_ + " is UTF-16; save it as UTF-8");
+cgraph::OwnedGraph DumpText::parse(const cgraph::Session& /*session*/) const {
   if (!begins_like_dot()) refuse(1, "it is no CUDA graph dump: it does not begin with \"digraph\"");
   std::string screened = Screen(*this, text_).run();
   screened.erase(screened.rfind('}') + 1);
   agreadline(1);
-  OwnedGraph graph(agmemread(screened.c_str()));
+  cgraph::OwnedGraph graph(agmemread(screened.c_str()));
   if (graph && agerrors() == 0) return graph;
 
   constexpr std::string_view kBeforeLine = "in line ";
-  const std::string message = last_error();
+  const std::string message = cgraph::last_error();
   const std::size_t at = message.find(kBeforeLine);
   if (at == std::string::npos) throw Error(name_ + ": it is not valid DOT");
   std::size_t line = 1;
@@ -240,4 +230,4 @@ void DumpText::refuse_at(std::string_view identifier, std::string_view cause) co
   refuse(static_cast<std::size_t>(std::ranges::count(before, '\n')) + 1, cause);
 }
 
-}  // namespace graphlint::dot
+}  // namespace graphlint::dump

@@ -5,9 +5,9 @@
 #include <string>
 #include <string_view>
 
-#include "dot/graphviz.h"
+#include "cgraph/session.h"
 
-namespace graphlint::dot {
+namespace graphlint::dump {
 
 // A verbose dump of 100,000 nodes takes about 50 MiB.
 constexpr std::size_t kLargestDump = 128 << 20;
@@ -16,11 +16,10 @@ class DumpText {
  public:
   DumpText(std::string_view bytes, std::string name);
 
-  // In UTF-16 too, so that such a dump is refused as one.
   [[nodiscard]] bool begins_like_dot() const;
 
   // Line breaks in labels come back as the two characters \n.
-  [[nodiscard]] OwnedGraph parse(const GraphvizSession& session) const;
+  [[nodiscard]] cgraph::OwnedGraph parse(const cgraph::Session& session) const;
 
   [[noreturn]] void refuse(std::size_t line, std::string_view cause) const;
 
@@ -32,4 +31,4 @@ class DumpText {
   std::string name_;
 };
 
-}  // namespace graphlint::dot
+}  // namespace graphlint::dump

@@ -2,8 +2,8 @@
 
 #include <future>
 
-#include "dot/graphviz.h"
-#include "tests/dot/dump_writer.h"
+#include "cgraph/session.h"
+#include "tests/dump/dump_writer.h"
 #include "tests/support/files.h"
 #include "trace/error.h"
 
@@ -13,7 +13,7 @@ namespace {
 using Kind = model::NodeKind;
 
 std::string recorded(const std::string& name) { return trace::read_file(source_path("tests/dumps") / (name + ".dot")); }
-analyzers::Analysis check(const std::string& text) { return dot::check_dump_text(text, "in.dot"); }
+analyzers::Analysis check(const std::string& text) { return dump::check_dump_text(text, "in.dot"); }
 
 std::vector<Kind> kinds_in(const analyzers::Analysis& analysis) {
   std::vector<Kind> kinds;
@@ -187,12 +187,12 @@ TEST_CASE("a word that cgraph would quote in a long message is refused in a shor
 TEST_CASE("a message of any length from Graphviz is kept, and is not the next session's") {
   const std::string message(5000, 'm');
   {
-    const dot::GraphvizSession session;
+    const cgraph::Session session;
     agerr(AGERR, "%s\n", message.c_str());
-    CHECK(dot::last_error() == message);
+    CHECK(cgraph::last_error() == message);
   }
-  const dot::GraphvizSession session;
-  CHECK(dot::last_error().empty());
+  const cgraph::Session session;
+  CHECK(cgraph::last_error().empty());
 }
 
 TEST_CASE("a long key with many values is not copied for each") {

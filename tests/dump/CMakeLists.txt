@@ -1,0 +1,1 @@
+graphlint_test_suite(dump SOURCES dump_test.cpp LIBRARIES graphlint_dump graphlint_cgraph)
