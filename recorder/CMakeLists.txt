@@ -1,9 +1,5 @@
-set(recorder_sources
-  adapters/cupy.cpp adapters/nvtx.cpp adapters/public_api.cpp adapters/python_raise.cpp adapters/torch.cpp
-  binding.cpp captures.cpp contexts.cpp driver.cpp driver_call.cpp driver_memory.cpp
-  entry_points.cpp exceptions.cpp heap_watch.cpp
-  host_memory.cpp kernels.cpp loaded_objects.cpp loader.cpp native_stack.cpp nodes.cpp operations.cpp python.cpp
-  session.cpp stacks.cpp thread_state.cpp x86_64.cpp ../trace/events/raw_log.cpp)
+file(GLOB_RECURSE recorder_sources CONFIGURE_DEPENDS *.cpp)
+list(APPEND recorder_sources ../trace/events/raw_log.cpp)
 
 # A hook is a dozen small functions in as many files, and a replay can spare only a hundred nanoseconds.
 if(GRAPHLINT_RECORDER_SANITIZERS OR NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
@@ -13,7 +9,8 @@ else()
   add_compile_options($<$<CONFIG:Release>:-O3>)
 endif()
 # Link-time optimisation cannot see what top-level assembly defines and uses.
-set_source_files_properties(entry_points.cpp loader.cpp x86_64.cpp PROPERTIES COMPILE_OPTIONS -fno-lto)
+set_source_files_properties(cpu/x86_64.cpp driver/entry_points.cpp driver/loader.cpp
+  PROPERTIES COMPILE_OPTIONS -fno-lto)
 
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 if(GRAPHLINT_RECORDER_SANITIZERS)
@@ -35,8 +32,8 @@ set_target_properties(graphlint_recorder PROPERTIES
 target_compile_options(graphlint_recorder PRIVATE
   -fno-exceptions -fasynchronous-unwind-tables -ftls-model=initial-exec -ffunction-sections -fdata-sections -fno-plt)
 # It lives in other people's processes, so it brings no shared C++ runtime and exports only what it interposes.
+# Its own calls to those must not bind locally: it allocates with the program's malloc, so it needs the program's free.
 target_link_options(graphlint_recorder PRIVATE
-  -static-libstdc++ LINKER:--gc-sections LINKER:-z,now LINKER:-z,nodelete LINKER:-Bsymbolic-functions
-  LINKER:--version-script=${exports})
+  -static-libstdc++ LINKER:--gc-sections LINKER:-z,now LINKER:-z,nodelete LINKER:--version-script=${exports})
 
 install(TARGETS graphlint_recorder LIBRARY DESTINATION lib/graphlint)

@@ -4,8 +4,8 @@
 #include <string_view>
 
 #include "recorder/adapters/blocks.h"
-#include "recorder/python.h"
-#include "recorder/session.h"
+#include "recorder/core/log.h"
+#include "recorder/core/python.h"
 
 namespace graphlint::recorder::cupy {
 namespace {
@@ -32,7 +32,7 @@ if hasattr(cuda, "MemoryHook") and hasattr(cuda, "set_pinned_memory_allocator") 
     class PinnedBlock:
         def __init__(self, memory):
             self.memory = memory
-            allocated(memory.ptr, memory.size, 0)
+            allocated_pinned(memory.ptr, memory.size)
 
         def __getattr__(self, name):
             return getattr(self.memory, name)
@@ -73,7 +73,14 @@ std::uint64_t number(python::Object* object) {
 }
 
 python::Object* allocated(python::Object* /*self*/, python::Object* const* arguments, std::intptr_t /*count*/) {
-  log_block_allocated(number(arguments[0]), number(arguments[1]), events::PoolId{number(arguments[2])});
+  static constinit CachedName name("cupy");
+  log_block_allocated(&name, number(arguments[0]), number(arguments[1]), events::PoolId{number(arguments[2])});
+  return python::none();
+}
+
+python::Object* allocated_pinned(python::Object* /*self*/, python::Object* const* arguments, std::intptr_t /*count*/) {
+  static constinit CachedName name("cupy-pinned");
+  log_block_allocated(&name, number(arguments[0]), number(arguments[1]));
   return python::none();
 }
 
@@ -87,17 +94,19 @@ python::Object* installed(python::Object* /*self*/, python::Object* const* /*arg
   return python::none();
 }
 
-constexpr std::array<python::Method, 3> kMethods{
-    {{"allocated", allocated}, {"released", released}, {"installed", installed}}};
+constexpr std::array<python::Method, 4> kMethods{{{"allocated", allocated},
+                                                  {"allocated_pinned", allocated_pinned},
+                                                  {"released", released},
+                                                  {"installed", installed}}};
 
 }  // namespace
+
+bool is_imported() { return progress == Progress::kSettled; }
 
 void on_extension_load(const char* init_function) {
   if (progress == Progress::kNotImported && std::string_view(init_function) == "PyInit_memory_hook")
     progress = Progress::kImporting;
-  if (progress != Progress::kImporting || global_symbol("PyGILState_Check") == nullptr ||
-      python::call<int>("PyGILState_Check") == 0)
-    return;
+  if (progress != Progress::kImporting) return;
   progress = Progress::kTrying;  // the script's own imports come through here too
   if (!python::run(kInstall, kMethods)) {
     progress = Progress::kSettled;

@@ -1,12 +1,9 @@
-#include "recorder/adapters/nvtx.h"
-
+// NVTX ranges, which name the graphs and nodes that are made inside them.
 #include <cstddef>
-#include <string>
-#include <string_view>
 
-#include "recorder/binding.h"
-#include "recorder/session.h"
-#include "recorder/thread_state.h"
+#include "recorder/driver/bind.h"
+
+#include "recorder/core/ranges.h"
 
 namespace graphlint::recorder::nvtx {
 namespace {
@@ -29,18 +26,14 @@ constexpr unsigned kCallbacksTable = 1;
 constexpr int kCoreModule = 1, kDomainModule = 5, kAsciiMessage = 1;
 constexpr unsigned kPushEx = 8, kPushAscii = 9, kPushWide = 10, kPop = 11, kDomainPushEx = 4, kDomainPop = 5;
 constexpr int kUntracked = -2;  // what a push or a pop returns when no tool is present
-constexpr std::size_t kLongestName = 80, kDeepest = 64;
 
 int push(const char* name) {
-  ThreadState& thread = this_thread();
-  if (thread.nvtx_depth++ < kDeepest)
-    thread.nvtx_ranges.emplace_back(std::string_view(name != nullptr ? name : "").substr(0, kLongestName));
+  push_range(name != nullptr ? name : "");
   return kUntracked;
 }
 
 int pop() {
-  ThreadState& thread = this_thread();
-  if (thread.nvtx_depth > 0 && --thread.nvtx_depth < kDeepest) thread.nvtx_ranges.pop_back();
+  pop_range();
   return kUntracked;
 }
 
@@ -61,14 +54,6 @@ void install(const CallbackTables& tables, int module, unsigned index, Function*
 }
 
 }  // namespace
-
-events::NameId open_ranges() {
-  std::string path;
-  for (const std::string& range : this_thread().nvtx_ranges) {
-    if (!range.empty()) path += (path.empty() ? "" : "/") + range;
-  }
-  return path.empty() ? events::NameId::kNone : intern(path);
-}
 
 // Each library's copy of NVTX calls this when NVTX_INJECTION64_PATH names the recorder.
 GRAPHLINT_EXPORT int InitializeInjectionNvtx2(const void* (*get_table)(unsigned id)) {

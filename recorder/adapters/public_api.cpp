@@ -1,9 +1,8 @@
-// The functions behind include/graphlint/graphlint.h, which the other adapters use too.
+// The functions behind include/graphlint/graphlint.h.
 #include "include/graphlint/graphlint.h"
 #include "recorder/adapters/blocks.h"
-#include "recorder/driver.h"
-#include "recorder/session.h"
-#include "recorder/stacks.h"
+#include "recorder/core/log.h"
+#include "recorder/core/stacks.h"
 
 namespace graphlint::recorder {
 namespace {
@@ -24,25 +23,13 @@ void log_name(const void* buffer, const void* graph, const char* name) {
 
 }  // namespace
 
-void log_block_allocated(events::Address address, std::size_t size, events::PoolId pool, bool pools_own_segments) {
-  if (const Recording recording; recording && address != 0 && size != 0) {
-    log(events::Allocated{{{}, current_stack()}, events::MemoryKind::kBlock, address, size, pool, pools_own_segments});
-  }
-}
-
-void log_block_released(events::Address address) {
-  if (const Recording recording; recording && address != 0) {
-    log(events::Released{{{}, stack_if_useful()}, events::MemoryKind::kBlock, address});
-  }
-}
-
 }  // namespace graphlint::recorder
 
 using namespace graphlint::recorder;  // NOLINT(google-build-using-namespace)
 using PoolState = graphlint::events::PoolChanged::State;
 
 void graphlint_v1_block_allocated(const void* block, size_t size, uint64_t pool) {
-  log_block_allocated(address_of(block), size, graphlint::events::PoolId{pool});
+  log_block_allocated(nullptr, address_of(block), size, graphlint::events::PoolId{pool});
 }
 void graphlint_v1_block_released(const void* block) { log_block_released(address_of(block)); }
 void graphlint_v1_private_pool_created(uint64_t pool) { log_pool(pool, PoolState::kPrivate); }

@@ -4,10 +4,10 @@
 #include <atomic>
 #include <string_view>
 
-#include "recorder/captures.h"
-#include "recorder/exceptions.h"
-#include "recorder/python.h"
-#include "recorder/session.h"
+#include "recorder/core/python.h"
+#include "recorder/core/session.h"
+#include "recorder/driver/captures.h"
+#include "recorder/driver/exceptions.h"
 
 namespace graphlint::recorder::python_raise {
 namespace {
@@ -79,21 +79,17 @@ int start_tracing(void* /*argument*/) {
   return 0;
 }
 
-bool ask_interpreter(int (*task)(void*)) {
-  return python::call<int>("Py_IsInitialized") != 0 && python::call<int>("Py_AddPendingCall", task, nullptr) == 0;
-}
-
 }  // namespace
 
 void attach() {
   static constinit std::atomic<bool> asked = false;
   if (python::minor_version() >= kFirstWithMonitoring && !asked.exchange(true))
-    asked = ask_interpreter(start_monitoring);
+    asked = python::run_later(start_monitoring);
 }
 
 void on_capture_began() {
   attach();
-  if (python::minor_version() != 0 && python::minor_version() < kFirstWithMonitoring) ask_interpreter(start_tracing);
+  if (python::minor_version() != 0 && python::minor_version() < kFirstWithMonitoring) python::run_later(start_tracing);
 }
 
 }  // namespace graphlint::recorder::python_raise

@@ -3,20 +3,26 @@
 #include "recorder/adapters/torch.h"
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <functional>
 #include <span>
+#include <string>
+#include <string_view>
 #include <unordered_map>
 #include <utility>
+#include <vector>
+
+#include <cuda.h>
 
 #include "recorder/adapters/blocks.h"
-#include "recorder/driver.h"
-#include "recorder/loaded_objects.h"
-#include "recorder/loader.h"
-#include "recorder/processor.h"
-#include "recorder/session.h"
-#include "recorder/stacks.h"
+#include "recorder/core/hidden_symbols.h"
+#include "recorder/core/loaded_objects.h"
+#include "recorder/core/log.h"
+#include "recorder/core/stacks.h"
+#include "recorder/core/symbols.h"
+#include "recorder/cpu/processor.h"
+#include "recorder/driver/bind.h"
+#include "recorder/driver/captures.h"
 
 #define GRAPHLINT_REPORT_MEMORY_USAGE "_ZN3c1027reportMemoryUsageToProfilerEPvlmmNS_6DeviceE"
 #define GRAPHLINT_ENGINE_EXECUTE \
@@ -30,11 +36,9 @@ constexpr const char* kPluggableVtable = "_ZTVN5torch4cuda22CUDAPluggableAllocat
 constexpr const char* kPluggableBeginPool =
     "_ZN5torch4cuda22CUDAPluggableAllocator22CUDAPluggableAllocator19beginAllocateToPoolEaSt4pairIyyESt8functionIFbP11C"
     "Ustream_stEE";
-constexpr std::array kHiddenBeginPool{
-    "_ZN3c104cuda20CUDACachingAllocator6Native22NativeCachingAllocator19beginAllocateToPoolEaSt4pairIyyESt8functionIFbP"
-    "11CUstream_stEE",
-    "_ZN3c104cuda20CUDACachingAllocator15CudaMallocAsync24CudaMallocAsyncAllocator19beginAllocateToPoolEaSt4pairIyyESt8"
-    "functionIFbP11CUstream_stEE"};
+constexpr std::string_view kBeginDevicePool = "19beginAllocateToPoolEaSt4pairIyyESt8functionIFbP11CUstream_stEE";
+constexpr std::string_view kBeginPinnedPool = "22begin_allocate_to_poolESt4pairIyyESt8functionIFb";
+constexpr const char* kAutogradThreads = "pt_autograd";
 constexpr const char* kHostAllocatorOfDevice = "_ZN2at16getHostAllocatorEN3c1010DeviceTypeE";
 constexpr const char* kCachingHostAllocator = "_ZN2at4cuda23getCachingHostAllocatorEv";
 
@@ -59,12 +63,17 @@ void* real_function(std::atomic<void*>& cache, const char* library, const char* 
 using MempoolId = std::pair<unsigned long long, unsigned long long>;
 using StreamFilter = std::function<bool(CUstream)>;
 
+// The top bit keeps these apart from the ids that programs choose through the public header.
+events::PoolId device_pool(MempoolId id) { return events::PoolId{(1ULL << 63U) | (id.first << 31U) | id.second}; }
+events::PoolId pinned_pool(MempoolId id) {
+  return events::PoolId{static_cast<std::uint64_t>(device_pool(id)) | (1ULL << 62U)};
+}
+
 void (*real_begin_pool)(void*, std::int8_t, MempoolId, StreamFilter) = nullptr;
 __thread events::PoolId pool_of_next_block = events::PoolId::kDefault;
 
 void begin_pool(void* allocator, std::int8_t device, MempoolId id, StreamFilter filter) {
-  // The top bit keeps these apart from the ids that programs choose through the public header.
-  const events::PoolId pool{(1ULL << 63U) | (id.first << 31U) | id.second};
+  const events::PoolId pool = device_pool(id);
   real_begin_pool(allocator, device, id, [pool, filter = std::move(filter)](CUstream stream) {
     const bool accepted = filter(stream);
     pool_of_next_block = accepted ? pool : events::PoolId::kDefault;
@@ -86,25 +95,37 @@ void** slot_like_pluggable(void* allocator) {
   return nullptr;
 }
 
-// A C++ program may load neither of those, but PyTorch ships with its symbol tables.
-void** slot_by_hidden_name(void* allocator) {
-  constexpr std::size_t kMostSlots = 80;
-  for (const LoadedObject& object : loaded_objects()) {
-    if (!object.path.ends_with("/libc10_cuda.so") ||
-        !object.extent.contains(address_of(vtable_of(allocator) + kMostSlots)))
-      continue;
-    const std::span<void*> slots(vtable_of(allocator), kMostSlots);
-    for (const char* name : kHiddenBeginPool) {
-      void* method = hidden_function(object, name);
-      if (const auto slot = std::ranges::find(slots, method); method != nullptr && slot != slots.end()) return &*slot;
+// PyTorch ships with its symbol tables, so a method that is not exported can still be told by its name.
+struct HiddenMethods {
+  std::span<void*> slots;
+  std::vector<std::string> names;
+
+  HiddenMethods(void* object, std::size_t most) {
+    for (const LoadedObject& library : loaded_objects()) {
+      const events::Address vtable = address_of(vtable_of(object));
+      if (library.extent.contains(vtable))
+        slots = {vtable_of(object), std::min(most, (library.extent.end - vtable) / sizeof(void*))};
     }
+    names = names_of_functions(slots);
   }
-  return nullptr;
-}
+
+  [[nodiscard]] bool are_named() const {
+    return std::ranges::any_of(names, [](const std::string& name) { return !name.empty(); });
+  }
+
+  [[nodiscard]] void** find(std::string_view part, std::string_view end = "") const {
+    for (std::size_t index = 0; index < names.size(); ++index) {
+      if (names[index].find(part) != std::string::npos && names[index].ends_with(end)) return &slots[index];
+    }
+    return nullptr;
+  }
+};
 
 bool hook_pools(void* allocator) {
   void** place = slot_like_pluggable(allocator);
-  if (place == nullptr) place = slot_by_hidden_name(allocator);
+  constexpr std::size_t kMostSlots = 80;
+  // A C++ program may load neither of those libraries.
+  if (place == nullptr) place = HiddenMethods(allocator, kMostSlots).find(kBeginDevicePool, kBeginDevicePool);
   if (place == nullptr) return false;
   real_begin_pool = reinterpret_cast<decltype(real_begin_pool)>(*place);
   return overwrite_pointer(place, reinterpret_cast<void*>(begin_pool));
@@ -124,6 +145,34 @@ struct PinnedBlocks {
 
 DataPtr* (*real_allocate_pinned)(DataPtr* result, void* allocator, std::size_t size) = nullptr;
 constinit std::atomic<void (*)(void*)> real_pinned_deleter = nullptr;
+
+// From 2.11, a block that is pinned in a capture comes from the graph's pool, chosen by a filter as on the device.
+struct Stream {
+  Device device;
+  std::int64_t id;
+};
+using PinnedFilter = std::function<bool(Stream)>;
+
+void (*real_begin_pinned_pool)(void*, MempoolId, PinnedFilter) = nullptr;
+__thread events::PoolId pool_of_next_pinned_block = events::PoolId::kDefault;
+constinit std::atomic<bool> may_have_unseen_pinned_pools = false;
+
+void begin_pinned_pool(void* allocator, MempoolId id, PinnedFilter filter) {
+  real_begin_pinned_pool(allocator, id, [pool = pinned_pool(id), filter = std::move(filter)](Stream stream) {
+    const bool accepted = filter(stream);
+    if (accepted) pool_of_next_pinned_block = pool;
+    return accepted;
+  });
+}
+
+void hook_pinned_pools(void* allocator) {
+  constexpr std::size_t kMostSlots = 24;
+  const HiddenMethods methods(allocator, kMostSlots);
+  void** place = methods.find(kBeginPinnedPool, "6StreamEEE");
+  if (place != nullptr) real_begin_pinned_pool = reinterpret_cast<decltype(real_begin_pinned_pool)>(*place);
+  may_have_unseen_pinned_pools =
+      place != nullptr ? !overwrite_pointer(place, reinterpret_cast<void*>(begin_pinned_pool)) : !methods.are_named();
+}
 
 void delete_pinned(void* context) {
   void* data = nullptr;
@@ -149,6 +198,7 @@ void report_pinned_blind_spot() {
 }
 
 DataPtr* allocate_pinned(DataPtr* result, void* allocator, std::size_t size) {
+  pool_of_next_pinned_block = events::PoolId::kDefault;
   real_allocate_pinned(result, allocator, size);
   {
     const Recording recording;
@@ -157,11 +207,16 @@ DataPtr* allocate_pinned(DataPtr* result, void* allocator, std::size_t size) {
       report_pinned_blind_spot();
       return result;
     }
+    if (may_have_unseen_pinned_pools && this_thread_is_capturing()) {
+      report_blind_spot(
+          "this PyTorch has no symbol table, so memory pinned in a capture was taken to be free for reuse");
+    }
     const std::lock_guard lock(recorder_mutex());
     process_state<PinnedBlocks>().data_of_context[result->context] = result->data;
     result->deleter = delete_pinned;
   }
-  log_block_allocated(address_of(result->data), size);
+  static constinit CachedName name("pytorch-pinned");
+  log_block_allocated(&name, address_of(result->data), size, pool_of_next_pinned_block);
   return result;
 }
 
@@ -171,6 +226,7 @@ bool hook_pinned_blocks() {
   if (getter == nullptr) getter = symbol_in("libtorch_cuda.so", kCachingHostAllocator);
   void* allocator = getter != nullptr ? reinterpret_cast<void* (*)(std::int8_t)>(getter)(kCuda) : nullptr;
   if (allocator == nullptr) return false;
+  hook_pinned_pools(allocator);
   void** place = vtable_of(allocator) + kAllocateSlot;
   real_allocate_pinned = reinterpret_cast<decltype(real_allocate_pinned)>(*place);
   return overwrite_pointer(place, reinterpret_cast<void*>(allocate_pinned));
@@ -183,6 +239,8 @@ bool has_torch_cuda() {
 
 }  // namespace
 
+bool is_main_extension(const char* init_function) { return std::string_view(init_function) == "PyInit__C"; }
+
 void attach() {
   static constinit std::atomic<bool> attached = false;
   static constinit std::atomic<std::uint64_t> last_changes = 0;
@@ -190,6 +248,7 @@ void attach() {
   const std::uint64_t changes = loader_changes();
   if (last_changes.exchange(changes) == changes || !has_torch_cuda() || attached.exchange(true)) return;
 
+  name_worker_threads(kAutogradThreads);
   if (symbol_in("libc10.so", GRAPHLINT_REPORT_MEMORY_USAGE) == nullptr) {
     report_blind_spot("this PyTorch's device allocator is not recognised, so its tensors' lifetimes were not seen",
                       Loss::kIncomplete);
@@ -213,7 +272,8 @@ GRAPHLINT_EXPORT void report_memory_usage(void* block, std::int64_t size, std::s
 void report_memory_usage(void* block, std::int64_t size, std::size_t allocated, std::size_t reserved, Device device) {
   if (device.type == kCuda) {
     const events::PoolId pool = std::exchange(pool_of_next_block, events::PoolId::kDefault);
-    if (size > 0) log_block_allocated(address_of(block), static_cast<std::size_t>(size), pool, true);
+    static constinit CachedName name("pytorch");
+    if (size > 0) log_block_allocated(&name, address_of(block), static_cast<std::size_t>(size), pool, true);
     if (size < 0) log_block_released(address_of(block));
   }
   static constinit std::atomic<void*> cache = nullptr;
@@ -230,7 +290,8 @@ GRAPHLINT_EXPORT AnyArgument execute_backward(AnyArgument result, AnyArgument en
 AnyArgument execute_backward(AnyArgument result, AnyArgument engine, AnyArgument roots, AnyArgument inputs,
                              AnyArgument keep_graph, AnyArgument create_graph, AnyArgument accumulate,
                              AnyArgument outputs) {
-  if (const Recording recording; recording) note_backward_began();
+  name_worker_threads(kAutogradThreads);
+  if (const Recording recording; recording) note_waiting_for_workers();
   static constinit std::atomic<void*> cache = nullptr;
   auto* real =
       reinterpret_cast<decltype(&execute_backward)>(real_function(cache, "libtorch_cpu.so", GRAPHLINT_ENGINE_EXECUTE));

@@ -7,7 +7,7 @@
 #include <sstream>
 #include <vector>
 
-#include "recorder/graph_related.h"
+#include "recorder/driver/graph_related.h"
 #include "tests/support/files.h"
 
 namespace graphlint::test {
@@ -21,7 +21,7 @@ struct Row {
 
 #define ROW(name, symbol, version, per_thread, ...) {name, version, per_thread},
 const std::vector<Row> kTable{
-#include "recorder/entry_points.def"
+#include "recorder/driver/entry_points.def"
 };
 
 // From names such as PFN_cuLaunchKernel_v7000_ptsz.

@@ -1,4 +1,4 @@
-#include "recorder/watched_addresses.h"
+#include "recorder/driver/watched_addresses.h"
 
 #include <doctest/doctest.h>
 

@@ -1,0 +1,27 @@
+#include "recorder/adapters/blocks.h"
+
+#include "recorder/core/log.h"
+#include "recorder/core/python.h"
+#include "recorder/core/stacks.h"
+
+namespace graphlint::recorder {
+
+void log_block_allocated(CachedName* allocator, events::Address address, std::size_t size, events::PoolId pool,
+                         bool pools_own_segments) {
+  if (const Recording recording; recording && address != 0 && size != 0) {
+    const events::NameId name = allocator != nullptr ? allocator->id() : events::NameId::kNone;
+    log(events::Allocated{
+        {{}, current_stack()}, events::MemoryKind::kBlock, address, size, pool, pools_own_segments, name});
+  }
+}
+
+void log_block_released(events::Address address) {
+  if (const Recording recording; recording && address != 0) {
+    log(events::Released{.call = {{}, stack_if_useful()},
+                         .kind = events::MemoryKind::kBlock,
+                         .address = address,
+                         .by_collector = python::is_collecting()});
+  }
+}
+
+}  // namespace graphlint::recorder

@@ -1,0 +1,186 @@
+#include "recorder/core/session.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <climits>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <map>
+#include <string>
+#include <unordered_map>
+
+#include "trace/events/raw_log.h"
+
+namespace graphlint::recorder {
+namespace {
+
+enum class Phase { kUnconfigured, kOff, kWaiting, kRecording };
+
+constexpr std::uint64_t kDefaultSizeCap = std::uint64_t{16} << 30;
+
+struct Log {
+  events::RawLogWriter writer;
+  events::Encoder encoder;
+  events::Switched position;
+  std::unordered_map<std::string, events::NameId> names;
+  std::map<std::string, Loss, std::less<>> blind_spots;
+};
+
+constinit std::atomic<Phase> phase = Phase::kUnconfigured;
+constinit std::atomic<events::RawLogWriter*> open_writer = nullptr;
+pid_t owner = 0;
+bool parent_was_recording = false;
+std::uint64_t size_cap = kDefaultSizeCap;
+std::array<char, PATH_MAX> directory{};
+__thread bool inside_recorder = false;
+
+// The number tells apart the images that one process runs through exec.
+std::string log_path(unsigned number) {
+  std::array<char, HOST_NAME_MAX + 1> host{};
+  gethostname(host.data(), host.size() - 1);
+  return std::string(directory.data()) + "/" + host.data() + "-" + std::to_string(getpid()) + "-" +
+         std::to_string(number) + events::kRawLogExtension;
+}
+
+bool is_number(const char* text) { return *text != '\0' && text[std::strspn(text, "0123456789")] == '\0'; }
+
+std::string rank() {
+  for (const char* variable : {"RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "SLURM_PROCID"}) {
+    const char* value = getenv(variable);
+    if (value != nullptr && is_number(value)) return value;
+  }
+  return "";
+}
+
+void read_size_cap(const char* text) {
+  if (is_number(text)) {
+    size_cap = std::strtoull(text, nullptr, 10);
+  } else {
+    dprintf(STDERR_FILENO, "graphlint: %s is not a number of bytes, so it is ignored\n", events::kSizeCapVariable);
+  }
+}
+
+void start_afresh_in_child() {
+  recorder_mutex().unlock();
+  start_next_generation();
+  owner = getpid();
+  open_writer = nullptr;
+  if (phase == Phase::kRecording) {
+    parent_was_recording = true;
+    phase = Phase::kWaiting;
+  }
+}
+
+// Also runs on demand, because another library's constructor can call CUDA before ours has run.
+__attribute__((constructor)) void configure() {
+  const int saved_errno = errno;
+  const std::lock_guard lock(recorder_mutex());
+  if (phase != Phase::kUnconfigured) return;
+  phase = Phase::kOff;
+  const char* wanted = getenv(events::kRawDirectoryVariable);
+  if (wanted == nullptr || *wanted == '\0') return;
+  mkdir(wanted, 0700);
+  if (realpath(wanted, directory.data()) == nullptr) {
+    dprintf(STDERR_FILENO, "graphlint: cannot record into %s: %s\n", wanted, strerror(errno));
+  } else {
+    if (const char* cap = getenv(events::kSizeCapVariable)) read_size_cap(cap);
+    const std::string mark = std::string(directory.data()) + "/" + events::kLoadedMark;
+    if (const int file = open(mark.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600); file >= 0) close(file);
+    for (unsigned number = 0; events::mark_raw_log_finished(log_path(number));) ++number;
+    pthread_atfork([] { recorder_mutex().lock(); }, [] { recorder_mutex().unlock(); }, start_afresh_in_child);
+    owner = getpid();
+    phase = Phase::kWaiting;
+  }
+  errno = saved_errno;
+}
+
+[[gnu::cold, gnu::noinline]] void open_log() {
+  const std::lock_guard lock(recorder_mutex());
+  if (phase != Phase::kWaiting) return;
+  Log& log = process_state<Log>();
+  for (unsigned number = 0; !log.writer.create(log_path(number), size_cap); ++number) {
+    if (errno == EEXIST) continue;
+    dprintf(STDERR_FILENO, "graphlint: cannot record into %s: %s\n", directory.data(), strerror(errno));
+    phase = Phase::kOff;
+    return;
+  }
+  open_writer = &log.writer;
+  phase = Phase::kRecording;
+  using enum events::Capability;
+  locked::define(events::ProcessStarted{static_cast<std::uint32_t>(getpid()),
+                                        program_invocation_short_name,
+                                        rank(),
+                                        {kDriver, kHostMemory, kExceptions, kPython, kFrameworkBlocks}});
+  for (const auto& [text, loss] : log.blind_spots) locked::define(events::BlindSpot{text, loss == Loss::kIncomplete});
+}
+
+}  // namespace
+
+// A vfork child shares our memory but not our log.
+__attribute__((destructor)) void finish_log() {
+  if (events::RawLogWriter* writer = open_writer; writer != nullptr && getpid() == owner) writer->mark_finished();
+}
+
+bool recording_is_wanted() {
+  if (phase == Phase::kUnconfigured) configure();
+  return phase != Phase::kOff;
+}
+
+Recording::Start start_unless_forked() {
+  return parent_was_recording ? Recording::Start::kNever : Recording::Start::kIfNeeded;
+}
+
+Recording::Recording(Start start) {
+  if (inside_recorder) return;
+  inside_recorder = true;
+  if (phase != Phase::kRecording && start == Start::kIfNeeded && recording_is_wanted()) open_log();
+  inside_recorder = active_ = phase == Phase::kRecording;
+}
+
+Recording::~Recording() {
+  if (active_) inside_recorder = false;
+  errno = saved_errno_;
+}
+
+events::Encoder& locked::encoder() { return process_state<Log>().encoder; }
+
+void locked::append(events::Bytes record) {
+  if (phase == Phase::kRecording && !process_state<Log>().writer.append(record)) phase = Phase::kOff;
+}
+
+void locked::switch_to(events::Switched position) {
+  events::Switched& logged = process_state<Log>().position;
+  if (logged.thread != position.thread || logged.context != position.context) define(logged = position);
+}
+
+events::NameId intern(std::string_view text) {
+  const std::lock_guard lock(recorder_mutex());
+  auto& names = process_state<Log>().names;
+  const auto [entry, is_new] = names.try_emplace(std::string(text), static_cast<events::NameId>(names.size() + 1));
+  if (is_new) locked::define(events::NameDefined{entry->first});
+  return entry->second;
+}
+
+events::NameId CachedName::id() {
+  const std::uint64_t generation = process_generation() + 1;
+  std::uint64_t known = generation_and_id_.load(std::memory_order_acquire);
+  if (known >> 32U != generation)
+    generation_and_id_ = known = generation << 32U | static_cast<std::uint32_t>(intern(text_));
+  return static_cast<events::NameId>(known & UINT32_MAX);
+}
+
+void report_blind_spot(std::string_view text, Loss loss) {
+  const std::lock_guard lock(recorder_mutex());
+  auto& known = process_state<Log>().blind_spots;
+  if (known.contains(text)) return;
+  known.emplace(text, loss);
+  locked::define(events::BlindSpot{std::string(text), loss == Loss::kIncomplete});
+}
+
+}  // namespace graphlint::recorder

@@ -1,0 +1,52 @@
+// Kernels' names and argument layouts, and the arguments of one launch.
+#pragma once
+
+#include <cuda.h>
+
+#include <string>
+#include <vector>
+
+#include "trace/events/events.h"
+
+namespace graphlint::recorder {
+
+struct KernelLayout {
+  events::KernelId id{};
+  std::vector<events::KernelDefined::Parameter> parameters;
+};
+
+struct KernelLaunch {
+  void* kernel = nullptr;  // a CUfunction or a CUkernel: the runtime passes one as the other
+  events::Dim3 grid{}, block{};
+  unsigned shared_bytes = 0;
+  void** arguments = nullptr;
+  void** extra = nullptr;
+};
+
+inline bool makes_updatable(CUlaunchAttributeID id, const CUlaunchAttributeValue& value) {
+  return id == CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE && value.deviceUpdatableKernelNode.deviceUpdatable != 0;
+}
+
+// Only for a kernel that the driver has just accepted.
+const KernelLayout& layout_of(void* kernel);
+
+namespace locked {
+const KernelLayout& layout_of(events::KernelId id);
+}
+
+// After an unload, when the driver may hand the same handles out for other kernels.
+void forget_kernels();
+
+// Returns the modules and functions that were known to be its parts.
+std::vector<void*> forget_module(void* module);
+
+// Unloading a library takes its modules and functions with it.
+void note_library_module(void* module, void* library);
+void note_kernel_function(void* function, void* kernel);
+
+std::string argument_bytes(const KernelLayout& layout, const KernelLaunch& launch);
+
+// Fills in the aligned words that lie near memory that the program has allocated, and the other small arguments.
+void collect_arguments(const KernelLayout& layout, const KernelLaunch& launch, events::KernelLaunched& launched);
+
+}  // namespace graphlint::recorder

@@ -1,0 +1,14 @@
+// Moments that the hooks announce. recorder/wiring.cpp defines these, so that the hooks need not know who listens.
+#pragma once
+
+namespace graphlint::recorder::listeners {
+
+// When CUDA starts and when a stream is made: before any capture, and never under an allocator's lock.
+void on_driver_ready();
+
+void on_capture_began();
+
+// Python is about to initialise an extension module, and this thread holds the GIL.
+void on_extension_load(const char* init_function);
+
+}  // namespace graphlint::recorder::listeners

@@ -1,0 +1,41 @@
+// Joins the adapters to the hooks, and both to the core.
+#include <pthread.h>
+
+#include "recorder/adapters/cupy.h"
+#include "recorder/adapters/python_collector.h"
+#include "recorder/adapters/python_raise.h"
+#include "recorder/adapters/torch.h"
+#include "recorder/core/threads.h"
+#include "recorder/driver/captures.h"
+#include "recorder/driver/entry_points.h"
+#include "recorder/driver/host_memory.h"
+#include "recorder/driver/listeners.h"
+
+namespace graphlint::recorder {
+namespace {
+
+void start_afresh_in_child() {
+  forget_this_thread();
+  forget_call_names();
+  forget_captures();
+  forget_host_memory();
+}
+
+__attribute__((constructor)) void follow_forks() { pthread_atfork(nullptr, nullptr, start_afresh_in_child); }
+
+}  // namespace
+
+void listeners::on_driver_ready() {
+  torch::attach();
+  python_raise::attach();
+  python_collector::attach_soon();
+}
+
+void listeners::on_capture_began() { python_raise::on_capture_began(); }
+
+void listeners::on_extension_load(const char* init_function) {
+  cupy::on_extension_load(init_function);
+  if (torch::is_main_extension(init_function) || cupy::is_imported()) python_collector::attach_now();
+}
+
+}  // namespace graphlint::recorder
