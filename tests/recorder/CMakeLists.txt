@@ -9,7 +9,7 @@ target_link_options(fake_cuda PRIVATE LINKER:-Bsymbolic)
 set_target_properties(fake_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
 
 # Optimised, so that stacks have inlined frames. Position-dependent, which is the harder case for weak symbols.
-add_executable(fake_program program_memory.cpp program_processes.cpp program_threads.cpp)
+add_executable(fake_program program_calls.cpp program_memory.cpp program_processes.cpp program_threads.cpp)
 target_link_libraries(fake_program PRIVATE fake_cuda)
 target_compile_options(fake_program PRIVATE -g -O1 -fno-builtin $<$<CXX_COMPILER_ID:GNU>:-fno-pie>)
 target_link_options(fake_program PRIVATE $<$<CXX_COMPILER_ID:GNU>:-no-pie>)
@@ -35,7 +35,29 @@ endif()
 add_executable(static_program static_program.c)
 target_link_options(static_program PRIVATE -static)
 
-graphlint_test_suite(recorder SOURCES faults_test.cpp footprint_test.cpp python_test.cpp routes_test.cpp run_test.cpp table_test.cpp
-  watched_addresses_test.cpp)
+add_executable(fake_host host.cpp)
+target_link_libraries(fake_host PRIVATE graphlint_recorder_options)
+set_target_properties(fake_host PROPERTIES BUILD_RPATH ${CMAKE_CURRENT_BINARY_DIR} ENABLE_EXPORTS ON)
+
+add_library(plugin_dependency SHARED plugin_dependency.cpp)
+add_library(plugin MODULE plugin.cpp)
+target_link_libraries(plugin PRIVATE fake_cuda plugin_dependency)
+target_compile_options(plugin PRIVATE -g -O0)
+target_link_options(plugin PRIVATE LINKER:-z,lazy)
+# Without the usual start-up code, and with no new dependency that has it, nothing announces its loading.
+add_library(bare_plugin MODULE bare_plugin.c)
+target_link_options(bare_plugin PRIVATE -nostartfiles)
+
+foreach(version new old)
+  add_library(${version}_torch SHARED fake_torch.cpp)
+  target_link_libraries(${version}_torch PRIVATE fake_cuda)
+  target_compile_options(${version}_torch PRIVATE -O0)
+  set_target_properties(${version}_torch PROPERTIES OUTPUT_NAME torch_cuda LIBRARY_OUTPUT_DIRECTORY ${version}_torch)
+endforeach()
+target_compile_definitions(new_torch PRIVATE HAS_PINNED_POOLS)
+
+graphlint_test_suite(recorder SOURCES calls_test.cpp faults_test.cpp footprint_test.cpp own_malloc_test.cpp
+  python_test.cpp routes_test.cpp run_test.cpp table_test.cpp torch_test.cpp watched_addresses_test.cpp)
 target_compile_definitions(test_recorder PRIVATE GRAPHLINT_CUDA_INCLUDE_DIR="${GRAPHLINT_CUDA_INCLUDE_DIR}")
-add_dependencies(test_recorder graphlint graphlint_recorder fake_program fake_routes other_hook other_malloc static_program)
+add_dependencies(test_recorder graphlint graphlint_recorder fake_program fake_routes other_hook other_malloc static_program
+  fake_host plugin bare_plugin new_torch old_torch)

@@ -1,12 +1,15 @@
 #include "tests/recorder/fake_driver.h"
 
 #include <dlfcn.h>
+#include <pthread.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cstring>
 #include <list>
+#include <map>
 #include <mutex>
 #include <set>
 #include <string>
@@ -42,6 +45,20 @@ std::atomic<int> synchronizations = 0;
 std::atomic<bool> hangs = false;
 std::mutex memory_mutex;
 std::set<CUdeviceptr> allocated;
+std::set<CUmemGenericAllocationHandle> physical_handles;
+std::map<CUdeviceptr, CUmemGenericAllocationHandle> mappings;
+std::atomic<bool> refuses_next = false;
+std::string error_log;
+
+CUresult unless_refused() { return refuses_next.exchange(false) ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS; }
+
+CUresult fail(const std::string& entry_point, const std::string& reason) {
+  const std::lock_guard lock(memory_mutex);
+  const std::string start = "[12:46:23.854][" + std::to_string(pthread_self()) + "][CUDA][E] ";
+  error_log += start + reason + "\n[12:46:23.854][1][CUDA][E] Another thread's trouble\n" + start +
+               "Returning 1 (CUDA_ERROR_INVALID_VALUE) from " + entry_point + "\n";
+  return CUDA_ERROR_INVALID_VALUE;
+}
 
 // Null for the legacy stream.
 CUstream resolve(CUstream stream) {
@@ -66,9 +83,10 @@ CUresult name_of(const char** name, void* handle, bool as_library_kernel) {
 }
 
 CUresult parameter_of(void* handle, size_t index, size_t* offset, size_t* size) {
-  if (index >= static_cast<const FakeKernel*>(handle)->argument_count) return CUDA_ERROR_INVALID_VALUE;
-  *size = sizeof(void*);
-  *offset = index * *size;
+  const auto* kernel = static_cast<const FakeKernel*>(handle);
+  if (index >= kernel->argument_count) return CUDA_ERROR_INVALID_VALUE;
+  *size = index + 1 == kernel->argument_count ? kernel->last_argument_size : sizeof(void*);
+  *offset = index * sizeof(void*);
   return CUDA_SUCCESS;
 }
 
@@ -96,6 +114,12 @@ extern "C" {
 CUcontext fake_context(int device) { return &contexts.at(static_cast<std::size_t>(device)); }
 int fake_synchronizations() { return synchronizations; }
 void fake_hang() { hangs = true; }
+void fake_refuse_next() { refuses_next = true; }
+CUresult fake_recapture(CUstream /*stream*/, CUstreamCaptureMode /*mode*/, CUgraph /*graph*/) { return CUDA_SUCCESS; }
+CUresult fake_dump_log(unsigned* /*iterator*/, char* buffer, size_t* size, unsigned /*flags*/) {
+  const std::lock_guard lock(memory_mutex);
+  return give(size, error_log.copy(buffer, *size));
+}
 
 CUresult cuInit(unsigned /*flags*/) { return CUDA_SUCCESS; }
 CUresult cuGetErrorName(CUresult /*error*/, const char** name) { return give(name, "CUDA_ERROR_FAKE"); }
@@ -109,6 +133,7 @@ CUresult cuCtxSynchronize() { return ++synchronizations > 0 ? CUDA_SUCCESS : CUD
 
 CUresult cuStreamCreate(CUstream* stream, unsigned /*flags*/) { return give(stream, new CUstream_st); }
 CUresult cuStreamDestroy(CUstream stream) {
+  if (const CUresult result = unless_refused()) return result;
   delete stream;
   return CUDA_SUCCESS;
 }
@@ -130,9 +155,64 @@ CUresult cuMemAlloc(CUdeviceptr* address, size_t size) {
 }
 
 CUresult cuMemFree(CUdeviceptr address) {
+  if (const CUresult result = unless_refused()) return result;
   const std::lock_guard lock(memory_mutex);
   return allocated.erase(address) != 0 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
+
+CUresult cuMemAllocAsync(CUdeviceptr* address, size_t size, CUstream stream) {
+  enqueue(stream, CU_GRAPH_NODE_TYPE_MEM_ALLOC);
+  return cuMemAlloc(address, size);
+}
+CUresult cuMemFreeAsync(CUdeviceptr address, CUstream /*stream*/) { return cuMemFree(address); }
+
+// The lowest value that is free, so that values are reused.
+CUresult cuMemCreate(CUmemGenericAllocationHandle* handle, size_t /*size*/, const CUmemAllocationProp* /*properties*/,
+                     unsigned long long /*flags*/) {
+  for (*handle = 1; !physical_handles.insert(*handle).second;) ++*handle;
+  return CUDA_SUCCESS;
+}
+CUresult cuMemRelease(CUmemGenericAllocationHandle handle) {
+  if (std::ranges::none_of(mappings, [handle](const auto& mapping) { return mapping.second == handle; }))
+    physical_handles.erase(handle);
+  return CUDA_SUCCESS;
+}
+CUresult cuMemRetainAllocationHandle(CUmemGenericAllocationHandle* handle, void* address) {
+  return give(handle, std::prev(mappings.upper_bound(reinterpret_cast<CUdeviceptr>(address)))->second);
+}
+CUresult cuMemMap(CUdeviceptr address, size_t /*size*/, size_t /*offset*/, CUmemGenericAllocationHandle handle,
+                  unsigned long long /*flags*/) {
+  return give(&mappings[address], handle);
+}
+CUresult cuMemUnmap(CUdeviceptr address, size_t /*size*/) {
+  if (const CUresult result = unless_refused()) return result;
+  mappings.erase(address);
+  return CUDA_SUCCESS;
+}
+
+// An interprocess handle holds the address or the event that it stands for.
+CUresult cuIpcOpenMemHandle(CUdeviceptr* address, CUipcMemHandle handle, unsigned /*flags*/) {
+  std::memcpy(address, &handle, sizeof *address);
+  return CUDA_SUCCESS;
+}
+CUresult cuIpcCloseMemHandle(CUdeviceptr /*address*/) { return unless_refused(); }
+CUresult cuMemGetAddressRange(CUdeviceptr* base, size_t* size, CUdeviceptr address) {
+  give(base, address);
+  return give(size, size_t{64});
+}
+CUresult cuIpcGetEventHandle(CUipcEventHandle* /*handle*/, CUevent /*event*/) { return CUDA_SUCCESS; }
+CUresult cuIpcOpenEventHandle(CUevent* event, CUipcEventHandle handle) {
+  std::memcpy(event, &handle, sizeof(void*));
+  return CUDA_SUCCESS;
+}
+CUresult cuEventDestroy(CUevent /*event*/) { return unless_refused(); }
+
+// Every function lies in one module, which is part of every library.
+CUresult cuFuncGetModule(CUmodule* module, CUfunction /*function*/) {
+  return give(module, reinterpret_cast<CUmodule>(&mappings));
+}
+CUresult cuLibraryGetModule(CUmodule* module, CUlibrary /*library*/) { return cuFuncGetModule(module, nullptr); }
+CUresult cuLibraryUnload(CUlibrary /*library*/) { return unless_refused(); }
 
 CUresult cuPointerGetAttributes(unsigned /*count*/, CUpointer_attribute* /*memory type*/, void** out,
                                 CUdeviceptr address) {
@@ -152,15 +232,19 @@ CUresult cuKernelGetParamInfo(CUkernel kernel, size_t index, size_t* offset, siz
 CUresult cuLaunchKernel(CUfunction /*kernel*/, unsigned grid_x, unsigned /*y*/, unsigned /*z*/, unsigned /*x*/,
                         unsigned /*y*/, unsigned /*z*/, unsigned /*shared*/, CUstream stream, void** /*arguments*/,
                         void** /*extra*/) {
-  return grid_x != 0 ? enqueue(stream, CU_GRAPH_NODE_TYPE_KERNEL) : CUDA_ERROR_INVALID_VALUE;
+  return grid_x != 0 ? enqueue(stream, CU_GRAPH_NODE_TYPE_KERNEL)
+                     : fail("cuLaunchKernel", "Grid (0,1,1) of 0x7f12ab from /home/me/a.cubin is empty");
+}
+CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction /*kernel*/, void** /*arguments*/, void** /*extra*/) {
+  return enqueue(config->hStream, CU_GRAPH_NODE_TYPE_KERNEL);
 }
 CUresult cuLaunchKernel_ptsz(CUfunction kernel, unsigned grid_x, unsigned /*y*/, unsigned /*z*/, unsigned /*x*/,
                              unsigned /*y*/, unsigned /*z*/, unsigned shared, CUstream stream, void** arguments,
                              void** extra) {
   return cuLaunchKernel(kernel, grid_x, 1, 1, 1, 1, 1, shared, per_thread(stream), arguments, extra);
 }
-CUresult cuMemcpyHtoDAsync(CUdeviceptr /*to*/, const void* /*from*/, size_t /*size*/, CUstream stream) {
-  return enqueue(stream, CU_GRAPH_NODE_TYPE_MEMCPY);
+CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void* /*from*/, size_t /*size*/, CUstream stream) {
+  return to != 0 ? enqueue(stream, CU_GRAPH_NODE_TYPE_MEMCPY) : CUDA_ERROR_INVALID_VALUE;
 }
 CUresult cuMemcpyPeerAsync(CUdeviceptr /*to*/, CUcontext /*context*/, CUdeviceptr /*from*/, CUcontext /*context*/,
                            size_t /*size*/, CUstream stream) {
@@ -209,7 +293,16 @@ CUresult cuGraphGetNodes(CUgraph graph, CUgraphNode* out, size_t* count) {
   for (CUgraphNode_st& node : graph->nodes) nodes.push_back(&node);
   return copy_out(nodes, out, count);
 }
+CUresult cuGraphAddNode_v2(CUgraphNode* /*node*/, CUgraph /*graph*/, const CUgraphNode* /*dependencies*/,
+                           const CUgraphEdgeData* /*edges*/, size_t /*count*/, CUgraphNodeParams* /*params*/) {
+  return fail("cuGraphAddNode_v2", std::string(1000, 'x'));
+}
+CUresult cuGraphKernelNodeSetAttribute(CUgraphNode /*node*/, CUkernelNodeAttrID /*id*/,
+                                       const CUkernelNodeAttrValue* /*value*/) {
+  return CUDA_SUCCESS;
+}
 CUresult cuGraphDestroy(CUgraph graph) {
+  if (const CUresult result = unless_refused()) return result;
   delete graph;
   return graph != nullptr ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
@@ -218,6 +311,7 @@ CUresult cuGraphInstantiateWithFlags(CUgraphExec* exec, CUgraph graph, unsigned 
   return graph != nullptr ? give(exec, new CUgraphExec_st) : CUDA_ERROR_INVALID_VALUE;
 }
 CUresult cuGraphExecDestroy(CUgraphExec exec) {
+  if (const CUresult result = unless_refused()) return result;
   delete exec;
   return CUDA_SUCCESS;
 }

@@ -5,11 +5,12 @@
 
 #include <cstddef>
 
-// A kernel handle is the address of one of these. Every argument is eight bytes.
+// A kernel handle is the address of one of these. Arguments lie eight bytes apart.
 struct FakeKernel {
   const char* name;
   std::size_t argument_count;
   bool is_library_kernel = false;  // then only the cuKernel queries know it, as with the real runtime's handles
+  std::size_t last_argument_size = 8;
 };
 
 extern "C" {
@@ -21,4 +22,11 @@ int fake_synchronizations();
 
 // Makes every later synchronisation take a minute.
 void fake_hang();
+
+// Makes the next free, unmap, unload or destruction fail.
+void fake_refuse_next();
+
+// Entry points that the toolkit's headers may lack.
+CUresult fake_recapture(CUstream stream, CUstreamCaptureMode mode, CUgraph graph) asm("cuStreamBeginRecaptureToGraph");
+CUresult fake_dump_log(unsigned* iterator, char* buffer, size_t* size, unsigned flags) asm("cuLogsDumpToMemory");
 }

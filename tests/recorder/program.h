@@ -14,6 +14,7 @@
 
 // Each story is chosen by the program's argument. A `// cause: NAME` comment marks the line that a test expects.
 using Stories = std::map<std::string, std::function<void()>>;
+Stories call_stories();
 Stories memory_stories();
 Stories process_stories();
 Stories thread_stories();

@@ -1,22 +1,48 @@
 // GRAPHLINT_TEST_PYTHONS lists the interpreters to test, separated by colons; the default is python3.
 #include <cstdlib>
+#include <map>
 #include <sstream>
 
 #include "tests/recorder/recording.h"
 
 namespace graphlint::test {
+namespace {
 
-RECORDING("findings have Python's lines and names, in any thread, and point at the raise that leaves a capture") {
+std::vector<std::string> python_commands() {
   const char* listed = std::getenv("GRAPHLINT_TEST_PYTHONS");
   std::istringstream interpreters(listed != nullptr ? listed : "python3");
+  std::vector<std::string> commands;
   for (std::string python; std::getline(interpreters, python, ':');) {
-    CAPTURE(python);
-    const std::string command =
-        quoted(Path(python)) + " " + quoted(source_path("tests/recorder/stories.py")) + " " + built("libcuda.so.1");
+    commands.push_back(quoted(Path(python)) + " " + quoted(source_path("tests/recorder/stories.py")) + " " +
+                       built("libcuda.so.1"));
+  }
+  return commands;
+}
+
+}  // namespace
+
+RECORDING("findings have Python's lines and names, in any thread, and point at the raise that leaves a capture") {
+  for (const std::string& command : python_commands()) {
+    CAPTURE(command);
     const Outcome stale = run(command + " stale", "--verbose");
     expect_finding(stale, "stale-address", "stale");
     expect(stale, 1, "größe_ändern at tests/recorder/stories.py");
     expect_finding(run(command + " raise"), "abandoned-capture", "raise");
+  }
+}
+
+RECORDING("CuPy's blocks name their allocator, and a release says whether this thread's collector made it") {
+  for (const std::string& command : python_commands()) {
+    CAPTURE(command);
+    const Events log = events_of(command + " blocks");
+    std::map<events::Address, std::string> allocators;
+    for (const auto& block : log.all<events::Allocated>()) allocators[block.address] = log.name(block.allocator);
+    CHECK(allocators[0x1000] == "cupy");
+    CHECK(allocators[0x9000] == "cupy-pinned");
+    std::map<events::Address, bool> by_collector;
+    for (const auto& released : log.all<events::Released>()) by_collector[released.address] = released.by_collector;
+    CHECK(by_collector ==
+          std::map<events::Address, bool>{{0x1000, false}, {0x2000, true}, {0x3000, false}, {0x9000, false}});
   }
 }
 

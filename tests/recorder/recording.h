@@ -3,6 +3,7 @@
 
 #include <doctest/doctest.h>
 
+#include "tests/recorder/events.h"
 #include "tests/support/files.h"
 
 namespace graphlint::test {
@@ -24,6 +25,14 @@ struct Recording : Scratch {
   Outcome story(const std::string& name, const std::string& options = "", const std::string& before = "") const {
     return run(built("fake_program") + " " + name, options, before);
   }
+
+  // The command must succeed.
+  Events events_of(const std::string& command) const {
+    const Outcome outcome = shell("rm -rf raw; GRAPHLINT_RAW_DIR=raw LD_PRELOAD=" + recorder() + " " + command);
+    REQUIRE_MESSAGE(outcome.exit_code == 0, outcome.err);
+    return Events(*this / "raw");
+  }
+  Events events_of_story(const std::string& name) const { return events_of(built("fake_program") + " " + name); }
 };
 
 #define RECORDING(title) TEST_CASE_FIXTURE(Recording, title)

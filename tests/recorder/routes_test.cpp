@@ -18,6 +18,25 @@ RECORDING("another preloaded dlsym hook keeps working, and may call ours before 
   CHECK(outcome.out == "the other hook saw a launch\n");
 }
 
+RECORDING("a library opened with RTLD_DEEPBIND is recorded, is found by the caller's RPATH, and keeps its bindings") {
+  for (const std::string how : {"plain", "deep", "deep-lazy"}) {
+    CAPTURE(how);
+    const Outcome outcome = run(built("fake_host") + " " + how + " libplugin.so");
+    expect_finding(outcome, "stale-host-address", "plugin");
+    CHECK(outcome.out == (how == "plain" ? "the program\n" : "the plugin\n"));
+    const Events log(*this / "graphlint.trace");
+    CHECK(log.all<events::Allocated>().size() == 1);
+    CHECK(log.blind_spots().empty());
+  }
+}
+
+RECORDING("a library that cannot be reached is a blind spot") {
+  CHECK(contains(events_of(built("fake_host") + " namespace libplugin.so").blind_spots(),
+                 "libplugin.so was loaded into another namespace"));
+  CHECK(contains(events_of(built("fake_host") + " deep libbare_plugin.so").blind_spots(),
+                 "libbare_plugin.so was opened with RTLD_DEEPBIND"));
+}
+
 RECORDING("an unknown entry point or version is passed through untouched, and named") {
   const Outcome outcome = run(built("fake_routes") + " future");
   expect(outcome, 1, "cuGraphTeleport was called in a form");

@@ -1,16 +1,23 @@
 # Python programs that reach the fake driver through ctypes. A `# cause: NAME` comment marks the expected line.
 import ctypes
+import gc
 import sys
 import threading
+import types
 
 cuda = ctypes.CDLL(sys.argv[1])
 
 
 class Kernel(ctypes.Structure):
-    _fields_ = [("name", ctypes.c_char_p), ("arguments", ctypes.c_size_t), ("is_library_kernel", ctypes.c_bool)]
+    _fields_ = [
+        ("name", ctypes.c_char_p),
+        ("arguments", ctypes.c_size_t),
+        ("is_library_kernel", ctypes.c_bool),
+        ("last_argument_size", ctypes.c_size_t),
+    ]
 
 
-kernel, stream, table = Kernel(b"lookup", 1, False), ctypes.c_void_p(), ctypes.c_void_p()
+kernel, stream, table = Kernel(b"lookup", 1, False, 8), ctypes.c_void_p(), ctypes.c_void_p()
 cuda.cuStreamCreate(ctypes.byref(stream), 1)
 cuda.cuMemAlloc_v2(ctypes.byref(table), ctypes.c_size_t(4096))
 
@@ -52,4 +59,55 @@ def abandon():
         model(False)
 
 
-{"stale": stale, "raise": abandon}[sys.argv[2]]()
+def import_fake_cupy():
+    """Has the few names that the adapter uses, and returns the hooks that were entered."""
+    hooks = []
+
+    class MemoryHook:
+        def __enter__(self):
+            hooks.append(self)
+
+    class Pointer:
+        def __init__(self, mem, offset):
+            self.mem, self.ptr = mem, mem.ptr + offset
+
+    class PinnedMemoryPool:
+        def malloc(self, size):
+            return Pointer(types.SimpleNamespace(ptr=0x9000, size=size), 0)
+
+    allocators = []
+    module = sys.modules["cupy.cuda"] = types.SimpleNamespace(
+        MemoryHook=MemoryHook,
+        PinnedMemoryPool=PinnedMemoryPool,
+        get_allocator=lambda: None,
+        set_pinned_memory_allocator=allocators.append,
+    )
+    hasattr(ctypes.pythonapi, "PyInit_memory_hook")
+    module.set_pinned_memory_allocator(PinnedMemoryPool().malloc)
+    return hooks[0], allocators[0]
+
+
+def blocks():
+    hook, allocate_pinned = import_fake_cupy()
+
+    class Array:
+        def __init__(self, address):
+            self.address = address
+            hook.malloc_postprocess(mem_ptr=address, mem_size=16)
+
+        def __del__(self):
+            hook.free_preprocess(mem_ptr=self.address)
+            if self.address == 0x2000:  # another thread frees while the collector runs on this one
+                other = threading.Thread(target=Array, args=(0x3000,))
+                other.start()
+                other.join()
+
+    Array(0x1000)
+    cycle = Array(0x2000)
+    cycle.itself = cycle
+    del cycle
+    gc.collect()
+    allocate_pinned(16)
+
+
+{"stale": stale, "raise": abandon, "blocks": blocks}[sys.argv[2]]()
