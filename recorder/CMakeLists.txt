@@ -9,8 +9,8 @@ else()
   add_compile_options($<$<CONFIG:Release>:-O3>)
 endif()
 # Link-time optimisation cannot see what top-level assembly defines and uses.
-set_source_files_properties(cpu/x86_64.cpp driver/entry_points.cpp driver/loader.cpp
-  PROPERTIES COMPILE_OPTIONS -fno-lto)
+set_source_files_properties(cpu/x86_64.cpp driver/entry_points.cpp driver/loader.cpp driver/process/access.cpp
+  driver/process/signals.cpp PROPERTIES COMPILE_OPTIONS -fno-lto)
 
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 if(GRAPHLINT_RECORDER_SANITIZERS)

@@ -14,6 +14,7 @@
 #include "tool/run_program.h"
 #include "tool/say.h"
 #include "trace/events/raw_log.h"
+#include "trace/lost_processes.h"
 #include "trace/reader.h"
 #include "trace/writer.h"
 
@@ -124,6 +125,7 @@ struct RunCommand {
       throw;
     }
     recording.logs = trace::raw_logs_in(recording.raw_directory);
+    recording.run.lost_processes = trace::lost_processes_in(recording.raw_directory);
     recording.run.recorder_loaded = !fs::is_empty(recording.raw_directory);
     if (!recording.run.recorder_loaded) recording.run.why_not_loaded = why_not_preloadable(executable);
     return recording;

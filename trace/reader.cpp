@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "trace/file_header.h"
+#include "trace/lost_processes.h"
 
 namespace graphlint::trace {
 namespace {
@@ -42,8 +43,10 @@ void read_sealed(InputFile& file, const Path& path, const ReadOptions& options, 
 
 void read_any(const Path& path, const ReadOptions& options, RecordSink& sink) {
   std::error_code ignored;
-  const auto read_raw = [&](const std::vector<Path>& logs) { seal(logs, {.recorder_loaded = true}, options, sink); };
-  if (fs::is_directory(path, ignored)) return read_raw(raw_logs_in(path));
+  const auto read_raw = [&](const std::vector<Path>& logs, const std::vector<events::LostProcess>& lost = {}) {
+    seal(logs, {.recorder_loaded = true, .lost_processes = lost}, options, sink);
+  };
+  if (fs::is_directory(path, ignored)) return read_raw(raw_logs_in(path), lost_processes_in(path));
   InputFile file(path);
   const auto header = read_header(file, path);
   if (header && header->magic == events::kTraceMagic) return read_sealed(file, path, options, sink);

@@ -157,7 +157,7 @@ bool seal(const std::vector<Path>& logs, const events::RunEnded& run, const Read
     return sum + static_cast<double>(fs::file_size(log));
   });
   double done = 0;
-  bool is_whole = true;
+  bool is_whole = std::ranges::none_of(run.lost_processes, &events::LostProcess::used_cuda);
   Sources sources(options.source_root);
   std::vector<std::uint8_t> buffer(1 << 18);
   sink.write(run);
@@ -173,8 +173,10 @@ bool seal(const std::vector<Path>& logs, const events::RunEnded& run, const Read
       if (options.progress) options.progress((done += static_cast<double>(chunk.size())) / total);
     }
     if (!sealer.has_records()) sink.write(events::ProcessStarted{});
-    const events::ProcessEnded ended{is_begun ? header->ending : events::ProcessEnded::How::kWriteFailed};
-    is_whole &= ended.how == events::ProcessEnded::How::kFinished;
+    using How = events::ProcessEnded::How;
+    const events::ProcessEnded ended{is_begun ? header->ending : How::kWriteFailed,
+                                     is_begun && header->was_asked_to_stop != 0 && header->died_otherwise == 0};
+    is_whole &= ended.how == How::kFinished || (ended.how == How::kCutOff && ended.stopped_by_job);
     sink.write(ended);
   }
   sink.write(events::TraceEnded{static_cast<std::uint32_t>(logs.size())});

@@ -18,7 +18,7 @@ struct ReadOptions {
 // A folder's raw logs, by rank and then by process id.
 std::vector<Path> raw_logs_in(const Path& directory);
 
-// Returns whether every process ran to its end.
+// Returns whether every process was recorded to its end, or until the job stopped it.
 bool seal(const std::vector<Path>& logs, const events::RunEnded& run, const ReadOptions& options, RecordSink& sink);
 
 }  // namespace graphlint::trace

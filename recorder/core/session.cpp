@@ -1,13 +1,9 @@
 #include "recorder/core/session.h"
 
-#include <fcntl.h>
 #include <pthread.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include <array>
 #include <atomic>
-#include <climits>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -15,6 +11,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "recorder/core/raw_folder.h"
 #include "trace/events/raw_log.h"
 
 namespace graphlint::recorder {
@@ -37,16 +34,7 @@ constinit std::atomic<events::RawLogWriter*> open_writer = nullptr;
 pid_t owner = 0;
 bool parent_was_recording = false;
 std::uint64_t size_cap = kDefaultSizeCap;
-std::array<char, PATH_MAX> directory{};
 __thread bool inside_recorder = false;
-
-// The number tells apart the images that one process runs through exec.
-std::string log_path(unsigned number) {
-  std::array<char, HOST_NAME_MAX + 1> host{};
-  gethostname(host.data(), host.size() - 1);
-  return std::string(directory.data()) + "/" + host.data() + "-" + std::to_string(getpid()) + "-" +
-         std::to_string(number) + events::kRawLogExtension;
-}
 
 bool is_number(const char* text) { return *text != '\0' && text[std::strspn(text, "0123456789")] == '\0'; }
 
@@ -79,34 +67,35 @@ void start_afresh_in_child() {
 
 // Also runs on demand, because another library's constructor can call CUDA before ours has run.
 __attribute__((constructor)) void configure() {
-  const int saved_errno = errno;
+  const KeptErrno kept;
   const std::lock_guard lock(recorder_mutex());
   if (phase != Phase::kUnconfigured) return;
   phase = Phase::kOff;
   const char* wanted = getenv(events::kRawDirectoryVariable);
   if (wanted == nullptr || *wanted == '\0') return;
-  mkdir(wanted, 0700);
-  if (realpath(wanted, directory.data()) == nullptr) {
+  if (!adopt_raw_folder(wanted)) {
     dprintf(STDERR_FILENO, "graphlint: cannot record into %s: %s\n", wanted, strerror(errno));
   } else {
     if (const char* cap = getenv(events::kSizeCapVariable)) read_size_cap(cap);
-    const std::string mark = std::string(directory.data()) + "/" + events::kLoadedMark;
-    if (const int file = open(mark.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600); file >= 0) close(file);
-    for (unsigned number = 0; events::mark_raw_log_finished(log_path(number));) ++number;
+    for (int number = 0; events::mark_raw_log_finished(log_path(getpid(), number).c_str());) ++number;
     pthread_atfork([] { recorder_mutex().lock(); }, [] { recorder_mutex().unlock(); }, start_afresh_in_child);
     owner = getpid();
     phase = Phase::kWaiting;
   }
-  errno = saved_errno;
 }
 
 [[gnu::cold, gnu::noinline]] void open_log() {
   const std::lock_guard lock(recorder_mutex());
   if (phase != Phase::kWaiting) return;
   Log& log = process_state<Log>();
-  for (unsigned number = 0; !log.writer.create(log_path(number), size_cap); ++number) {
+  for (int number = 0; !log.writer.create(log_path(getpid(), number).c_str(), size_cap); ++number) {
     if (errno == EEXIST) continue;
-    dprintf(STDERR_FILENO, "graphlint: cannot record into %s: %s\n", directory.data(), strerror(errno));
+    dprintf(STDERR_FILENO, "graphlint: cannot record into %s: %s\n", raw_folder(), strerror(errno));
+    // A log that exists but is empty speaks for itself.
+    if (access(log_path(getpid(), number).c_str(), F_OK) != 0) {
+      mark_lost(program_invocation_short_name, why_raw_folder_is_closed().value_or(events::LossReason::kCannotLog),
+                CudaUse::kCertain);
+    }
     phase = Phase::kOff;
     return;
   }

@@ -11,6 +11,18 @@
 
 namespace graphlint::recorder {
 
+// Leaves errno as it found it.
+class KeptErrno {
+ public:
+  KeptErrno() = default;
+  KeptErrno(const KeptErrno&) = delete;
+  KeptErrno& operator=(const KeptErrno&) = delete;
+  ~KeptErrno() { errno = saved_; }
+
+ private:
+  int saved_ = errno;
+};
+
 // Marks the thread as inside the recorder, so that what the recorder or the driver calls is not recorded.
 class Recording {
  public:

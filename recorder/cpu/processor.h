@@ -23,6 +23,9 @@ extern __thread graphlint::recorder::Binding* graphlint_current_binding;
 
 // The hook of every binding that has an observer.
 void graphlint_observe_and_jump();
+
+// Like syscall(), for when that cannot be looked up yet.
+long graphlint_system_call(long number, long a, long b, long c, long d, long e, long f);
 }
 
 namespace graphlint::recorder {
@@ -36,6 +39,11 @@ inline bool is_import_relocation(std::uint32_t type) { return type == R_X86_64_J
 
 // The versions under which glibc exports dlsym, newest first.
 constexpr const char* kDlsymVersions[] = {"GLIBC_2.34", "GLIBC_2.2.5"};
+
+// posix_spawn changed its behaviour, so glibc has it twice.
+constexpr const char *kOldSpawnVersion = "GLIBC_2.2.5", *kSpawnVersion = "GLIBC_2.15";
+
+constexpr std::uint16_t kElfMachine = EM_X86_64;
 
 // Any function of up to ten integer arguments can be forwarded as one of exactly ten, since the caller cleans up.
 using AnyArgument = std::uintptr_t;

@@ -1,5 +1,7 @@
 #include "recorder/cpu/processor.h"
 
+#include <cerrno>
+
 #define GRAPHLINT_QUOTE(text) #text
 #define GRAPHLINT_NUMBER(macro) GRAPHLINT_QUOTE(macro)
 
@@ -62,6 +64,17 @@ graphlint_observe_and_jump:
   .cfi_endproc
   .popsection
 )");
+
+long graphlint_system_call(long number, long a, long b, long c, long d, long e, long f) {
+  constexpr long kLastError = 4095;
+  asm volatile("mov %4, %%r10\nmov %5, %%r8\nmov %6, %%r9\nsyscall"
+               : "+a"(number)
+               : "D"(a), "S"(b), "d"(c), "r"(d), "r"(e), "r"(f)
+               : "rcx", "r8", "r9", "r10", "r11", "memory");
+  if (number >= 0 || number < -kLastError) return number;
+  errno = static_cast<int>(-number);
+  return -1;
+}
 
 namespace graphlint::recorder {
 

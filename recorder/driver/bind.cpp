@@ -4,7 +4,7 @@
 #include <mutex>
 
 #include "recorder/core/session.h"
-#include "recorder/cpu/processor.h"
+#include "recorder/core/symbols.h"
 
 namespace graphlint::recorder {
 namespace {
@@ -40,6 +40,11 @@ void* bind(const Binding& row, void* real) {
 
 void* bind_observer(const char* name, Observer observer, void* real) {
   return bind({.hook = &kHook<graphlint_observe_and_jump>, .observer = observer, .name = name}, real);
+}
+
+void* next_function(Binding& binding) {
+  void* known = binding.real.load(std::memory_order_relaxed);
+  return known != nullptr ? known : binding.real = next_symbol(binding.symbol);
 }
 
 std::span<Binding> dynamic_bindings() { return {graphlint_stub_bindings, bindings_used}; }

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "recorder/core/fixed_text.h"
 #include "recorder/core/lookup.h"
 #include "recorder/core/session.h"
 #include "recorder/core/symbols.h"
@@ -31,13 +32,11 @@ struct Redirection {
 
 __thread DeepOpen* expected = nullptr;
 
-std::string file_name(std::string_view path) { return std::string(path.substr(path.rfind('/') + 1)); }
-
 // The library and then the dependencies that came with it. Empty if it was loaded already, or could not be.
 std::vector<LoadedObject> objects_loaded_by(const DeepOpen& open) {
   std::vector<LoadedObject> objects = loaded_objects();
   objects.erase(objects.begin(), std::ranges::find_if(objects, [&open](const LoadedObject& object) {
-                  return file_name(object.name) == open.name &&
+                  return file_name_of(object.name) == open.name &&
                          std::ranges::count(open.loaded_before, object.dynamic) == 0;
                 }));
   return objects;
@@ -81,9 +80,11 @@ std::vector<Redirection> plan(const DeepOpen& open, const std::vector<LoadedObje
 }  // namespace
 
 void expect_deep_open(const char* file) {
+  const KeptErrno kept;
   static Lookup<void*> recorder;
-  auto* open =
-      new DeepOpen{file_name(file), {}, recorder.get([] { return dlopen(recorder_path(), RTLD_LAZY | RTLD_NOLOAD); })};
+  auto* open = new DeepOpen{std::string(file_name_of(file)), {}, recorder.get([] {
+                              return dlopen(recorder_path(), RTLD_LAZY | RTLD_NOLOAD);
+                            })};
   for (const LoadedObject& object : loaded_objects()) open->loaded_before.push_back(object.dynamic);
   expected = open;
 }
@@ -98,7 +99,8 @@ void check_deep_open() {
 void report_unreachable_library(std::string_view file, std::string_view why) {
   const Recording recording(Recording::Start::kIfNeeded);
   if (recording_is_wanted())
-    report_blind_spot(file_name(file) + " " + std::string(why) + ", so any CUDA calls that it made were not seen");
+    report_blind_spot(std::string(file_name_of(file)) + " " + std::string(why) +
+                      ", so any CUDA calls that it made were not seen");
 }
 
 // The start-up code of every library calls this profiling hook if anything defines it. That is the one moment at

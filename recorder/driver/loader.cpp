@@ -2,14 +2,13 @@
 // a library out of the recorder's sight.
 #include <dlfcn.h>
 
-#include <atomic>
 #include <cstring>
 #include <string_view>
 
 #include "recorder/core/python.h"
 #include "recorder/core/session.h"
 #include "recorder/core/symbols.h"
-#include "recorder/cpu/processor.h"
+#include "recorder/driver/bind.h"
 #include "recorder/driver/deep_binding.h"
 #include "recorder/driver/entry_points.h"
 #include "recorder/driver/listeners.h"
@@ -19,12 +18,6 @@ namespace {
 
 __thread const void* lookup_caller = nullptr;
 __thread Dlsym next_dlsym = nullptr;
-
-// The next preloaded library's hook, else glibc's function.
-void* next_function(Binding& binding) {
-  void* known = binding.real.load(std::memory_order_relaxed);
-  return known != nullptr ? known : binding.real = next_symbol(binding.symbol);
-}
 
 // Our exports must not make a program believe that the driver is loaded when it is not.
 void* look_past_our_export(const char* name) {
@@ -83,17 +76,8 @@ void* route_dlmopen(Binding& binding, const std::uintptr_t* arguments, const voi
 
 }  // namespace
 
-extern "C" {
-constinit Binding graphlint_dlsym_binding{
-    .hook = &kHook<graphlint_observe_and_jump>, .observer = route_dlsym, .symbol = "dlsym"};
-constinit Binding graphlint_dlopen_binding{
-    .hook = &kHook<graphlint_observe_and_jump>, .observer = route_dlopen, .symbol = "dlopen"};
-constinit Binding graphlint_dlmopen_binding{
-    .hook = &kHook<graphlint_observe_and_jump>, .observer = route_dlmopen, .symbol = "dlmopen"};
-}
+GRAPHLINT_OBSERVED_EXPORT(dlsym, route_dlsym);
+GRAPHLINT_OBSERVED_EXPORT(dlopen, route_dlopen);
+GRAPHLINT_OBSERVED_EXPORT(dlmopen, route_dlmopen);
 
 }  // namespace graphlint::recorder
-
-asm(GRAPHLINT_EXPORTED_STUB("dlsym", "graphlint_dlsym_binding"));
-asm(GRAPHLINT_EXPORTED_STUB("dlopen", "graphlint_dlopen_binding"));
-asm(GRAPHLINT_EXPORTED_STUB("dlmopen", "graphlint_dlmopen_binding"));

@@ -15,6 +15,7 @@
 // Each story is chosen by the program's argument. A `// cause: NAME` comment marks the line that a test expects.
 using Stories = std::map<std::string, std::function<void()>>;
 Stories call_stories();
+Stories child_stories();
 Stories memory_stories();
 Stories process_stories();
 Stories thread_stories();

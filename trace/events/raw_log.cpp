@@ -29,10 +29,19 @@ bool within_file_size_limit(std::uint64_t size) {
   return false;
 }
 
+void write_header_byte(const char* path, std::size_t offset, std::uint8_t value) {
+  const int file = within_file_size_limit(sizeof(FileHeader)) ? open(path, O_WRONLY | O_CLOEXEC | O_NOFOLLOW) : -1;
+  if (file < 0) return;
+  std::ignore = pwrite(file, &value, 1, static_cast<off_t>(offset));
+  close(file);
+}
+
+}  // namespace
+
 // Reserves the disk space first: a store to a mapped hole on a full disk would be a SIGBUS.
-void* map_reserved(const std::string& path, std::uint64_t offset, std::uint64_t bytes) {
+void* map_reserved(const char* path, std::uint64_t offset, std::uint64_t bytes) {
   if (!within_file_size_limit(offset + bytes)) return nullptr;
-  const int file = open(path.c_str(), O_RDWR | O_CLOEXEC | O_NOFOLLOW);
+  const int file = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW);
   if (file < 0) return nullptr;
   int error = EINTR;
   while (error == EINTR) error = posix_fallocate(file, static_cast<off_t>(offset), static_cast<off_t>(bytes));
@@ -45,8 +54,6 @@ void* map_reserved(const std::string& path, std::uint64_t offset, std::uint64_t 
   return mapping == MAP_FAILED ? nullptr : mapping;
 }
 
-}  // namespace
-
 RawLogWriter::~RawLogWriter() {
   if (window_ != nullptr) munmap(window_, window_end_ - window_begin_);
   if (header_ != nullptr) munmap(header_, sizeof(FileHeader));
@@ -58,7 +65,7 @@ bool RawLogWriter::create(std::string path, std::uint64_t size_cap) {
   close(file);
   path_ = std::move(path);
   size_cap_ = size_cap;
-  header_ = static_cast<FileHeader*>(map_reserved(path_, 0, sizeof(FileHeader)));
+  header_ = static_cast<FileHeader*>(map_reserved(path_.c_str(), 0, sizeof(FileHeader)));
   if (header_ == nullptr) return false;
   *header_ = FileHeader{.magic = kRawLogMagic};
   position_ = sizeof(FileHeader);
@@ -89,7 +96,7 @@ bool RawLogWriter::map_window(std::size_t bytes_needed) {
   const std::uint64_t begin = position_ / kSmallestWindow * kSmallestWindow;
   const std::uint64_t end =
       round_up(position_ + std::max<std::uint64_t>(bytes_needed, std::min(position_, kLargestWindow)));
-  void* window = map_reserved(path_, begin, end - begin);
+  void* window = map_reserved(path_.c_str(), begin, end - begin);
   if (window == nullptr) return false;
   if (window_ != nullptr) munmap(window_, window_end_ - window_begin_);
   // One call is cheaper than a fault for every page. An older kernel refuses it, and takes the faults.
@@ -107,16 +114,20 @@ bool RawLogWriter::stop(ProcessEnded::How why) {
   return false;
 }
 
-bool mark_raw_log_finished(const std::string& path) {
-  const int file = open(path.c_str(), O_RDWR | O_CLOEXEC | O_NOFOLLOW);
+bool mark_raw_log_finished(const char* path) {
+  const int file = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW);
   if (file < 0) return false;
   FileHeader header;
-  if (pread(file, &header, sizeof header, 0) == sizeof header && header.ending == ProcessEnded::How::kCutOff) {
-    header.ending = ProcessEnded::How::kFinished;
-    std::ignore = pwrite(file, &header, sizeof header, 0);
-  }
+  if (pread(file, &header, sizeof header, 0) == sizeof header && header.ending == ProcessEnded::How::kCutOff)
+    write_header_byte(path, offsetof(FileHeader, ending), static_cast<std::uint8_t>(ProcessEnded::How::kFinished));
   close(file);
   return true;
 }
+
+void mark_raw_log_asked_to_stop(const char* path) {
+  write_header_byte(path, offsetof(FileHeader, was_asked_to_stop), 1);
+}
+
+void mark_raw_log_died_otherwise(const char* path) { write_header_byte(path, offsetof(FileHeader, died_otherwise), 1); }
 
 }  // namespace graphlint::events

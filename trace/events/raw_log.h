@@ -25,7 +25,10 @@ struct FileHeader {
   Magic magic{};
   std::uint32_t version = kFormatVersion;
   ProcessEnded::How ending = ProcessEnded::How::kCutOff;  // raw logs only; rewritten in place when the log ends
-  std::array<std::uint8_t, 3> reserved{};
+  // Raw logs only. Other processes of the job set these, each with a write of its own.
+  std::uint8_t was_asked_to_stop = 0;  // by SIGTERM, SIGINT or SIGHUP
+  std::uint8_t died_otherwise = 0;     // of any other signal
+  std::uint8_t reserved = 0;
 };
 static_assert(sizeof(FileHeader) == 16);
 
@@ -59,6 +62,13 @@ class RawLogWriter {
 };
 
 // For a log whose process was replaced by exec, which is no crash. False if there is no such log.
-bool mark_raw_log_finished(const std::string& path);
+bool mark_raw_log_finished(const char* path);
+
+// For another process's log. Both are safe in a signal handler.
+void mark_raw_log_asked_to_stop(const char* path);
+void mark_raw_log_died_otherwise(const char* path);
+
+// A file's bytes in shared memory, with their disk space reserved. Null, with errno set, if that fails.
+void* map_reserved(const char* path, std::uint64_t offset, std::uint64_t bytes);
 
 }  // namespace graphlint::events
