@@ -56,8 +56,8 @@ std::vector<std::string> telling_words(const std::vector<std::string_view>& full
 
 std::string base_name(const model::Kernel& kernel) {
   const std::string name = analyzers::name_of(kernel);
-  const bool is_signature = name.ends_with(')') && !kernel.short_name.empty();
-  return is_signature ? kernel.short_name : name;
+  const bool is_whole_signature = kernel.full_name.ends_with(')') && kernel.full_name.ends_with(name);
+  return is_whole_signature && !kernel.short_name.empty() ? kernel.short_name : name;
 }
 
 std::string place_of(const model::Call& call) { return call.location() != nullptr ? analyzers::where(call) : ""; }

@@ -3,7 +3,7 @@
 
 _graphlint() {
   local program=${COMP_WORDS[0]/#\~/$HOME} command=${COMP_WORDS[1]}
-  local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} choices='' index
+  local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} choices='' index kind
 
   # What follows -- is another program's command line.
   for ((index = 2; index < COMP_CWORD; index++)); do
@@ -29,6 +29,8 @@ _graphlint() {
     choices='error warning note never'
   elif [[ $previous == --format && $command == explain ]]; then
     choices='text markdown man'
+  elif [[ $previous == --kind ]]; then
+    for kind in $("$program" events --list-kinds 2>/dev/null); do choices+=" ${current%"${current##*,}"}$kind"; done
   elif [[ $current == -* ]]; then
     choices=$("$program" "$command" --help 2>/dev/null | sed -n 's/^  \(-[a-z],\)\? *\(--[a-z-]*\).*/\2/p')
   elif [[ $command == explain ]]; then

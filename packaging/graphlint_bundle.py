@@ -13,7 +13,7 @@ LICENCES = Path("share/doc/graphlint/third-party")
 GLIBC = re.compile(r"(ld-linux.*|lib(c|m|mvec|dl|rt|pthread|resolv|util))\.so\.\d+")
 
 # Their code is compiled into the command, so ldd does not show them.
-COMPILED_IN = ("libcli11-dev", "nlohmann-json3-dev", "libboost-dev", "libiberty-dev")
+COMPILED_IN = ("nlohmann-json3-dev", "libboost-dev", "libiberty-dev")
 
 
 def libraries_of(program: Path) -> dict[str, Path]:

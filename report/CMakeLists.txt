@@ -4,6 +4,9 @@ add_library(graphlint_report STATIC
   baseline_file.cpp
   diff.cpp
   escape.cpp
+  event_listing.cpp
+  event_listing_line.cpp
+  event_listing_names.cpp
   fingerprint.cpp
   graph_listing.cpp
   graph_listing_json.cpp
@@ -23,6 +26,4 @@ add_library(graphlint_report STATIC
 )
 target_link_libraries(graphlint_report PUBLIC graphlint_dot graphlint_text PRIVATE nlohmann_json::nlohmann_json)
 target_compile_definitions(graphlint_report PUBLIC GRAPHLINT_VERSION="${PROJECT_VERSION}")
-# Writing a report takes no time, and its JSON library is slow to optimise.
-target_compile_options(graphlint_report PRIVATE $<$<CONFIG:Release>:-O1>)
 include(html/embed.cmake)

@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <nlohmann/json.hpp>
 #include <unordered_map>
 
 #include "analyzers/describe.h"
@@ -14,6 +13,7 @@
 #include "dot/render.h"
 #include "report/escape.h"
 #include "report/html_page.h"
+#include "report/json_parts.h"
 #include "report/place.h"
 #include "report/wording.h"
 #include "text/printable.h"
@@ -22,7 +22,6 @@ namespace graphlint::report {
 namespace {
 
 using analyzers::Finding;
-using Json = nlohmann::json;
 
 constexpr std::size_t kMostGraphs = 32, kMostNodes = 30'000, kMostFrames = 64, kMostDetails = 24;
 
@@ -103,7 +102,10 @@ class Page {
             const std::string name = place.file.empty() ? "" : place.function + "  ";
             stack.push_back({text(name + to_string(place)), frame->owner != model::Frame::Owner::kLibrary});
           }
-          return Json{{"place", terminal_safe(to_string(place_of(*location, report_.sources)))},
+          const Place place = place_of(*location, report_.sources);
+          return Json{{"place", terminal_safe(to_string(place))},
+                      {"file_name", terminal_safe(trace::Path(place.file).filename().string())},
+                      {"line", place.line},
                       {"source", excerpt(*location)},
                       {"stack", stack}};
         });

@@ -1,13 +1,18 @@
 add_executable(graphlint
   check.cpp
+  command_line.cpp
   config.cpp
   diff.cpp
   dot.cpp
+  events.cpp
   explain.cpp
   graphs.cpp
+  input_list.cpp
   inputs.cpp
   main.cpp
+  option_values.cpp
   options.cpp
+  outdated_mark.cpp
   output_files.cpp
   output_pattern.cpp
   progress.cpp
@@ -18,9 +23,7 @@ add_executable(graphlint
   settings.cpp
   spelling.cpp
 )
-target_link_libraries(graphlint PRIVATE graphlint_report graphlint_dump CLI11::CLI11 tomlplusplus::tomlplusplus Threads::Threads)
-# Nothing here is hot, and the command-line library is slow to optimise.
-target_compile_options(graphlint PRIVATE $<$<CONFIG:Release>:-O1>)
+target_link_libraries(graphlint PRIVATE graphlint_report graphlint_dump tomlplusplus::tomlplusplus Threads::Threads)
 set_target_properties(graphlint PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 # Graphviz's plugin libraries are in a folder that the loader does not search.

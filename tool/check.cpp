@@ -1,8 +1,8 @@
-#include <CLI/CLI.hpp>
 #include <memory>
 
 #include "tool/commands.h"
 #include "tool/inputs.h"
+#include "tool/option_values.h"
 #include "tool/reports.h"
 
 namespace graphlint::tool {
@@ -17,20 +17,25 @@ struct CheckCommand {
     settings.load();
     reports.prepare();
     const KeepGraphs keep = reports.wants_graphs() ? KeepGraphs::kYes : KeepGraphs::kNo;
-    return reports.publish(analyze_inputs({inputs.begin(), inputs.end()}, settings, keep), settings, stdout);
+    const InputList list = list_inputs({inputs.begin(), inputs.end()}, settings.sources());
+    return reports.publish(analyze_inputs(list, settings, keep), settings, stdout, list.outdated);
   }
 };
 
 }  // namespace
 
-void add_check_command(CLI::App& app, ExitCode& exit_code) {
-  CLI::App& command = *app.add_subcommand("check", "Check traces or NVIDIA's DOT dumps; needs no GPU");
+Command make_check_command() {
   const auto check = std::make_shared<CheckCommand>();
-  command.add_option("INPUT", check->inputs, "Traces, dumps or folders of them (default: graphlint.trace)")
-      ->type_name("");
+  Command command{.name = "check",
+                  .summary = "Check traces or NVIDIA's DOT dumps; needs no GPU",
+                  .examples = {"", "traces --baseline baseline.json --sarif out.sarif", "dump.dot --html report.html"},
+                  .exit_codes = kGateExitCodes,
+                  .arguments = {{"INPUT", "Traces, dumps or folders of them (default: graphlint.trace)",
+                                 add_text(check->inputs), Argument::Count::kAny}},
+                  .run = [check](const auto& /*given*/) { return check->run(); }};
   check->reports.add_options(command);
   check->settings.add_options(command);
-  command.callback([check, &exit_code] { exit_code = check->run(); });
+  return command;
 }
 
 }  // namespace graphlint::tool

@@ -1,21 +1,27 @@
-// The subcommands. Each adds itself to the command line, and sets the exit code when it has run.
+// The subcommands, each in the file of its name.
 #pragma once
 
-namespace CLI {
-class App;
-}
+#include <string_view>
+
+#include "tool/command_line.h"
 
 namespace graphlint::tool {
 
-enum class ExitCode { kSuccess = 0, kFindings = 1, kCannotWork = 2, kIncomplete = 3, kNothingToCheck = 4 };
-
 constexpr const char* kDefaultTrace = "graphlint.trace";
 
-void add_run_command(CLI::App& app, ExitCode& exit_code);
-void add_check_command(CLI::App& app, ExitCode& exit_code);
-void add_dot_command(CLI::App& app, ExitCode& exit_code);
-void add_graphs_command(CLI::App& app, ExitCode& exit_code);
-void add_diff_command(CLI::App& app, ExitCode& exit_code);
-void add_explain_command(CLI::App& app, ExitCode& exit_code);
+constexpr std::string_view kGateExitCodes =
+    "  0  Graphs were checked, and they pass\n"
+    "  1  A finding reached --fail-on, or an expectation was not met\n"
+    "  2  graphlint could not do its job: usage, unreadable input or unwritable output\n"
+    "  3  No findings, but the program failed or the recording is incomplete\n"
+    "  4  Nothing to check: no CUDA calls or no graphs\n";
+
+Command make_run_command();
+Command make_check_command();
+Command make_graphs_command();
+Command make_dot_command();
+Command make_diff_command();
+Command make_events_command();
+Command make_explain_command();
 
 }  // namespace graphlint::tool

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <CLI/CLI.hpp>
 #include <charconv>
 #include <memory>
 
@@ -10,6 +9,7 @@
 #include "dot/picture_file.h"
 #include "tool/commands.h"
 #include "tool/inputs.h"
+#include "tool/option_values.h"
 #include "tool/output_files.h"
 #include "tool/say.h"
 #include "trace/error.h"
@@ -26,6 +26,7 @@ struct Operand {
 
 // "run.trace:2", unless a file has that whole name. ":2" is a graph of the default trace.
 Operand parse_operand(const std::string& text) {
+  if (text.empty()) throw Error("an input's name is empty");
   const std::size_t colon = text.rfind(':');
   if (colon == std::string::npos || std::filesystem::exists(text)) return {text};
   std::uint32_t number = 0;
@@ -79,14 +80,13 @@ struct DiffCommand {
 
   void require_outputs() const {
     OutputFiles files;
-    if (!json_path.empty()) files.claim_report("--json", json_path);
+    if (!json_path.empty()) files.claim_report("--json", json_path, OutputKind::kDiff);
     if (picture_path.empty()) return;
-    files.claim_report("--dot", picture_path);
-    dot::require_drawable(picture_path);
+    files.claim_report("--dot", picture_path, OutputKind::kPicture);
   }
 
   [[nodiscard]] analyzers::Analysis analyze(const std::string& path) const {
-    analyzers::Analysis analysis = analyze_inputs({path}, settings, KeepGraphs::kYes);
+    analyzers::Analysis analysis = read_graphs(path, settings);
     for (const std::string& why : totals_of(analysis).why_incomplete)
       say(fmt::format("{} is incomplete: {}", path, why));
     return analysis;
@@ -110,19 +110,23 @@ struct DiffCommand {
 
 }  // namespace
 
-void add_diff_command(CLI::App& app, ExitCode& exit_code) {
-  CLI::App& command = *app.add_subcommand("diff", "Compare graphs of one trace, of two runs or of dumps");
+Command make_diff_command() {
   const auto diff = std::make_shared<DiffCommand>();
-  command.add_option("A", diff->first_text, "A trace or dump, with :N for one of its graphs")
-      ->type_name("")
-      ->required();
-  command.add_option("B", diff->second_text, "What to compare it with, in the same form")->type_name("")->required();
-  command.add_option("--json", diff->json_path, "Write JSON; - is standard output")->type_name("FILE");
-  command.add_option("--dot", diff->picture_path, "Draw the differences, as .dot, .svg or .png")->type_name("FILE");
-  command.add_flag("--full", diff->full, "List every difference, and fold nothing in the picture");
-  command.add_flag("--struct-bytes", diff->struct_bytes, "Also compare numbers inside structs, and so their padding");
+  Command command{
+      .name = "diff",
+      .summary = "Compare graphs of one trace, of two runs or of dumps",
+      .examples = {":1 :2", "before.trace after.trace --dot changes.svg"},
+      .exit_codes = "  0  The graphs are equal\n  1  They differ\n  2  graphlint could not do its job\n",
+      .arguments = {{"A", "A trace or dump, with :N for one of its graphs", set_text(diff->first_text)},
+                    {"B", "What to compare it with, in the same form", set_text(diff->second_text)}},
+      .options = {{"--json", "FILE", "Write JSON; - is standard output", set_text(diff->json_path)},
+                  {"--dot", "FILE", "Draw the differences, as .dot, .svg or .png", set_text(diff->picture_path)},
+                  {"--full", "", "List every difference, and fold nothing in the picture", set_flag(diff->full)},
+                  {"--struct-bytes", "", "Also compare numbers inside structs, and so their padding",
+                   set_flag(diff->struct_bytes)}},
+      .run = [diff](const auto& /*given*/) { return diff->run(); }};
   diff->settings.add_options(command);
-  command.callback([diff, &exit_code] { exit_code = diff->run(); });
+  return command;
 }
 
 }  // namespace graphlint::tool

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include <CLI/CLI.hpp>
+#include <cstdio>
 #include <memory>
 
 #include "dot/draw.h"
@@ -9,6 +9,7 @@
 #include "dump/dump.h"
 #include "tool/commands.h"
 #include "tool/inputs.h"
+#include "tool/option_values.h"
 #include "trace/error.h"
 #include "trace/reader.h"
 
@@ -19,6 +20,7 @@ struct DotCommand {
   std::string output, input;
   std::uint32_t graph = 0;  // 0 leaves the choice to graphlint
   dot::View view;
+  std::uint32_t radius = static_cast<std::uint32_t>(view.radius);
   Settings settings;
 
   void run() {
@@ -30,16 +32,22 @@ struct DotCommand {
     }
     dot::require_drawable(output);
     settings.load();
-    const analyzers::Analysis analysis = analyze_inputs(
-        input.empty() ? std::vector<trace::Path>() : std::vector<trace::Path>{input}, settings, KeepGraphs::kYes);
+    const analyzers::Analysis analysis = read_graphs(input, settings);
     if (const std::string why = totals_of(analysis).why_empty; !why.empty())
       throw Error("there is nothing to draw: " + why);
-    const std::size_t wanted_radius = view.radius;
+    view.radius = radius;
     const dot::Drawing drawing = draw_within_limits(analysis);
     dot::write_picture(drawing.diagram, output);
-    if (view.radius != wanted_radius)
-      fmt::print(stderr, "Drew a radius of {}, because {} opens too much to lay out.\n", view.radius, wanted_radius);
-    if (!drawing.left_out.empty()) fmt::print(stderr, "{}\n", drawing.left_out);
+    if (view.radius != radius)
+      std::fprintf(stderr, "Drew a radius of %zu, because %u opens too much to lay out.\n", view.radius, radius);
+    if (!drawing.left_out.empty()) std::fprintf(stderr, "%s\n", drawing.left_out.c_str());
+  }
+
+  // Of two files, the input is the one that exists and is no picture.
+  [[nodiscard]] std::string advice_on(const std::string& extra) const {
+    const bool is_swapped = !dot::may_replace(output) && dot::may_replace(extra);
+    return fmt::format("the input follows --from: graphlint dot {} --from {}", is_swapped ? extra : output,
+                       is_swapped ? output : extra);
   }
 
   // Shrinks the radius of --around until the picture can be laid out.
@@ -56,27 +64,27 @@ struct DotCommand {
 
 }  // namespace
 
-void add_dot_command(CLI::App& app, ExitCode& /*exit_code*/) {
-  CLI::App& command = *app.add_subcommand("dot", "Draw graphs, with their findings marked");
+Command make_dot_command() {
   const auto dot = std::make_shared<DotCommand>();
-  command.add_option("OUT", dot->output, "A .dot, .svg or .png file, or - for DOT on standard output")
-      ->type_name("")
-      ->required();
-  command.add_option("--from", dot->input, "The trace or dump to draw (default: graphlint.trace)")->type_name("INPUT");
-  command.add_option("--graph", dot->graph, "Draw this graph, not those with findings")
-      ->type_name("N")
-      ->check(CLI::Range(1U, UINT32_MAX).description(""));
-  CLI::Option* around = command
-                            .add_option("--around", dot->view.around,
-                                        "Open the graph at a node's number, a file:line or part of a kernel's name")
-                            ->type_name("NODE");
-  command.add_option("--radius", dot->view.radius, "How many edges away --around reaches (default: 3)")
-      ->type_name("N")
-      ->check(CLI::Range(0, 100).description(""))
-      ->needs(around);
-  command.add_flag("--full", dot->view.full, "Fold nothing")->excludes(around);
+  Command command{
+      .name = "dot",
+      .summary = "Draw graphs, with their findings marked",
+      .examples = {"graph.svg", "graph.png --from other.trace --graph 2 --around model.py:88"},
+      .arguments = {{"OUT", "A .dot, .svg or .png file, or - for DOT on standard output", set_text(dot->output)}},
+      .options = {{"--from", "INPUT", "The trace or dump to draw (default: graphlint.trace)", set_text(dot->input)},
+                  {"--graph", "N", "Draw this graph, not those with findings", set_number(dot->graph, 1)},
+                  {"--around", "NODE", "Open the graph at a node's number, a file:line or part of a kernel's name",
+                   set_text(dot->view.around)},
+                  {.name = "--radius",
+                   .value_name = "N",
+                   .help = "How many edges away --around reaches (default: 3)",
+                   .set = set_number(dot->radius, 0, 100),
+                   .needs = "--around"},
+                  {.name = "--full", .help = "Fold nothing", .set = set_flag(dot->view.full), .excludes = "--around"}},
+      .advice_on_extra_argument = [dot](const std::string& extra) { return dot->advice_on(extra); },
+      .run = [dot](const auto& /*given*/) { return dot->run(), ExitCode::kSuccess; }};
   dot->settings.add_options(command);
-  command.callback([dot] { dot->run(); });
+  return command;
 }
 
 }  // namespace graphlint::tool

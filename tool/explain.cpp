@@ -1,9 +1,10 @@
-#include <CLI/CLI.hpp>
+#include <cstdio>
 #include <memory>
 
 #include "analyzers/rule.h"
 #include "report/rule_text.h"
 #include "tool/commands.h"
+#include "tool/option_values.h"
 #include "tool/spelling.h"
 #include "trace/error.h"
 
@@ -27,14 +28,18 @@ struct ExplainCommand {
 
 }  // namespace
 
-void add_explain_command(CLI::App& app, ExitCode& /*exit_code*/) {
-  CLI::App& command = *app.add_subcommand("explain", "Explain one rule, or list them all");
+Command make_explain_command() {
   const auto explain = std::make_shared<ExplainCommand>();
-  command.add_option("RULE", explain->rule_id, "A rule's id, such as stale-address")->type_name("");
-  command.add_option("--format", explain->format, "How to write it (default: text)")
-      ->type_name("FORMAT")
-      ->check(CLI::IsMember({"text", "markdown", "man"}));
-  command.callback([explain] { std::fputs(explain->explanation().c_str(), stdout); });
+  return {.name = "explain",
+          .summary = "Explain one rule, or list them all",
+          .examples = {"", "stale-address"},
+          .arguments = {{"RULE", "A rule's id, such as stale-address", set_text(explain->rule_id),
+                         Argument::Count::kOptional}},
+          .options = {{"--format", "FORMAT", "How to write it: text (the default), markdown or man",
+                       set_choice(explain->format, "format", {"text", "markdown", "man"})}},
+          .run = [explain](const auto& /*given*/) {
+            return std::fputs(explain->explanation().c_str(), stdout), ExitCode::kSuccess;
+          }};
 }
 
 }  // namespace graphlint::tool

@@ -1,9 +1,9 @@
-#include <CLI/CLI.hpp>
 #include <memory>
 
 #include "report/graph_listing.h"
 #include "tool/commands.h"
 #include "tool/inputs.h"
+#include "tool/option_values.h"
 
 namespace graphlint::tool {
 namespace {
@@ -16,8 +16,7 @@ struct GraphsCommand {
 
   void run() {
     settings.load();
-    const analyzers::Analysis analysis = analyze_inputs(
-        input.empty() ? std::vector<trace::Path>{} : std::vector<trace::Path>{input}, settings, KeepGraphs::kYes);
+    const analyzers::Analysis analysis = read_graphs(input, settings);
     const analyzers::GraphRecord* chosen = number != 0 ? &graph_numbered(number, analysis, input) : nullptr;
     trace::write_file("-", json ? report::graphs_as_json(analysis, chosen) : report::graphs_as_text(analysis, chosen));
   }
@@ -25,17 +24,18 @@ struct GraphsCommand {
 
 }  // namespace
 
-void add_graphs_command(CLI::App& app, ExitCode& /*exit_code*/) {
-  CLI::App& command =
-      *app.add_subcommand("graphs", "List graphs, the memory that they hold and the buffers that they need");
+Command make_graphs_command() {
   const auto graphs = std::make_shared<GraphsCommand>();
-  command.add_option("INPUT", graphs->input, "A trace or a dump (default: graphlint.trace)")->type_name("");
-  command.add_option("--graph", graphs->number, "List this graph's buffers")
-      ->type_name("N")
-      ->check(CLI::Range(1U, UINT32_MAX).description(""));
-  command.add_flag("--json", graphs->json, "Write JSON instead of text");
+  Command command{.name = "graphs",
+                  .summary = "List graphs, the memory that they hold and the buffers that they need",
+                  .examples = {"", "other.trace --graph 2 --json"},
+                  .arguments = {{"INPUT", "A trace or a dump (default: graphlint.trace)", set_text(graphs->input),
+                                 Argument::Count::kOptional}},
+                  .options = {{"--graph", "N", "List this graph's buffers", set_number(graphs->number, 1)},
+                              {"--json", "", "Write JSON instead of text", set_flag(graphs->json)}},
+                  .run = [graphs](const auto& /*given*/) { return graphs->run(), ExitCode::kSuccess; }};
   graphs->settings.add_options(command);
-  command.callback([graphs] { graphs->run(); });
+  return command;
 }
 
 }  // namespace graphlint::tool

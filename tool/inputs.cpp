@@ -7,7 +7,6 @@
 #include <cstdlib>
 #include <future>
 #include <mutex>
-#include <set>
 #include <thread>
 
 #include "analyzers/check_trace.h"
@@ -27,11 +26,6 @@ namespace fs = std::filesystem;
 using analyzers::Analysis;
 using trace::Path;
 
-bool is_checkable(const Path& path) {
-  if (dump::is_dump(path)) return !dot::is_picture(path);
-  return (fs::is_regular_file(path) || fs::is_directory(path)) && trace::is_recording(path);
-}
-
 bool is_sealed_trace(const Path& path) {
   const std::string_view magic(events::kTraceMagic.data(), events::kTraceMagic.size());
   return fs::is_regular_file(path) && trace::read_file(path, magic.size()) == magic;
@@ -46,32 +40,10 @@ Analysis analyze_input(const Path& path, const trace::ReadOptions& read_options,
   return dump::check_dump(path);
 }
 
-std::vector<Path> inputs_in(const Path& folder) {
-  std::vector<Path> inputs;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-    // A rank's trace that arrived empty or damaged must be refused, not passed over.
-    if (entry.path().extension() != ".trace" && !is_checkable(entry.path())) continue;
-    // Opening a pipe that nobody named would wait for ever.
-    if (entry.is_other()) throw Error(entry.path().string() + " is a pipe, socket or device, not a trace");
-    inputs.push_back(entry.path());
-  }
-  if (inputs.empty()) throw Error(fmt::format("{} holds no traces or dumps", folder.string()));
-  std::ranges::sort(inputs);
-  return inputs;
-}
-
-std::vector<Path> list_inputs(const std::vector<Path>& paths) {
-  if (paths.empty() && !fs::exists(kDefaultTrace))
-    throw Error(fmt::format("there is no {} here; record one with graphlint run, or name an input", kDefaultTrace));
-  std::vector<Path> inputs;
-  std::set<Path> known;
-  for (const Path& path : paths.empty() ? std::vector<Path>{kDefaultTrace} : paths) {
-    const bool is_collection = fs::is_directory(path) && !trace::is_recording(path);
-    for (const Path& input : is_collection ? inputs_in(path) : std::vector{path}) {
-      if (known.insert(fs::absolute(input).lexically_normal()).second) inputs.push_back(input);
-    }
-  }
-  return inputs;
+analyzers::AnalysisOptions options_for(const Settings& settings, KeepGraphs keep) {
+  analyzers::AnalysisOptions options = settings.analysis_options();
+  options.keep_graphs = keep == KeepGraphs::kYes;
+  return options;
 }
 
 class SharedProgress {
@@ -105,10 +77,9 @@ void run_in_parallel(std::vector<std::packaged_task<Analysis()>>& tasks) {
 
 }  // namespace
 
-Analysis analyze_inputs(const std::vector<Path>& paths, const Settings& settings, KeepGraphs keep) {
-  const std::vector<Path> inputs = list_inputs(paths);
-  analyzers::AnalysisOptions options = settings.analysis_options();
-  options.keep_graphs = keep == KeepGraphs::kYes;
+Analysis analyze_inputs(const InputList& list, const Settings& settings, KeepGraphs keep) {
+  const std::vector<Path>& inputs = list.inputs;
+  const analyzers::AnalysisOptions options = options_for(settings, keep);
   unsetenv("DEBUGINFOD_URLS");  // sealing would do it, while other threads read the environment
 
   SharedProgress progress(inputs.size());
@@ -127,7 +98,24 @@ Analysis analyze_inputs(const std::vector<Path>& paths, const Settings& settings
 
   analyzers::MergedAnalysis merged;
   for (std::future<Analysis>& result : results) merged.add(result.get());
+  merged.add({.blind_spots = {list.skipped.begin(), list.skipped.end()}});
   return merged.take();
+}
+
+Analysis analyze_open_trace(trace::InputFile& file, const Settings& settings, KeepGraphs keep) {
+  Progress progress("checking");
+  analyzers::Checker checker(options_for(settings, keep));
+  trace::read_trace(file, {settings.source_root(), [&progress](double done) { progress.show(done); }}, checker);
+  Analysis analysis = checker.finish();
+  for (analyzers::Finding& finding : analysis.findings) finding.input = file.path().string();
+  return analysis;
+}
+
+Analysis read_graphs(const std::string& input, const Settings& settings) {
+  const InputList list =
+      list_inputs(input.empty() ? std::vector<Path>() : std::vector<Path>{input}, settings.sources());
+  warn_about(list);
+  return analyze_inputs(list, settings, KeepGraphs::kYes);
 }
 
 std::vector<const analyzers::GraphRecord*> graphs_numbered(std::uint32_t number, const Analysis& analysis,

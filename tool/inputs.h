@@ -6,14 +6,20 @@
 #include <vector>
 
 #include "analyzers/analysis.h"
+#include "tool/input_list.h"
 #include "tool/settings.h"
 
 namespace graphlint::tool {
 
 enum class KeepGraphs : bool { kNo, kYes };
 
-// With no paths it reads kDefaultTrace. Several inputs are checked in parallel and merged in the order given.
-analyzers::Analysis analyze_inputs(const std::vector<trace::Path>& paths, const Settings& settings, KeepGraphs keep);
+// Several inputs are checked in parallel. What was skipped becomes a blind spot.
+analyzers::Analysis analyze_inputs(const InputList& list, const Settings& settings, KeepGraphs keep);
+
+analyzers::Analysis analyze_open_trace(trace::InputFile& file, const Settings& settings, KeepGraphs keep);
+
+// For the commands that show graphs and give no verdict. An empty `input` is kDefaultTrace.
+analyzers::Analysis read_graphs(const std::string& input, const Settings& settings);
 
 // Numbers start again in each file of a folder. Throws if there is none; `input` is what was analysed.
 std::vector<const analyzers::GraphRecord*> graphs_numbered(std::uint32_t number, const analyzers::Analysis& analysis,

@@ -1,9 +1,12 @@
 #include <fmt/core.h>
+#include <poll.h>
+#include <unistd.h>
 
-#include <CLI/CLI.hpp>
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <cstring>
+#include <filesystem>
 #include <new>
 
 #include "tool/commands.h"
@@ -14,43 +17,61 @@
 namespace graphlint::tool {
 namespace {
 
-// CLI11 would only say that a subcommand is required.
-void require_known_command(const CLI::App& app, std::string_view word) {
-  std::vector<std::string_view> names;
-  for (const CLI::App* command : app.get_subcommands({})) names.emplace_back(command->get_name());
-  if (word.starts_with('-') || std::ranges::find(names, word) != names.end()) return;
-  throw Error(unknown_word("command", word, names));
+std::string overview_of(const std::vector<Command>& commands) {
+  std::string help = "Finds CUDA graph bugs in unmodified programs.\nUsage: graphlint COMMAND [OPTIONS]\n\nCommands:\n";
+  for (const Command& command : commands) help += help_row(command.name, command.summary);
+  help += "\nOptions:\n" + help_row("-h,--help", "Print this help, or after a command that command's") +
+          help_row("--version", "Print the version");
+  return help + fmt::format(R"(
+Examples:
+  graphlint run -- python serve.py     # record it into graphlint.trace, and check that
+  graphlint check --sarif out.sarif    # check the trace again, on any machine
+  graphlint dot graph.svg              # draw the graphs that have findings
+  graphlint explain stale-address      # what a rule means, with a bug and its fix
+
+Exit codes of run and check:
+{})",
+                            kGateExitCodes);
 }
 
-ExitCode run_command_line(int argc, char** argv) {
-  CLI::App app("Finds CUDA graph bugs in unmodified programs.", "graphlint");
-  app.set_version_flag("--version", "graphlint " GRAPHLINT_VERSION);
-  app.require_subcommand(1);
-  ExitCode exit_code = ExitCode::kSuccess;
-  add_run_command(app, exit_code);
-  add_check_command(app, exit_code);
-  add_graphs_command(app, exit_code);
-  add_dot_command(app, exit_code);
-  add_diff_command(app, exit_code);
-  add_explain_command(app, exit_code);
-
-  if (argc < 2) {
-    std::fputs(app.help().c_str(), stderr);
+ExitCode run_words(std::span<char* const> words) {
+  const std::vector<Command> commands{make_run_command(),    make_check_command(), make_graphs_command(),
+                                      make_dot_command(),    make_diff_command(),  make_events_command(),
+                                      make_explain_command()};
+  if (words.empty()) {
+    std::fputs(overview_of(commands).c_str(), stderr);
     return ExitCode::kCannotWork;
   }
-  require_known_command(app, argv[1]);
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::Success& help_or_version) {
-    app.exit(help_or_version);
-  } catch (const CLI::ParseError& error) {
-    const std::vector<CLI::App*> commands = app.get_subcommands();
-    throw Error(fmt::format("{}; see graphlint {}--help", error.what(),
-                            commands.empty() ? "" : commands.front()->get_name() + " "));
+  const auto command_named = [&commands](std::string_view name) {
+    return std::ranges::find(commands, name, &Command::name);
+  };
+  const std::string_view first = words.front();
+  if (const auto command = command_named(first); command != commands.end()) return run_command(*command, words);
+  if (first == "--version") {
+    std::puts("graphlint " GRAPHLINT_VERSION);
+  } else if (first == "--help" || first == "-h" || first == "help") {
+    const auto command = command_named(words.size() > 1 ? words[1] : "");
+    std::fputs((command != commands.end() ? help_of(*command) : overview_of(commands)).c_str(), stdout);
+  } else if (first.starts_with('-')) {
+    const auto nearest = nearest_word(first, {"--help", "--version"});
+    throw Error(fmt::format(
+        "unknown option '{}'; {}", first,
+        nearest ? fmt::format("did you mean '{}'?", *nearest) : "the command comes first; see graphlint --help"));
+  } else {
+    std::vector<std::string_view> names(commands.size());
+    std::ranges::transform(commands, names.begin(), &Command::name);
+    throw Error(unknown_word("command", first, names));
   }
-  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
-    throw Error(fmt::format("cannot write to standard output: {}", std::strerror(errno)));
-  return exit_code;
+  return ExitCode::kSuccess;
+}
+
+// A reader such as `head` that has seen enough is no failure.
+void finish_standard_output() {
+  if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return;
+  const int cause = errno;
+  pollfd output{.fd = STDOUT_FILENO};
+  if (poll(&output, 1, 0) == 1 && (output.revents & (POLLERR | POLLHUP)) != 0) return;
+  throw Error(fmt::format("cannot write to standard output: {}", std::strerror(cause)));
 }
 
 ExitCode fail(std::string_view message) {
@@ -58,15 +79,20 @@ ExitCode fail(std::string_view message) {
   return ExitCode::kCannotWork;
 }
 
-// Makes a write past `ulimit -f` fail like any other. Unlike SIG_IGN, a handler is not passed on to the program.
-void survive_file_size_limit() {
-  if (std::signal(SIGXFSZ, [](int /*number*/) {}) == SIG_IGN) std::signal(SIGXFSZ, SIG_IGN);
+// Makes a write past `ulimit -f`, or to a closed pipe, fail like any other, so that the remaining outputs are still
+// written. Unlike SIG_IGN, a handler is not passed on to the program.
+void survive_failed_writes() {
+  for (const int number : {SIGXFSZ, SIGPIPE}) {
+    if (std::signal(number, [](int /*number*/) {}) == SIG_IGN) std::signal(number, SIG_IGN);
+  }
 }
 
 ExitCode run_and_catch(int argc, char** argv) {
-  survive_file_size_limit();
+  survive_failed_writes();
   try {
-    return run_command_line(argc, argv);
+    const ExitCode exit_code = run_words({argv + std::min(argc, 1), argv + argc});
+    finish_standard_output();
+    return exit_code;
   } catch (const Error& error) {
     return fail(error.what());
   } catch (const std::filesystem::filesystem_error& error) {

@@ -76,11 +76,12 @@ ExitCode exit_code_of(report::Verdict verdict) {
 
 std::vector<Reports::Output> Reports::all_outputs() {
   return {
-      {"--sarif", "Write SARIF 2.1.0, for code scanning", for_any_path<report::to_sarif>},
-      {"--json", "Write JSON, for scripts", for_any_path<report::to_json>},
-      {"--junit", "Write JUnit XML, for test dashboards", for_any_path<report::to_junit>},
-      {"--html", "Write a page with findings and pictures, which works offline", for_any_path<report::to_html>, true},
-      {"--dot", "Draw the graphs with findings, as .dot, .svg or .png", to_picture, true, dot::require_drawable},
+      {"--sarif", "Write SARIF 2.1.0, for code scanning", for_any_path<report::to_sarif>, OutputKind::kSarif},
+      {"--json", "Write JSON, for scripts", for_any_path<report::to_json>, OutputKind::kReport},
+      {"--junit", "Write JUnit XML, for test dashboards", for_any_path<report::to_junit>, OutputKind::kJunit},
+      {"--html", "Write a page with findings and pictures, which works offline", for_any_path<report::to_html>,
+       OutputKind::kPage},
+      {"--dot", "Draw the graphs with findings, as .dot, .svg or .png", to_picture, OutputKind::kPicture},
   };
 }
 
@@ -89,17 +90,16 @@ void Reports::prepare(OutputFiles files) {
     files.claim("--baseline", baseline_path_);
     baseline_ = report::read_baseline(baseline_path_);
   }
-  if (!new_baseline_path_.empty()) files.claim_report("--write-baseline", new_baseline_path_);
+  if (!new_baseline_path_.empty()) files.claim_report("--write-baseline", new_baseline_path_, OutputKind::kBaseline);
   for (const Output& output : outputs_) {
-    if (output.path.empty()) continue;
-    files.claim_report(output.option, output.path);
-    if (output.require_replaceable != nullptr) output.require_replaceable(output.path);
+    if (!output.path.empty()) files.claim_report(output.option, output.path, output.kind);
   }
 }
 
 bool Reports::wants_graphs() const {
-  return std::ranges::any_of(outputs_,
-                             [](const Output& output) { return output.draws_graphs && !output.path.empty(); });
+  return std::ranges::any_of(outputs_, [](const Output& output) {
+    return (output.kind == OutputKind::kPage || output.kind == OutputKind::kPicture) && !output.path.empty();
+  });
 }
 
 void Reports::accept_baseline(Report& report) const {
@@ -113,8 +113,23 @@ void Reports::accept_baseline(Report& report) const {
   }
 }
 
-ExitCode Reports::publish(analyzers::Analysis analysis, const Settings& settings, std::FILE* text) {
+// One that fails must not cost the others.
+void Reports::write_outputs(const Report& report) const {
+  std::string failures;
+  for (const Output& output : outputs_) {
+    try {
+      if (!output.path.empty()) trace::write_file(output.path, output.render(report, output.path));
+    } catch (const Error& error) {
+      failures += fmt::format("{}{}", failures.empty() ? "" : "; ", error.what());
+    }
+  }
+  if (!failures.empty()) throw Error(failures);
+}
+
+ExitCode Reports::publish(analyzers::Analysis analysis, const Settings& settings, std::FILE* text,
+                          const std::vector<std::string>& outdated) {
   analyzers::Totals totals = totals_of(analysis);
+  for (const std::string& sentence : outdated) totals.why_incomplete.push_back({sentence});
   Report report{std::move(analysis), std::move(totals), settings.sources(), report::level_named(fail_on_),
                 allow_empty_};
   apply_policy(settings.policy(), report);
@@ -123,9 +138,7 @@ ExitCode Reports::publish(analyzers::Analysis analysis, const Settings& settings
   if (std::ranges::count(outputs_, "-", &Output::path) != 0 || new_baseline_path_ == "-") text = stderr;
   std::fputs(to_text(report, {.colour = wants_colour(text), .verbose = verbose_}).c_str(), text);
   if (github_annotations_) std::fputs(to_github_annotations(report).c_str(), text);
-  for (const Output& output : outputs_) {
-    if (!output.path.empty()) trace::write_file(output.path, output.render(report, output.path));
-  }
+  write_outputs(report);
   return exit_code_of(verdict_of(report));
 }
 

@@ -16,10 +16,10 @@ namespace graphlint::tool {
 
 class Reports {
  public:
-  void add_options(CLI::App& command);
+  void add_options(Command& command);
 
   // The names of those that are on the command line.
-  static std::vector<std::string> options_given(const CLI::App& command);
+  static std::vector<std::string> options_among(const std::vector<const Option*>& given);
 
   // Before any long work: throws for an unwritable output or an unreadable baseline. `files` are already taken.
   void prepare(OutputFiles files = {});
@@ -28,21 +28,22 @@ class Reports {
   [[nodiscard]] bool wants_graphs() const;
 
   // Writes every output that was asked for, and the text report to `text`, or to standard error if an output has
-  // taken standard output.
-  ExitCode publish(analyzers::Analysis analysis, const Settings& settings, std::FILE* text);
+  // taken standard output. `outdated` is as in InputList, and keeps the inputs from passing.
+  ExitCode publish(analyzers::Analysis analysis, const Settings& settings, std::FILE* text,
+                   const std::vector<std::string>& outdated = {});
 
  private:
   struct Output {
     const char* option;
     const char* help;
     std::string (*render)(const report::Report& report, const trace::Path& path);
-    bool draws_graphs = false;
-    void (*require_replaceable)(const trace::Path& path) = nullptr;  // throws to protect the file that is there
-    std::string path{};                                              // empty unless it was asked for
+    OutputKind kind;
+    std::string path{};  // empty unless it was asked for
   };
   static std::vector<Output> all_outputs();
 
   void accept_baseline(report::Report& report) const;
+  void write_outputs(const report::Report& report) const;
 
   std::vector<Output> outputs_ = all_outputs();
   std::string fail_on_ = "warning";

@@ -1,12 +1,14 @@
 #include <fmt/core.h>
 
-#include <CLI/CLI.hpp>
 #include <memory>
+#include <optional>
 
 #include "analyzers/check_trace.h"
 #include "report/wording.h"
 #include "tool/commands.h"
 #include "tool/inputs.h"
+#include "tool/option_values.h"
+#include "tool/outdated_mark.h"
 #include "tool/output_pattern.h"
 #include "tool/progress.h"
 #include "tool/reports.h"
@@ -29,11 +31,6 @@ bool has_failed(const events::RunEnded& run) {
   return run.how != How::kInterrupted && (run.how != How::kExited || run.status != 0);
 }
 
-// CLI11 would let a negative size wrap around, which only makes sense for -1.
-std::string refuse_negative(const std::string& size) {
-  return size != "-1" && size.find('-') != std::string::npos ? "a size cannot be negative" : "";
-}
-
 // A slip such as `-o train.py` must not cost the user a file.
 void require_replaceable(const Path& trace) {
   std::error_code ignored;
@@ -45,6 +42,11 @@ void require_replaceable(const Path& trace) {
     throw Error(fmt::format("{} exists and is not a graphlint trace; name another file with -o", trace.string()));
   }
 }
+
+struct SealedTrace {
+  trace::InputFile file;  // still this run's when another run has taken its name
+  bool is_whole;          // every process's log is
+};
 
 struct Recording {
   Path raw_directory;
@@ -58,14 +60,15 @@ struct Recording {
     return checker.finish();
   }
 
-  // Returns whether every process's log is whole.
-  [[nodiscard]] bool seal_into(const Path& trace, const Settings& settings) const {
+  [[nodiscard]] SealedTrace seal_into(const Path& trace, const Settings& settings) const {
     Progress progress("sealing");
     trace::TraceWriter writer(trace);
     const bool is_whole =
         trace::seal(logs, run, {settings.source_root(), [&progress](double done) { progress.show(done); }}, writer);
+    SealedTrace sealed{writer.open_for_reading(), is_whole};
     writer.commit();
-    return is_whole;
+    remove_outdated_mark(trace);
+    return sealed;
   }
 };
 
@@ -78,20 +81,21 @@ struct RunCommand {
   Settings settings;
   Reports reports;
 
-  ExitCode run(const CLI::App& command) {
-    settings.load();
+  ExitCode run(const std::vector<const Option*>& given) {
     const Path trace = expand_output_pattern(output);
-    const Path executable = find_program(program.front());
     require_replaceable(trace);
+    mark_outdated(trace);  // first, since anything from here on may fail, or be killed
+    settings.load();
+    const Path executable = find_program(program.front());
     OutputFiles files;
     files.claim("--output", trace);
     reports.prepare(std::move(files));
 
     const Recording recording = record(executable, trace);
     if (recording.logs.empty()) return finish_without_cuda(recording, trace);
-    bool is_whole = false;
+    std::optional<SealedTrace> sealed;
     try {
-      is_whole = recording.seal_into(trace, settings);
+      sealed = recording.seal_into(trace, settings);
     } catch (const Error& error) {
       if (!no_check) reports.publish(recording.analyze(settings), settings, stderr);
       throw Error(fmt::format("{}; the recording is kept in {}, which graphlint check reads", error.what(),
@@ -99,12 +103,14 @@ struct RunCommand {
     }
     fs::remove_all(recording.raw_directory);
     if (!no_check)
-      return reports.publish(analyze_inputs({trace}, settings, static_cast<KeepGraphs>(reports.wants_graphs())),
-                             settings, stderr);
+      return reports.publish(
+          analyze_open_trace(sealed->file, settings, static_cast<KeepGraphs>(reports.wants_graphs())), settings,
+          stderr);
 
-    if (const std::vector<std::string> ignored = Reports::options_given(command); !ignored.empty())
+    if (const std::vector<std::string> ignored = Reports::options_among(given); !ignored.empty())
       say(fmt::format("warning: --no-check ignores {}; use graphlint check for that", report::join(ignored, ", ")));
-    const bool is_cut_short = has_failed(recording.run) || (!is_whole && recording.run.how != How::kInterrupted);
+    const bool is_cut_short =
+        has_failed(recording.run) || (!sealed->is_whole && recording.run.how != How::kInterrupted);
     say(fmt::format("recorded {}{}", trace.string(),
                     has_failed(recording.run) ? ", but the program failed"
                     : is_cut_short            ? ", but the recording is incomplete"
@@ -135,7 +141,8 @@ struct RunCommand {
   ExitCode finish_without_cuda(const Recording& recording, const Path& trace) {
     fs::remove_all(recording.raw_directory);
     if ((has_failed(recording.run) || !recording.run.recorder_loaded) && fs::exists(trace)) {
-      say(fmt::format("nothing was recorded, so {} is left as it was", trace.string()));
+      mark_outdated(trace);  // another run may have replaced it meanwhile
+      say(fmt::format("nothing was recorded, so {} is left as it was, and marked as an earlier run's", trace.string()));
     } else {
       std::ignore = recording.seal_into(trace, settings);
     }
@@ -145,30 +152,30 @@ struct RunCommand {
 
 }  // namespace
 
-void add_run_command(CLI::App& app, ExitCode& exit_code) {
-  CLI::App& command = *app.add_subcommand("run", "Record a program, then check its trace");
+Command make_run_command() {
   const auto run = std::make_shared<RunCommand>();
-  command.positionals_at_end();
-  command.add_option("PROGRAM", run->program, "The program and its arguments, after --")->required()->type_name("");
-  command
-      .add_option("-o,--output", run->output,
-                  "The trace to write; %p, %h and %q{VAR} are expanded (default: graphlint.trace)")
-      ->type_name("TRACE");
-  command.add_flag("--no-check", run->no_check, "Only record");
-  command
-      .add_option("--timeout", run->timeout_seconds,
-                  "Kill the job after this long, and show each process's last launch")
-      ->type_name("SECONDS")
-      ->check(CLI::Range(1U, UINT32_MAX).description(""));
-  command
-      .add_option("--max-log-size", run->size_cap,
-                  "Stop recording a process when its log reaches this size (default: 16GiB)")
-      ->type_name("SIZE")
-      ->transform(CLI::AsSizeValue(false).description(""))
-      ->transform(CLI::Validator(refuse_negative, ""));  // the last transform runs first
+  Command command{
+      .name = "run",
+      .summary = "Record a program, then check its trace",
+      .examples = {"-- ./app --its-arguments",
+                   "--timeout 10m --baseline baseline.json --sarif out.sarif -- python serve.py",
+                   "--no-check -o 'traces/%q{RANK}.trace' -- python train.py"},
+      .exit_codes = kGateExitCodes,
+      .arguments = {{"PROGRAM", "The program and its arguments", add_text(run->program),
+                     Argument::Count::kCommandLine}},
+      .options = {{"--output", "TRACE",
+                   "The trace to write; %p, %h and %q{VAR} are expanded (default: graphlint.trace)",
+                   set_text(run->output), 'o'},
+                  {"--no-check", "", "Only record", set_flag(run->no_check)},
+                  {"--timeout", "TIME",
+                   "Kill the job after this long, such as 90 or 10m, and show each process's last launch",
+                   set_seconds(run->timeout_seconds)},
+                  {"--max-log-size", "SIZE", "Stop recording a process when its log reaches this size (default: 16GiB)",
+                   set_bytes(run->size_cap)}},
+      .run = [run](const std::vector<const Option*>& given) { return run->run(given); }};
   run->reports.add_options(command);
   run->settings.add_options(command);
-  command.callback([run, &command, &exit_code] { exit_code = run->run(command); });
+  return command;
 }
 
 }  // namespace graphlint::tool

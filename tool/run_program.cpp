@@ -1,5 +1,6 @@
 #include "tool/run_program.h"
 
+#include <elf.h>
 #include <fmt/core.h>
 #include <spawn.h>
 #include <sys/prctl.h>
@@ -7,6 +8,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <csignal>
 #include <cstring>
@@ -22,6 +24,8 @@ namespace {
 using How = events::RunEnded::How;
 using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;  // NOLINT(google-build-using-namespace)
+
+constexpr const char* kShell = "/bin/sh";
 
 // Signals are taken one at a time from the waiting loop, so no handler runs.
 class BlockedSignals {
@@ -65,6 +69,13 @@ std::vector<char*> pointers_to(const std::vector<std::string>& texts) {
   return pointers;
 }
 
+// As shells tell a script with no #! from a program for another machine.
+bool has_text_as_first_line(const trace::Path& file) {
+  constexpr std::size_t kStart = 128;
+  const std::string start = trace::read_file(file, kStart);
+  return !start.starts_with(ELFMAG) && start.find('\0') >= start.find('\n');
+}
+
 pid_t spawn(const Job& job, const sigset_t& mask) {
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
@@ -75,8 +86,17 @@ pid_t spawn(const Job& job, const sigset_t& mask) {
                                 pointers_to(job.environment).data());
   posix_spawnattr_destroy(&attributes);
   if (error == 0) return child;
+  if (error == ENOEXEC && job.executable != kShell && has_text_as_first_line(job.executable)) {
+    Job script = job;
+    script.executable = kShell;
+    script.arguments.front() = job.executable;
+    script.arguments.insert(script.arguments.begin(), {"sh", "--"});
+    return spawn(script, mask);
+  }
   throw Error(fmt::format("cannot run {}: {}", job.arguments.front(),
-                          error == ENOENT ? "its interpreter does not exist" : std::strerror(error)));
+                          error == ENOENT    ? "its interpreter does not exist"
+                          : error == ENOEXEC ? "it is neither a script nor a program for this machine"
+                                             : std::strerror(error)));
 }
 
 std::multimap<pid_t, pid_t> children_by_parent() {
@@ -105,10 +125,35 @@ void signal_descendants(int number) {
   }
 }
 
+// Waits for the job's processes, and notes the first that crashed.
+class Reaper {
+ public:
+  // As waitpid, without waiting.
+  pid_t next(int& status) {
+    const pid_t ended = waitpid(-1, &status, WNOHANG);
+    if (ended > 0 && crash_ == 0) crash_ = crash_in(status);
+    return ended;
+  }
+
+  [[nodiscard]] int crash() const { return crash_; }
+  void forget_crash() { crash_ = 0; }
+
+ private:
+  // A shell passes on its program's signal as an exit status.
+  static int crash_in(int status) {
+    constexpr int kShellOffset = 128;
+    constexpr std::array kCrashes{SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGSYS, SIGXCPU, SIGXFSZ};
+    const int number = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status) - kShellOffset;
+    return std::ranges::find(kCrashes, number) != kCrashes.end() ? number : 0;
+  }
+
+  int crash_ = 0;
+};
+
 // False if some are still running at the deadline.
-bool wait_for_orphans(BlockedSignals& signals, Clock::time_point deadline) {
-  for (;;) {
-    const pid_t ended = waitpid(-1, nullptr, WNOHANG);
+bool wait_for_orphans(Reaper& reaper, BlockedSignals& signals, Clock::time_point deadline) {
+  for (int status = 0;;) {
+    const pid_t ended = reaper.next(status);
     if (ended < 0) return true;
     if (ended > 0) continue;
     const auto info = signals.next(deadline);
@@ -125,14 +170,16 @@ events::RunEnded run_job(const Job& job) {
   const auto deadline =
       job.timeout_seconds ? Clock::now() + std::chrono::seconds(*job.timeout_seconds) : Clock::time_point::max();
 
+  Reaper reaper;
   int status = 0, interruption = 0;
   bool came_from_terminal = false;
-  for (pid_t ended = 0; (ended = waitpid(-1, &status, WNOHANG)) != child;) {
+  for (pid_t ended = 0; (ended = reaper.next(status)) != child;) {
+    if (interruption == 0) reaper.forget_crash();  // until then, an orphan's end is the program's business
     if (ended > 0) continue;
     if (Clock::now() >= deadline) {
       // No gentler signal: a handler that synchronised or cleaned up would blur which launch had hung.
       do signal_descendants(SIGKILL);
-      while (!wait_for_orphans(signals, Clock::now() + 1s) && Clock::now() < deadline + 30s);
+      while (!wait_for_orphans(reaper, signals, Clock::now() + 1s) && Clock::now() < deadline + 30s);
       return {How::kTimedOut, job.timeout_seconds.value_or(0)};
     }
     const auto info = signals.next(deadline);
@@ -149,10 +196,11 @@ events::RunEnded run_job(const Job& job) {
 
   // A shell wrapper dies without passing the signal on. Otherwise orphans are helpers on their way out, or daemons.
   if (interruption != 0 && !came_from_terminal) signal_descendants(interruption);
-  const bool left_processes = !wait_for_orphans(signals, Clock::now() + (interruption != 0 ? 10s : 300ms));
-  const auto [how, code] = interruption != 0     ? std::pair(How::kInterrupted, interruption)
-                           : WIFSIGNALED(status) ? std::pair(How::kSignalled, WTERMSIG(status))
-                                                 : std::pair(How::kExited, WEXITSTATUS(status));
+  const bool left_processes = !wait_for_orphans(reaper, signals, Clock::now() + (interruption != 0 ? 10s : 300ms));
+  const auto [how, code] = interruption != 0 && reaper.crash() != 0 ? std::pair(How::kSignalled, reaper.crash())
+                           : interruption != 0                      ? std::pair(How::kInterrupted, interruption)
+                           : WIFSIGNALED(status)                    ? std::pair(How::kSignalled, WTERMSIG(status))
+                                                                    : std::pair(How::kExited, WEXITSTATUS(status));
   return {.how = how, .status = static_cast<std::uint32_t>(code), .left_processes = left_processes};
 }
 

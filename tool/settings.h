@@ -6,19 +6,16 @@
 
 #include "analyzers/analysis.h"
 #include "report/sources.h"
+#include "tool/command_line.h"
 #include "tool/config.h"
 #include "trace/files.h"
-
-namespace CLI {
-class App;
-}
 
 namespace graphlint::tool {
 
 class Settings {
  public:
   // --config, --source-root and --path-map.
-  void add_options(CLI::App& command);
+  void add_options(Command& command);
 
   // Once the command line is parsed. Finds and reads graphlint.toml.
   void load();

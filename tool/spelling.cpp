@@ -29,13 +29,17 @@ std::size_t edit_distance(std::string_view typed, std::string_view known) {
 
 }  // namespace
 
-std::string unknown_word(std::string_view kind, std::string_view word, const std::vector<std::string_view>& choices) {
+std::optional<std::string_view> nearest_word(std::string_view word, const std::vector<std::string_view>& choices) {
   const auto distance = [word](std::string_view choice) {
     return word.size() > 2 && choice.starts_with(word) ? 1 : edit_distance(word, choice);
   };
   const std::string_view nearest = std::ranges::min(choices, {}, distance);
-  if (distance(nearest) <= std::max(word.size(), nearest.size()) / 2)
-    return fmt::format("unknown {} '{}'; did you mean '{}'?", kind, word, nearest);
+  return distance(nearest) <= std::max(word.size(), nearest.size()) / 2 ? std::optional(nearest) : std::nullopt;
+}
+
+std::string unknown_word(std::string_view kind, std::string_view word, const std::vector<std::string_view>& choices) {
+  if (const auto nearest = nearest_word(word, choices))
+    return fmt::format("unknown {} '{}'; did you mean '{}'?", kind, word, *nearest);
   return fmt::format("unknown {} '{}'; the choices are {}", kind, word,
                      report::join({choices.begin(), choices.end()}, ", "));
 }

@@ -14,7 +14,7 @@
 namespace graphlint::trace {
 namespace fs = std::filesystem;
 
-InputFile::InputFile(Path path) : path_(std::move(path)), file_(std::fopen(path_.c_str(), "rbe")) {
+InputFile::InputFile(const Path& path, Path name) : path_(std::move(name)), file_(std::fopen(path.c_str(), "rbe")) {
   if (!file_) throw Error(fmt::format("cannot read {}: {}", path_.string(), std::strerror(errno)));
 }
 
@@ -47,8 +47,12 @@ OutputFile::OutputFile(Path path) : path_(std::move(path)) {
     file_.reset(std::fopen(path_.c_str(), "we"));
   } else if (!fs::exists(status) || access(path_.c_str(), W_OK) == 0) {
     target_ = fs::exists(status) ? fs::canonical(path_) : path_;  // a symbolic link stays one
-    temporary_ = fmt::format("{}.{}.tmp", target_.string(), getpid());
-    file_.reset(std::fopen(temporary_.c_str(), "wxe"));
+    // Process ids repeat across containers and machines that share a folder.
+    int number = getpid();
+    do {
+      temporary_ = fmt::format("{}.{}.tmp", target_.string(), number++);
+      file_.reset(std::fopen(temporary_.c_str(), "wxe"));
+    } while (!file_ && errno == EEXIST);
   }
   if (!file_) fail();
 }
@@ -58,7 +62,7 @@ OutputFile::~OutputFile() {
 }
 
 void OutputFile::write(std::string_view bytes) {
-  if (std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size()) fail();
+  if (std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size()) fail_unless_reader_left();
 }
 
 void OutputFile::overwrite_at(long offset, std::string_view bytes) {
@@ -67,12 +71,22 @@ void OutputFile::overwrite_at(long offset, std::string_view bytes) {
 }
 
 void OutputFile::commit() {
-  if (std::fclose(file_.release()) != 0) fail();
+  if (std::fclose(file_.release()) != 0) fail_unless_reader_left();
   if (!temporary_.empty() && std::rename(temporary_.c_str(), target_.c_str()) != 0) fail();
   temporary_.clear();
 }
 
 void OutputFile::fail() const { throw Error(fmt::format("cannot write {}: {}", path_.string(), std::strerror(errno))); }
+
+void OutputFile::fail_unless_reader_left() const {
+  if (errno != EPIPE || (path_.native() != "-" && path_.native() != "/dev/stdout")) fail();
+}
+
+bool is_unfinished_output(const Path& path) {
+  const std::string number = path.stem().extension().string();
+  return path.extension() == ".tmp" && number.size() > 1 &&
+         number.find_first_not_of("0123456789", 1) == std::string::npos;
+}
 
 void write_file(const Path& path, std::string_view content) {
   OutputFile file(path);

@@ -19,7 +19,11 @@ struct FileCloser {
 
 class InputFile {
  public:
-  explicit InputFile(Path path);
+  explicit InputFile(const Path& path) : InputFile(path, path) {}
+  // Messages call it `name`.
+  InputFile(const Path& path, Path name);
+
+  [[nodiscard]] const Path& path() const { return path_; }
 
   // Fills the buffer, unless the file ends first.
   std::span<const std::uint8_t> read(std::span<std::uint8_t> buffer);
@@ -33,7 +37,7 @@ class InputFile {
 std::string read_file(const Path& path, std::size_t limit = SIZE_MAX);
 
 // Appears under its name only when committed, so that a failure leaves the previous file whole.
-// "-" is standard output; devices and pipes are written in place.
+// "-" is standard output, whose reader may leave early, as `head` does. Devices and pipes are written in place.
 class OutputFile {
  public:
   explicit OutputFile(Path path);
@@ -45,12 +49,19 @@ class OutputFile {
   void overwrite_at(long offset, std::string_view bytes);
   void commit();
 
+  // Before commit, for a regular file. Reads what is then committed, even once another writer has replaced that.
+  [[nodiscard]] InputFile open_for_reading() const { return {temporary_, path_}; }
+
  private:
   [[noreturn]] void fail() const;
+  void fail_unless_reader_left() const;
 
   Path path_, target_, temporary_;
   std::unique_ptr<std::FILE, FileCloser> file_;
 };
+
+// By its name: what an OutputFile leaves behind if its process is killed.
+bool is_unfinished_output(const Path& path);
 
 void write_file(const Path& path, std::string_view content);
 

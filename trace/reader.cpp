@@ -41,18 +41,26 @@ void read_sealed(InputFile& file, const Path& path, const ReadOptions& options, 
   }
 }
 
-void read_any(const Path& path, const ReadOptions& options, RecordSink& sink) {
-  std::error_code ignored;
-  const auto read_raw = [&](const std::vector<Path>& logs, const std::vector<events::LostProcess>& lost = {}) {
-    seal(logs, {.recorder_loaded = true, .lost_processes = lost}, options, sink);
-  };
-  if (fs::is_directory(path, ignored)) return read_raw(raw_logs_in(path), lost_processes_in(path));
-  InputFile file(path);
+void read_folder(const Path& folder, const ReadOptions& options, RecordSink& sink) {
+  seal(raw_logs_in(folder), {.recorder_loaded = true, .lost_processes = lost_processes_in(folder)}, options, sink);
+}
+
+void read_any(InputFile& file, const ReadOptions& options, RecordSink& sink) {
+  const Path& path = file.path();
   const auto header = read_header(file, path);
   if (header && header->magic == events::kTraceMagic) return read_sealed(file, path, options, sink);
-  if (header && header->magic == events::kRawLogMagic) return read_raw({path});
+  if (header && header->magic == events::kRawLogMagic)
+    return void(seal({path}, {.recorder_loaded = true}, options, sink));
   throw Error(path.string() + (is_recording(path) ? " was cut off inside its header, so nothing is left to check"
                                                   : " is not a graphlint trace"));
+}
+
+void name_if_damaged(const Path& path, const auto& read) {
+  try {
+    read();
+  } catch (const DamagedTrace& damage) {
+    throw Error(fmt::format("{} cannot be read: {}", path.string(), damage.what()));
+  }
 }
 
 }  // namespace
@@ -68,11 +76,14 @@ bool is_recording(const Path& path) {
 }
 
 void read_trace(const Path& path, const ReadOptions& options, RecordSink& sink) {
-  try {
-    read_any(path, options, sink);
-  } catch (const DamagedTrace& damage) {
-    throw Error(fmt::format("{} cannot be read: {}", path.string(), damage.what()));
-  }
+  std::error_code ignored;
+  if (fs::is_directory(path, ignored)) return name_if_damaged(path, [&] { read_folder(path, options, sink); });
+  InputFile file(path);
+  read_trace(file, options, sink);
+}
+
+void read_trace(InputFile& file, const ReadOptions& options, RecordSink& sink) {
+  name_if_damaged(file.path(), [&] { read_any(file, options, sink); });
 }
 
 }  // namespace graphlint::trace

@@ -12,5 +12,6 @@ bool is_recording(const Path& path);
 
 // A recording that was cut off is read up to its last whole record, and lacks the TraceEnded that would follow.
 void read_trace(const Path& path, const ReadOptions& options, RecordSink& sink);
+void read_trace(InputFile& file, const ReadOptions& options, RecordSink& sink);
 
 }  // namespace graphlint::trace

@@ -20,6 +20,9 @@ class TraceWriter final : public RecordSink {
   // Until this succeeds, a previous trace of the same name stays as it was.
   void commit();
 
+  // As OutputFile's.
+  [[nodiscard]] InputFile open_for_reading() const { return file_.open_for_reading(); }
+
  private:
   void compress(bool is_last);
 

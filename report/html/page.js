@@ -138,7 +138,8 @@ function stepThroughFindings(step) {
 
 function lifeOf(finding) {
   const stepOf = ({ stage, call }) => {
-    const place = data.calls[call]?.place.split("/").at(-1) ?? "";
+    const { file_name, line, place: described = "" } = data.calls[call] ?? {};
+    const place = line > 0 ? `${file_name}:${line}` : described;
     const onclick = () => showDetails(`Where it was ${stage}`, partsOf(data.calls[call]));
     const words = [element("b", {}, stage), element("span", {}, element("bdi", {}, place))];
     return element("li", { className: stage }, element("button", { onclick, title: place }, words));

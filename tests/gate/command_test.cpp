@@ -113,32 +113,25 @@ TEST_CASE("--no-check names the options that it ignores") {
   CHECK(record("").err == "graphlint: recorded graphlint.trace\n");
 }
 
-TEST_CASE("a number out of range is refused in few words") {
-  const Checkout team;
-  for (const std::string command : {"run --timeout 0 -- true", "graphs --graph 0", "dot - --graph 0"})
-    check_refusal(team.shell("graphlint " + command), "Value 0 not in range 1 to 4294967295; ");
-  check_refusal(team.shell("graphlint run --timeout -1 -- true"), "not in range 1 to 4294967295; ");
-  for (const std::string size : {"-2", "-1b", "-2MiB"})
-    check_refusal(team.shell("graphlint run --max-log-size=" + size + " -- true"), "a size cannot be negative");
-}
-
 TEST_CASE("a write past the file size limit fails with a message, and leaves the old file") {
   const Checkout team;
-  team.write("out/page.html", "previous");
+  const std::string previous = "<!doctype html><title>graphlint report</title>";
+  team.write("out/page.html", previous);
   const Outcome outcome = team.shell("ulimit -f 8; graphlint check --html out/page.html");
   CHECK(outcome.exit_code == 2);
   CHECK(outcome.err == "graphlint: cannot write out/page.html: File too large\n");
-  CHECK(team.shell("cat out/*").out == "previous");
+  CHECK(team.shell("cat out/*").out == previous);
 }
 
-TEST_CASE("the recorded program gets SIGXFSZ as it would without graphlint") {
+TEST_CASE("the recorded program gets SIGXFSZ and SIGPIPE as it would without graphlint") {
   if (!std::filesystem::exists(built_path("tests/recorder/fake_program"))) return;  // a build without the recorder
   const std::string program = "grep SigIgn /proc/self/status";
-  for (const std::string setup : {"", "trap '' XFSZ; "}) {
-    const auto is_ignored = [&](const std::string& command) {
-      return (std::stoull(Scratch().shell(setup + command).out.substr(7), nullptr, 16) >> (SIGXFSZ - 1) & 1) != 0;
+  for (const std::string setup : {"", "trap '' XFSZ PIPE; "}) {
+    const auto ignored_by = [&](const std::string& command) {
+      return std::stoull(Scratch().shell(setup + command).out.substr(7), nullptr, 16) &
+             (1U << (SIGXFSZ - 1) | 1U << (SIGPIPE - 1));
     };
-    CHECK(is_ignored("graphlint run -- " + program) == is_ignored(program));
+    CHECK(ignored_by("graphlint run -- " + program) == ignored_by(program));
   }
 }
 

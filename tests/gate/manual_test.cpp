@@ -37,6 +37,8 @@ TEST_CASE("bash completes commands, options, levels and rules") {
   CHECK(completions_of("check --verb") == Words{"--verbose"});
   CHECK(completions_of("check --fail-on n") == Words{"note", "never"});
   CHECK(completions_of("explain stale-a") == Words{"stale-address"});
+  CHECK(completions_of("events --kind graph-l") == Words{"graph-launched"});
+  CHECK(completions_of("events --kind named,graph-l") == Words{"named,graph-launched"});
   CHECK(completions_of("run -- app --sa").empty());
 }
 

@@ -69,6 +69,7 @@ test("a stale buffer has its source, its stack and its life", () =>
     assert.match(await text(".finding h2"), /^error\[stale-address\]/);
     assert.match(await text(".finding .marked"), /cudaFree/);
     assert.deepEqual(await page.locator(".life b").allTextContents(), ["allocated", "captured", "freed", "reused", "launched"]);
+    assert.match(await page.locator(".life .allocated bdi").textContent(), /^\w+\.\w+:\d+$/);
     await page.click(".life .allocated button");
     assert.match(await text("#details .marked"), /cudaMalloc/);
     await page.click("#details summary");

@@ -27,7 +27,8 @@ TEST_CASE("a record may lack trailing fields, or have more") {
       encoder.encode(events::Allocated{{}, MemoryKind::kBlock, 4096, 512, events::PoolId{3}, true});
   std::vector<std::uint8_t> payload(whole.begin() + 2, whole.end());
   events::Allocated read{.pool = events::PoolId{9}};
-  REQUIRE(events::Decoder::decode(events::Bytes(payload).first(payload.size() - 2), read));
+  constexpr std::size_t kUpToPool = 7;  // the call, the kind, and two bytes each for the address and the size
+  REQUIRE(events::Decoder::decode(events::Bytes(payload).first(kUpToPool), read));
   CHECK((read.size == 512 && read.pool == events::PoolId::kDefault));
   payload.push_back(42);
   REQUIRE(events::Decoder::decode(payload, read));
@@ -126,6 +127,19 @@ TEST_CASE("names are shortened, and one that would demangle to gigabytes is left
   for (const char digit : std::string("0123456789ABCDEFGHIJKLMNOPQRSTUVWXY"))
     bomb += std::string("S_IS") + digit + "_S" + digit + "_E";
   CHECK(trace::demangle(bomb) == bomb);
+}
+
+TEST_CASE("a writer reads back its own file, though another of the same process id replaces it") {
+  const Scratch scratch;
+  trace::OutputFile first(scratch / "out"), second(scratch / "out");
+  first.write("1");
+  second.write("2");
+  trace::InputFile own = first.open_for_reading();
+  first.commit();
+  second.commit();
+  std::array<std::uint8_t, 1> byte{};
+  CHECK(own.read(byte).front() == '1');
+  CHECK(scratch.read("out") == "2");
 }
 
 }  // namespace graphlint::test

@@ -6,9 +6,10 @@
 #include <tuple>
 #include <vector>
 
-// Lists a record's fields in stored order; reading and writing both follow from it. New fields go last.
-#define GRAPHLINT_FIELDS(...)                     \
-  auto fields() { return std::tie(__VA_ARGS__); } \
+// Lists a record's fields in stored order; reading, writing and printing follow from it. New fields go last.
+#define GRAPHLINT_FIELDS(...)                              \
+  static constexpr const char* kFieldNames = #__VA_ARGS__; \
+  auto fields() { return std::tie(__VA_ARGS__); }          \
   [[nodiscard]] auto fields() const { return std::tie(__VA_ARGS__); }
 
 namespace graphlint::events {
