@@ -16,6 +16,7 @@ set(GRAPHLINT_SANITIZERS "" CACHE STRING "What to pass to -fsanitize=, for all b
 set(GRAPHLINT_RECORDER_SANITIZERS "" CACHE STRING "The same for the recorder and the programs that test it")
 
 include(cmake/Options.cmake)
+include(cmake/BuildTime.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Cuda.cmake)
 
@@ -32,6 +33,14 @@ add_subdirectory(dot)
 add_subdirectory(report)
 add_subdirectory(tool)
 add_subdirectory(packaging)
+
+graphlint_compile_together(
+  graphlint_trace graphlint_model graphlint_analyzers graphlint_dump graphlint_dot graphlint_report graphlint)
+graphlint_optimise_lightly(graphlint_dump graphlint_dot graphlint_report graphlint)
+graphlint_precompile(graphlint_rules <fmt/core.h> [["analyzers/describe.h"]] [["analyzers/rule.h"]])
+if(GRAPHLINT_HAS_RECORDER)
+  graphlint_precompile(graphlint_recorder <atomic> <mutex> <optional> <unordered_map> [["trace/events/raw_log.h"]])
+endif()
 
 if(GRAPHLINT_TESTS)
   enable_testing()

@@ -14,8 +14,6 @@ namespace {
 using model::Graph;
 using model::Node;
 
-constexpr std::size_t kUnpaired = model::Pairing::kUnpaired;
-
 class Differ {
  public:
   Differ(GraphDiff& diff, Comparison comparison) : diff_(diff), comparison_(comparison) {}

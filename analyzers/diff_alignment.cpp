@@ -16,8 +16,6 @@ using model::Graph;
 using Indices = std::vector<std::size_t>;
 using Matches = std::vector<std::pair<std::size_t, std::size_t>>;
 
-constexpr std::size_t kUnpaired = model::Pairing::kUnpaired;
-
 // Myers's algorithm, whose time is the length times the number of edits. Nothing if that number is past a limit.
 std::optional<Matches> common_subsequence(const Indices& first, const Indices& second) {
   constexpr std::ptrdiff_t kMostEdits = 2000;

@@ -6,10 +6,13 @@
 #include <vector>
 
 #include "analyzers/diff_nodes.h"
+#include "model/graph.h"
 
 namespace graphlint::analyzers {
 
-// For each node of one graph, its index in the other, or model::Pairing::kUnpaired.
+constexpr std::size_t kUnpaired = model::Pairing::kUnpaired;
+
+// For each node of one graph, its index in the other, or kUnpaired.
 using Partners = std::vector<std::size_t>;
 
 Partners align_nodes(const model::Graph& before, const model::Graph& after, Comparison comparison);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "analyzers/describe.h"
+#include "analyzers/diff_alignment.h"
 #include "analyzers/diff_nodes.h"
 
 namespace graphlint::analyzers {
@@ -13,8 +14,6 @@ namespace {
 using model::Graph;
 using model::Node;
 using model::NodeKind;
-
-constexpr std::size_t kUnpaired = model::Pairing::kUnpaired;
 
 class UpdateCheck {
  public:
