@@ -111,6 +111,30 @@ std::uint64_t scalar_in(const char* bytes, std::size_t size) {
   return value;
 }
 
+void collect(std::uint32_t offset, std::span<const char> argument, events::KernelLaunched& launched) {
+  constexpr std::uint32_t kWord = sizeof(events::Address);
+  if (argument.size() <= kWord) {
+    const std::uint64_t value = scalar_in(argument.data(), argument.size());
+    const bool is_address = argument.size() == kWord && offset % kWord == 0 && is_near_allocation(value);
+    if (value != 0) (is_address ? launched.words : launched.scalars).push_back({offset, value});
+    return;
+  }
+  for (std::uint32_t at = -offset % kWord; at + kWord <= argument.size(); at += kWord) {
+    const events::Address word = scalar_in(argument.data() + at, kWord);
+    if (is_near_allocation(word)) launched.words.push_back({offset + at, word});
+  }
+}
+
+// Without a layout, as under an old driver, the buffer is searched like one struct.
+[[gnu::noinline]] void collect_packed(const KernelLayout& layout, std::span<const char> buffer,
+                                      events::KernelLaunched& launched) {
+  if (layout.parameters.empty()) collect(0, buffer, launched);
+  for (const auto [offset, size] : layout.parameters) {
+    if (offset < buffer.size())
+      collect(offset, buffer.subspan(offset, std::min<std::size_t>(size, buffer.size() - offset)), launched);
+  }
+}
+
 }  // namespace
 
 const KernelLayout& layout_of(void* kernel) {
@@ -165,28 +189,14 @@ std::string argument_bytes(const KernelLayout& layout, const KernelLaunch& launc
   return bytes;
 }
 
-void collect_arguments(const KernelLayout& layout, const KernelLaunch& launch, events::KernelLaunched& launched) {
-  constexpr std::size_t kWord = sizeof(events::Address);
+[[gnu::flatten]] void collect_arguments(const KernelLayout& layout, const KernelLaunch& launch,
+                                        events::KernelLaunched& launched) {
   launched.words.clear();
   launched.scalars.clear();
-  const std::span<const char> packed =
-      launch.arguments == nullptr ? packed_arguments(launch.extra) : std::span<const char>();
-  const auto collect_words = [&launched](std::size_t offset, std::span<const char> value) {
-    for (std::size_t at = -offset % kWord; at + kWord <= value.size(); at += kWord) {
-      const events::Address word = scalar_in(value.data() + at, kWord);
-      if (is_near_allocation(word)) launched.words.push_back({static_cast<std::uint32_t>(offset + at), word});
-    }
-  };
-  collect_words(0, packed);
-  for (std::size_t index = 0; index < layout.parameters.size(); ++index) {
-    const auto [offset, size] = layout.parameters[index];
-    const char* bytes = offset + size <= packed.size() ? packed.data() + offset : nullptr;
-    if (launch.arguments != nullptr) bytes = static_cast<const char*>(launch.arguments[index]);
-    if (bytes == nullptr) continue;
-    if (launch.arguments != nullptr) collect_words(offset, {bytes, size});
-    const std::uint64_t value = size <= kWord ? scalar_in(bytes, size) : 0;
-    const bool is_word = size == kWord && offset % kWord == 0 && is_near_allocation(value);
-    if (value != 0 && !is_word) launched.scalars.push_back({offset, value});
+  if (launch.arguments == nullptr) return collect_packed(layout, packed_arguments(launch.extra), launched);
+  void* const* argument = launch.arguments;
+  for (const auto [offset, size] : layout.parameters) {
+    if (const void* bytes = *argument++) collect(offset, {static_cast<const char*>(bytes), size}, launched);
   }
 }
 

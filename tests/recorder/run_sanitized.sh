@@ -1,14 +1,15 @@
 #!/bin/bash
-# Runs the stories with threads and watched memory under a sanitized recorder, and checks that they were recorded.
+# Runs the stories with threads, watched memory and failing calls under a sanitized recorder, and checks that they were recorded.
 # usage: run_sanitized.sh RECORDER PROGRAM
 set -euo pipefail
 raw=$(mktemp -d)
 trap 'rm -rf "$raw"' EXIT
 # The stories leave their graphs to the end of the process, and the recorder its state.
 export ASAN_OPTIONS=verify_asan_link_order=0:detect_leaks=0 TSAN_OPTIONS=halt_on_error=1
-for story in threads few-requests linked live-frame returned-frame throw arena other-device results file-size-limit; do
+for story in threads few-requests linked live-frame returned-frame throw arena other-device results file-size-limit \
+  physical frees refusals opened-twice updatable failures scalars recapture; do
   # GCC 12's ThreadSanitizer cannot cope with a fully randomised address space.
   setarch -R env LD_PRELOAD="$1" GRAPHLINT_RAW_DIR="$raw/$story" "$2" $story
-  grep -qa cuStreamBeginCapture "$raw/$story"/*.log
+  grep -qa 'cu[A-Z]' "$raw/$story"/*.log
 done
 grep -qa free "$raw"/threads/*.log
