@@ -9,7 +9,6 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 
 const root = fileURLToPath(new URL("../..", import.meta.url));
-const staleTrace = path.join(root, "samples/traces/stale_address.bug.trace");
 const hostile = `</script><!--<img src=x onerror="window.pwned=1">&amp;{'é'}]]>`;
 
 function findChromium() {
@@ -19,6 +18,9 @@ function findChromium() {
 }
 
 const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "graphlint-page-"));
+// Inputs are checked in the order of their paths, and this one is to come first.
+const staleTrace = path.join(scratch, "a.trace");
+fs.copyFileSync(path.join(root, "samples/traces/stale_address.bug.trace"), staleTrace);
 const browser = await chromium.launch({
   executablePath: findChromium(),
   args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"],
