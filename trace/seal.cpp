@@ -75,7 +75,7 @@ class ProcessSealer final : public RecordSink {
   }
 
   void add(const events::RawStackDefined& raw) {
-    events::StackDefined stack{.waiter = raw.waiter};
+    events::StackDefined stack{.waiter = raw.waiter, .starter = raw.starter};
     for (const Address address : raw.return_addresses) {
       const std::vector<FrameId>& frames = resolve(address);
       stack.frames.insert(stack.frames.end(), frames.begin(), frames.end());

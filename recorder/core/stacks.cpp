@@ -27,6 +27,7 @@ struct Tables {
   std::unordered_map<std::string, events::FrameId> python_frames;
   std::unordered_map<std::uintptr_t, std::string> code_at;
   std::uint64_t loader_changes = 0;
+  std::unordered_map<pthread_t, StackId> starters;
 };
 
 constinit std::atomic<bool> graphs_exist = false;
@@ -40,10 +41,17 @@ bool has_worker_name() {
   return prefix != nullptr && prctl(PR_GET_NAME, name.data()) == 0 && std::string_view(name.data()).starts_with(prefix);
 }
 
+StackId take_starter() {
+  const std::lock_guard lock(recorder_mutex());
+  const auto entry = process_state<Tables>().starters.extract(pthread_self());
+  return entry ? entry.mapped() : StackId::kNone;
+}
+
 struct ThreadStacks {
   NativeUnwinder unwinder;
   FlatMap<StackId> stacks;
   bool is_worker = has_worker_name();
+  StackId starter = take_starter();
 };
 
 // Sealing resolves addresses against the objects logged before them.
@@ -75,9 +83,9 @@ events::FrameId intern_frame(Tables& tables, const events::FrameDefined& frame) 
 }
 
 [[gnu::cold, gnu::noinline]] StackId define_stack(std::uint64_t hash, std::span<const NativeFrame> native,
-                                                  StackId waiter) {
+                                                  StackId waiter, StackId starter) {
   log_new_code();
-  events::RawStackDefined stack{.waiter = waiter};
+  events::RawStackDefined stack{.waiter = waiter, .starter = starter};
   for (const NativeFrame& frame : native) {
     if (!is_recorder_code(frame.return_address)) stack.return_addresses.push_back(frame.return_address);
   }
@@ -101,10 +109,11 @@ StackId current_stack() {
   const StackId waiter = is_awaited ? workers_waiter.load() : StackId::kNone;
   const AddressRange interpreter = python::evaluation_loop();
   const auto native = thread.unwinder.frames(interpreter);
-  std::uint64_t hash = thread.unwinder.hash() + static_cast<std::uint64_t>(waiter) * 2;
+  std::uint64_t hash = thread.unwinder.hash() + static_cast<std::uint64_t>(waiter) * 2 +
+                       (static_cast<std::uint64_t>(thread.starter) << 33U);
   hash = (interpreter.end != 0 ? python::hash_frames(hash) : hash) | 1U;
   StackId& id = thread.stacks[hash];
-  if (id == StackId::kNone) id = define_stack(hash, native, waiter);
+  if (id == StackId::kNone) id = define_stack(hash, native, waiter, thread.starter);
   return id;
 }
 
@@ -116,6 +125,12 @@ StackId stack_if_useful() {
 void note_graphs_exist() { graphs_exist.store(true, std::memory_order_relaxed); }
 
 NativeUnwinder& this_threads_unwinder() { return thread_state<ThreadStacks>().unwinder; }
+
+void note_thread_started(pthread_t thread) {
+  const StackId starter = python::frames().empty() ? StackId::kNone : current_stack();
+  const std::lock_guard lock(recorder_mutex());
+  process_state<Tables>().starters[thread] = starter;  // in place of any that an earlier thread of this id left
+}
 
 void name_worker_threads(const char* prefix) { worker_name = prefix; }
 

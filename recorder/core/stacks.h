@@ -1,6 +1,8 @@
 // Interned stacks: native frames, then Python's, then those of the thread that waits for this one.
 #pragma once
 
+#include <pthread.h>
+
 #include "recorder/core/native_stack.h"
 #include "trace/events/types.h"
 
@@ -14,6 +16,9 @@ events::StackId stack_if_useful();
 void note_graphs_exist();
 
 NativeUnwinder& this_threads_unwinder();
+
+// Makes this thread's stack the one that started the new thread, if it is in Python.
+void note_thread_started(pthread_t thread);
 
 // Threads whose names begin like this work for another, whose line is the one that the user needs.
 void name_worker_threads(const char* prefix);

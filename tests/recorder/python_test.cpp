@@ -31,6 +31,13 @@ RECORDING("findings have Python's lines and names, in any thread, and point at t
   }
 }
 
+RECORDING("a thread that runs only library code is placed at the line that started it") {
+  for (const std::string& command : python_commands()) {
+    CAPTURE(command);
+    expect_finding(run(command + " thread"), "stale-address", "thread");
+  }
+}
+
 RECORDING("CuPy's blocks name their allocator, and a release says whether this thread's collector made it") {
   for (const std::string& command : python_commands()) {
     CAPTURE(command);

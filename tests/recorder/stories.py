@@ -43,6 +43,17 @@ def stale():
     cuda.cuGraphLaunch(executable, stream)
 
 
+def library_thread():
+    graph, executable = ctypes.c_void_p(), ctypes.c_void_p()
+    begin()
+    cuda.cuStreamEndCapture(stream, ctypes.byref(graph))
+    cuda.cuGraphInstantiateWithFlags(ctypes.byref(executable), graph, ctypes.c_ulonglong(0))
+    worker = threading.Thread(target=cuda.cuMemFree_v2, args=(table,))
+    worker.start()  # cause: thread
+    worker.join()
+    cuda.cuGraphLaunch(executable, stream)
+
+
 def model(is_fatal):
     try:
         {}["handled on the spot"]
@@ -110,4 +121,4 @@ def blocks():
     allocate_pinned(16)
 
 
-{"stale": stale, "raise": abandon, "blocks": blocks}[sys.argv[2]]()
+{"stale": stale, "thread": library_thread, "raise": abandon, "blocks": blocks}[sys.argv[2]]()

@@ -88,7 +88,8 @@ struct FrameDefined {
 struct StackDefined {
   std::vector<FrameId> frames{};  // innermost first
   StackId waiter{};               // the stack that waits for this thread, such as a caller of backward()
-  GRAPHLINT_EVENT(8, frames, waiter)
+  StackId starter{};              // the Python stack that started this thread
+  GRAPHLINT_EVENT(8, frames, waiter, starter)
 };
 
 struct KernelDefined {
@@ -120,8 +121,8 @@ struct CodeLoaded {
 struct RawStackDefined {
   std::vector<Address> return_addresses{};
   std::vector<FrameId> python_frames{};
-  StackId waiter{};
-  GRAPHLINT_EVENT(12, return_addresses, python_frames, waiter)
+  StackId waiter{}, starter{};
+  GRAPHLINT_EVENT(12, return_addresses, python_frames, waiter, starter)
 };
 
 // ---- Streams and their order
