@@ -4,10 +4,10 @@ add_library(graphlint_rules OBJECT ${rules})
 target_link_libraries(graphlint_rules PRIVATE graphlint_model)
 
 add_library(graphlint_analyzers STATIC
-  analysis.cpp capture_verdict.cpp catalogue.cpp check_trace.cpp describe.cpp driver_reason.cpp escapes.cpp
-  findings.cpp pool_ranges.cpp rule.cpp stale_memory.cpp unordered_uses.cpp unseen_allocators.cpp
-  diff.cpp diff_alignment.cpp diff_nodes.cpp diff_update.cpp node_order.cpp
+  analysis.cpp capture_verdict.cpp catalogue.cpp causes.cpp check_trace.cpp describe.cpp display.cpp driver_reason.cpp
+  escapes.cpp findings.cpp identity.cpp node_order.cpp pool_ranges.cpp rule.cpp stale_memory.cpp totals.cpp
+  unordered_uses.cpp unseen_allocators.cpp
+  compare/diff.cpp compare/diff_alignment.cpp compare/diff_nodes.cpp compare/diff_update.cpp
   $<TARGET_OBJECTS:graphlint_rules>)
 target_link_libraries(graphlint_analyzers PUBLIC graphlint_model)
-# These have local names that another file has too.
-set_source_files_properties(check_trace.cpp unordered_uses.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+

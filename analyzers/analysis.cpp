@@ -1,102 +1,85 @@
 #include "analyzers/analysis.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <cstring>
+#include <boost/container_hash/hash.hpp>
 #include <iterator>
 
-#include "analyzers/findings.h"
+#include "analyzers/identity.h"
 
 namespace graphlint::analyzers {
 namespace {
 
-using RunEnding = events::RunEnded::How;
-using ProcessEnding = events::ProcessEnded::How;
-
 template <class T>
-void append(std::vector<T>& into, std::vector<T>& more) {
+void move_to_end(std::vector<T>& into, std::vector<T>& more) {
   std::ranges::move(more, std::back_inserter(into));
 }
 
-std::string failure_of(const events::RunEnded& run) {
-  if (run.how == RunEnding::kTimedOut) return fmt::format("was stopped after {} s by --timeout", run.status);
-  if (run.how == RunEnding::kSignalled)
-    return fmt::format("was killed by signal {} ({})", run.status, strsignal(static_cast<int>(run.status)));
-  return run.how == RunEnding::kExited && run.status != 0 ? fmt::format("exited with status {}", run.status) : "";
-}
-
-std::string why_incomplete(const model::ProcessFacts& process) {
-  switch (process.ending) {
-    case ProcessEnding::kFinished:
-      return process.incomplete ? "part of what it did could not be seen" : "";
-    case ProcessEnding::kSizeCap:
-      return "its log reached the size cap";
-    case ProcessEnding::kWriteFailed:
-      return "its log could not be written, as when the disk is full";
-    default:
-      return "it was killed, crashed, called _exit or is still running";
-  }
+// Equal for graphs that would be drawn alike, but for their numbers and their launches.
+std::size_t likeness_of(const GraphRecord& record) {
+  const model::Graph& graph = *record.graph;
+  std::size_t hash = model::shape_hash(graph);
+  boost::hash_combine(hash, place_key(graph.info->made) + graph.info->name);
+  boost::hash_combine(hash, record.capture_failed);
+  std::unordered_map<const model::Stack*, std::size_t> places;
+  model::for_each_node(graph, [&](const model::Node& node) {
+    const model::Action& action = *node.action;
+    const auto [place, is_new] = places.try_emplace(action.call.stack);
+    if (is_new) place->second = std::hash<std::string>()(place_key(action.call));
+    boost::hash_combine(hash, place->second);
+    boost::hash_combine(hash, std::tuple_cat(action.grid.fields(), action.block.fields()));
+    if (action.kernel != nullptr) boost::hash_combine(hash, std::hash<std::string>()(action.kernel->mangled));
+    for (const model::Use& use : action.uses) boost::hash_combine(hash, use.is_exact() ? use.region.width : 0);
+  });
+  return hash;
 }
 
 }  // namespace
 
 void MergedAnalysis::add(Analysis more) {
-  for (Finding& finding : more.findings) add(std::move(finding));
-  append(all_.processes, more.processes);
-  append(all_.runs, more.runs);
-  append(all_.graphs, more.graphs);
-  append(all_.symbols, more.symbols);
+  std::set<const model::GraphInfo*> drawn;
+  for (Finding& finding : more.findings) drawn.insert(add(std::move(finding)));
+  if (keep_ == KeepGraphs::kDistinct) drop_equal_graphs(more.graphs, drawn);
+  move_to_end(all_.processes, more.processes);
+  move_to_end(all_.runs, more.runs);
+  move_to_end(all_.graphs, more.graphs);
+  move_to_end(all_.symbols, more.symbols);
   all_.blind_spots.merge(more.blind_spots);
+  all_.source_files.merge(more.source_files);
+  all_.equal_graphs += more.equal_graphs;
   all_.cut_off |= more.cut_off;
 }
 
-void MergedAnalysis::add(Finding finding) {
-  const std::string place = place_key(finding.call) + (finding.call.stack != nullptr ? "" : finding.input);
-  const auto [entry, is_new] = by_place_.try_emplace({finding.rule, place}, Known{all_.findings.size(), {}});
+const model::GraphInfo* MergedAnalysis::add(Finding finding) {
+  const auto [entry, is_new] = by_key_.try_emplace(finding.key, Known{all_.findings.size(), {}});
   Finding& known = is_new ? all_.findings.emplace_back(Finding{.occurrences = 0}) : all_.findings[entry->second.index];
-  std::vector<std::string> processes = std::move(known.processes);
-  for (const std::string& process : finding.processes) {
+
+  std::vector<model::ProcessName> processes = std::move(known.processes);
+  for (const model::ProcessName& process : finding.processes) {
     if (entry->second.processes.insert(process).second) processes.push_back(process);
   }
   const std::uint64_t occurrences = known.occurrences + finding.occurrences;
-  if (is_new || finding.level > known.level) known = std::move(finding);
+  auto explanations = std::move(known.explanations);
+  explanations.merge(finding.explanations);
+
+  const bool takes_over = is_new || finding.level > known.level;
+  if (takes_over) known = std::move(finding);
   known.processes = std::move(processes);
   known.occurrences = occurrences;
+  known.explanations = std::move(explanations);
+  return takes_over && known.picture.graph ? known.picture.graph->info.get() : nullptr;
 }
 
-Totals totals_of(const Analysis& analysis) {
-  Totals totals{.blind_spots = analysis.blind_spots};
-  if (analysis.cut_off) totals.why_incomplete.emplace_back("the trace file was cut off");
-  for (const model::ProcessFacts& process : analysis.processes) {
-    totals.graphs += process.graphs;
-    totals.graphs_never_launched += process.graphs_never_launched;
-    totals.nodes += process.nodes;
-    totals.launches += process.launches;
-    totals.blind_spots.insert(process.blind_spots.begin(), process.blind_spots.end());
-    const std::string why = why_incomplete(process);
-    const bool is_told = process.ending == ProcessEnding::kCutOff && process.ended_with_its_trace;
-    if (!why.empty() && !is_told) totals.why_incomplete.push_back(fmt::format("{}: {}", process.label, why));
-  }
-  for (const events::RunEnded& run : analysis.runs) {
-    if (totals.program_failure.empty()) totals.program_failure = failure_of(run);
-    if (run.left_processes)
-      totals.blind_spots.insert("processes that the program started outlived it, and what they did later was not seen");
-  }
-  if (totals.graphs != 0) return totals;
-  if (!analysis.processes.empty()) {
-    totals.why_empty = totals.why_incomplete.empty() ? "the program used CUDA, but made no graphs"
-                                                     : "the program made no graphs in the part that was recorded";
-  } else if (analysis.cut_off) {
-    totals.why_empty = "the trace ends before its first process";
-  } else if (std::ranges::any_of(analysis.runs, &events::RunEnded::recorder_loaded)) {
-    totals.why_empty = "the recorder was loaded, but the program made no CUDA calls";
-  } else {
-    const bool is_known = !analysis.runs.empty() && !analysis.runs.front().why_not_loaded.empty();
-    totals.why_empty = "the recorder was never loaded into the program: " +
-                       (is_known ? analysis.runs.front().why_not_loaded : "something may have cleared LD_PRELOAD");
-  }
-  return totals;
+// A process's own graphs all stay, however alike, unless an earlier process had their like.
+void MergedAnalysis::drop_equal_graphs(std::vector<GraphRecord>& graphs,
+                                       const std::set<const model::GraphInfo*>& needed) {
+  std::unordered_set<std::size_t> hashes;
+  all_.equal_graphs += std::erase_if(graphs, [&](const GraphRecord& record) {
+    if (record.graph->info->origin == model::GraphInfo::Origin::kDump) return false;
+    const std::size_t hash = likeness_of(record);
+    hashes.insert(hash);
+    return graph_hashes_.contains(hash) && !needed.contains(record.graph->info.get());
+  });
+  graph_hashes_.merge(hashes);
 }
 
 }  // namespace graphlint::analyzers

@@ -1,15 +1,17 @@
 // Everything that is known about some inputs once they have been checked.
 #pragma once
 
-#include <map>
 #include <memory>
 #include <set>
 #include <string>
+#include <unordered_map>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
 #include "analyzers/finding.h"
 #include "analyzers/graph_memory.h"
+#include "analyzers/totals.h"
 #include "model/process_facts.h"
 #include "model/user_code.h"
 
@@ -25,47 +27,51 @@ struct GraphRecord {
 };
 
 struct Analysis {
-  std::vector<Finding> findings;
+  std::vector<Finding> findings;               // one for each identity; causes.h and display.h say what is shown
   std::vector<model::ProcessFacts> processes;  // a dump counts as one
   std::vector<events::RunEnded> runs;          // one for each recording
   std::set<std::string> blind_spots;           // beyond those of the processes
   bool cut_off = false;                        // a trace file lacks its end
-  std::vector<GraphRecord> graphs;             // by number, if they were asked for
+  std::set<std::string> source_files;          // of the user's, that any stack names
+
+  std::vector<GraphRecord> graphs;  // by number, if they were asked for
+  std::size_t equal_graphs = 0;     // left out for being like one of an earlier process
 
   // The names, stacks and kernels that everything above points into.
   std::vector<std::shared_ptr<const void>> symbols;
 };
 
+// Keeping graphs costs memory for every one that the program ever made.
+enum class KeepGraphs : std::uint8_t { kNo, kDistinct, kYes };
+
 struct AnalysisOptions {
   model::UserCode user_code{};
-  bool keep_graphs = false;  // costs memory for every graph that the program ever made
+  KeepGraphs keep_graphs = KeepGraphs::kNo;
 };
 
-// Joins the analyses of processes or of inputs, so that a fault that 64 ranks share is reported once. Graph numbers
+// Joins the analyses of processes or of inputs, so that a fault that 64 ranks share is one finding. Graph numbers
 // stay those of each part.
 class MergedAnalysis {
  public:
+  explicit MergedAnalysis(KeepGraphs keep = KeepGraphs::kYes) : keep_(keep) {}
+
   void add(Analysis more);
-  Analysis take() { return std::exchange(*this, {}).all_; }
+  Analysis take() { return std::exchange(*this, MergedAnalysis(keep_)).all_; }
 
  private:
   struct Known {
     std::size_t index;
-    std::set<std::string> processes;
+    std::set<model::ProcessName> processes;
   };
-  void add(Finding finding);
 
+  // Returns the graph that it is drawn in, if it is now the one that stands for its identity.
+  const model::GraphInfo* add(Finding finding);
+  void drop_equal_graphs(std::vector<GraphRecord>& graphs, const std::set<const model::GraphInfo*>& needed);
+
+  KeepGraphs keep_;
   Analysis all_;
-  std::map<std::pair<const RuleInfo*, std::string>, Known> by_place_;
+  std::unordered_map<FindingKey, Known> by_key_;
+  std::unordered_set<std::size_t> graph_hashes_;
 };
-
-struct Totals {
-  std::uint64_t graphs = 0, graphs_never_launched = 0, nodes = 0, launches = 0;
-  std::set<std::string> blind_spots;
-  std::vector<std::string> why_incomplete;  // empty if the recording is whole
-  std::string program_failure;              // "exited with status 2"; empty if it did not fail
-  std::string why_empty;                    // why there was nothing to check; empty if there was
-};
-Totals totals_of(const Analysis& analysis);
 
 }  // namespace graphlint::analyzers

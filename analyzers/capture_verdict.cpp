@@ -25,7 +25,7 @@ Verdict verdict_of(const model::Capture& capture, const model::Failure& failure)
       return Verdict::kBoundary;
     case Result::kCaptureUnmatched:
     case Result::kCaptureWrongThread:
-      return Verdict::kAbandoned;
+      return Verdict::kWrongEnd;
     case Result::kCaptureUnjoined:
       return Verdict::kUnjoined;
     case Result::kCaptureImplicit:
@@ -37,25 +37,32 @@ Verdict verdict_of(const model::Capture& capture, const model::Failure& failure)
 
 }  // namespace
 
-bool is_abandoned(const model::Capture& capture) {
-  const model::Failure* first = capture.failures.empty() ? nullptr : capture.failures.front().get();
-  if (first == nullptr) return capture.ending == Ending::kNeverEnded;
-  if (verdict_of(capture, *first) == Verdict::kAbandoned) return true;
-  const bool never_ended = capture.ending == Ending::kNeverEnded || capture.ending == Ending::kProcessKilled;
-  const bool follows_throw = capture.left_by && capture.left_by->serial < first->call.serial;
-  // The program believes that it is over if it begins again, or if it ends some other stream's.
-  return (follows_throw && (never_ended || first->role == CallRole::kBeginCapture)) ||
-         (never_ended && first->left_capture_valid &&
-          (first->role == CallRole::kEndCapture || first->role == CallRole::kBeginCapture));
+std::optional<Abandonment> abandonment_of(const model::Capture& capture) {
+  const bool never_ended = capture.ending == Ending::kNeverEnded || capture.ending == Ending::kInterrupted;
+  for (const model::Failure& failure : capture.failures) {
+    const bool follows_throw = capture.left_by && capture.left_by->serial < failure.call.serial;
+    const bool begins_again = failure.role == CallRole::kBeginCapture;
+    // The program believes that it is over if it begins again, or if it ends some other stream's.
+    if (verdict_of(capture, failure) == Verdict::kWrongEnd || (follows_throw && (never_ended || begins_again)) ||
+        (never_ended && failure.left_capture_valid && (begins_again || failure.role == CallRole::kEndCapture)))
+      return Abandonment{&failure};
+  }
+  if (capture.ending == Ending::kNeverEnded && !capture.is_broken()) return Abandonment{};
+  return std::nullopt;
 }
 
 void for_each_failure(const model::Capture& capture, Verdict verdict,
                       const std::function<void(const model::Failure&)>& visit) {
-  if (is_abandoned(capture)) return;
-  for (const auto& failure : capture.failures) {
-    const bool follows_refusal = failure->result == Result::kCaptureInvalidated && failure != capture.failures.front();
-    if (!follows_refusal && verdict_of(capture, *failure) == verdict) visit(*failure);
+  const std::optional<Abandonment> abandonment = abandonment_of(capture);
+  for (const model::Failure& failure : capture.failures) {
+    if (abandonment && abandonment->first_sign == &failure) return;
+    const bool follows_refusal = failure.result == Result::kCaptureInvalidated && &failure != capture.failures.data();
+    if (!follows_refusal && verdict_of(capture, failure) == verdict) visit(failure);
   }
+}
+
+Sighting sighting_of(const model::Capture& capture, const model::Failure& failure) {
+  return {.level = Level::kError, .call = failure.call, .graph = capture.graph->info.get(), .ties = {Tie::of(failure)}};
 }
 
 Finding capture_finding(const model::Capture& capture, const model::Failure& failure, std::string message) {

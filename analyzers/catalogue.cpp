@@ -33,17 +33,17 @@ const Entry* other_than(const std::array<const Entry*, 2>& latest, const Entry& 
 
 }  // namespace
 
-void Catalogue::on_work(model::Work& work) {
-  if (work.worker.kind == model::NodeKind::kFree) return;
-  for (const model::Use& use : work.uses) {
-    if (!use.allocation || use.evidence == model::Evidence::kPadding) continue;
+void Catalogue::on_work(const model::Work& work) {
+  if (work.action.kind == model::NodeKind::kFree) return;
+  for (const model::Use& use : work.action.uses) {
+    if (!use.allocation || use.certainty == model::Certainty::kPadding) continue;
     Traffic& traffic = traffic_of(use.allocation);
-    if (use.access != Access::kWrite) traffic.last_read = work.worker.call.serial;
+    if (use.access != Access::kWrite) traffic.last_read = work.action.call.serial;
     if (use.access <= Access::kRead) continue;
     // A use of unknown direction may have refreshed an input, but is no reason to forget a known writer.
-    if (use.may_write() || !traffic.last_writer) traffic.last_writer = work.worker;
+    if (use.may_write() || !traffic.last_writer) traffic.last_writer = work.action.worker();
     for (Entry* entry : traffic.awaiting_refresh)
-      entry->first_refresh.try_emplace(use.allocation->number, work.worker.call.serial);
+      entry->first_refresh.try_emplace(use.allocation->number, work.action.call.serial);
     traffic.awaiting_refresh.clear();
   }
 }
@@ -53,7 +53,7 @@ void Catalogue::on_capture_closed(const model::Capture& capture) {
   record.memory.own_peak_bytes = std::max(record.memory.own_peak_bytes, capture.peak_pool_bytes);
   if (capture.ending == model::Capture::Ending::kEnded) return;
   record.capture_failed = true;
-  if (capture.is_broken()) record.breaking_call = capture.failures.back()->call;
+  if (capture.is_broken()) record.breaking_call = capture.failures.back().call;
   if (capture.left_by && capture.ending != model::Capture::Ending::kFailed) record.breaking_call = *capture.left_by;
 }
 
@@ -62,7 +62,7 @@ void Catalogue::on_graph_retired(const model::Graph& graph) {
   if (!record.graph) record.graph = model::snapshot(graph);
 }
 
-void Catalogue::on_launch(model::Launch& launch) {
+void Catalogue::on_launch(const model::Launch& launch) {
   if (launch.failed) return;
   Entry& entry = entries_[launch.executable.info().number];
   const model::Summary& summary = launch.executable.summary();
@@ -70,7 +70,7 @@ void Catalogue::on_launch(model::Launch& launch) {
   entry.last_launch = launch.call.serial;
   entry.last_launch_call = launch.call;
   entry.record.memory.pools.clear();
-  for (const auto& [pool, is_private] : summary.pools) {
+  for (const auto& [pool, is_private, ignored] : summary.pools) {
     if (is_private) entry.record.memory.pools.push_back({pool->number, pool->reserved_bytes, pool->live_bytes});
   }
   for (const auto& [allocation, touches] : launch.changes.touches.added) {
@@ -117,7 +117,7 @@ void Catalogue::list_buffers(Entry& entry) {
 
   std::unordered_map<std::uint64_t, std::size_t> index;
   model::for_each_use(graph, [&](const model::Node& node, const model::Use& use) {
-    if (!use.allocation || use.evidence == model::Evidence::kPadding) return;
+    if (!use.allocation || use.certainty == model::Certainty::kPadding) return;
     const model::Allocation& allocation = *use.allocation;
     const auto& own_memory = allocation.graph_memory;
     const bool is_own =
@@ -152,7 +152,7 @@ void Catalogue::mark_buffers(Entry& entry) {
     const Entry* reader = other_than(traffic.readers, entry);
     buffer.last_writer = traffic.last_writer;
     if (writer != nullptr && (!traffic.last_writer || traffic.last_writer->call.serial < writer->last_launch)) {
-      buffer.last_writer = {model::NodeKind::kChildGraph, nullptr, writer->last_launch_call};
+      buffer.last_writer = model::Worker::launch_of(writer->record.graph->info->number, writer->last_launch_call);
     }
     // The CPU reads and writes host and managed memory unseen.
     if (entry.last_launch == 0 || buffer.allocation->is_host() ||

@@ -13,10 +13,10 @@ namespace graphlint::analyzers {
 
 class Catalogue final : public model::Observer {
  public:
-  void on_work(model::Work& work) override;
+  void on_work(const model::Work& work) override;
   void on_capture_closed(const model::Capture& capture) override;
   void on_graph_retired(const model::Graph& graph) override;
-  void on_launch(model::Launch& launch) override;
+  void on_launch(const model::Launch& launch) override;
   void on_executable_retired(const model::Executable& executable, bool destroyed) override;
 
   std::vector<GraphRecord> take();

@@ -9,12 +9,11 @@
 #include "analyzers/rule.h"
 #include "analyzers/unseen_allocators.h"
 #include "model/process.h"
+#include "trace/outcomes.h"
 #include "trace/reader.h"
 
 namespace graphlint::analyzers {
 namespace {
-
-using Ending = events::ProcessEnded::How;
 
 // The model of one process, with everything that watches it.
 class ProcessCheck {
@@ -24,21 +23,25 @@ class ProcessCheck {
     for (const RuleEntry* rule : all_rules()) {
       if (std::ranges::find(facts_.started.capabilities, rule->needs) == facts_.started.capabilities.end() &&
           facts_.started.pid != 0) {
-        process_.note_blind_spot(fmt::format("{} lacks facts that this trace's recorder could not see", rule->info.id));
+        facts_.note_blind_spot(fmt::format("{} lacks facts that this trace's recorder could not see", rule->info.id));
       }
       process_.add_observer(*rules_.emplace_back(rule->make({process_, findings_})));
     }
     process_.add_observer(unseen_allocators_);
-    if (options.keep_graphs) process_.add_observer(catalogue_.emplace());
+    if (options.keep_graphs != KeepGraphs::kNo) process_.add_observer(catalogue_.emplace());
   }
 
   model::Process& process() { return process_; }
 
-  Analysis finish(Ending how) {
-    process_.finish(how);
-    for (const std::string& text : findings_.blind_spots) process_.note_blind_spot(text);
-    Analysis analysis{.findings = findings_.take(), .processes = {facts_}, .symbols = {symbols_}};
-    for (Finding& finding : analysis.findings) finding.processes = {facts_.label};
+  Analysis finish(const events::ProcessEnded& ended, bool with_its_trace) {
+    facts_.ended_with_its_trace = with_its_trace;
+    process_.finish(ended);
+    for (const std::string& text : findings_.blind_spots()) facts_.note_blind_spot(text, findings_.is_incomplete());
+    Analysis analysis{.findings = findings_.take(),
+                      .processes = {facts_},
+                      .source_files = symbols_->user_files(),
+                      .symbols = {symbols_}};
+    for (Finding& finding : analysis.findings) finding.processes = {facts_.name};
     if (catalogue_) analysis.graphs = catalogue_->take();
     return analysis;
   }
@@ -49,15 +52,17 @@ class ProcessCheck {
   model::Process process_;
   Findings findings_;
   std::vector<std::unique_ptr<Rule>> rules_;
-  UnseenAllocators unseen_allocators_{process_};
+  UnseenAllocators unseen_allocators_{findings_};
   std::optional<Catalogue> catalogue_;
 };
 
 }  // namespace
 
-class Checker::Handler {
+class Checker::Handler final : public trace::RecordSink {
  public:
   explicit Handler(AnalysisOptions options) : options_(std::move(options)) {}
+
+  void record(std::uint8_t kind, events::Bytes payload) override { dispatcher_.dispatch(*this, kind, payload); }
 
   template <class Event>
   void apply(const Event& event) {
@@ -65,6 +70,7 @@ class Checker::Handler {
     current_->process().apply(event);
   }
 
+  void apply(const events::CallFailed& failed) { apply(model::FailedCall{failed, outcomes.withdrawn_kind()}); }
   void apply(const events::RunEnded& run) { run_ = run; }
   void apply(const events::TraceEnded& /*ended*/) { has_ended_ = true; }
   static void apply(const events::CodeLoaded& /*loaded*/) {
@@ -80,39 +86,40 @@ class Checker::Handler {
     if (++process_count_ > kMostProcesses) throw DamagedTrace("it has more than the limit of 100,000 processes");
     if (started.program.size() + started.rank.size() + started.capabilities.size() > 4 * kLongestName)
       throw DamagedTrace("a process's name is too long");
-    const std::string label = started.rank.empty() ? fmt::format("process {}", process_count_) : "rank " + started.rank;
+    const auto name = model::ProcessName::of(started.rank, static_cast<std::uint32_t>(process_count_));
     current_ =
-        std::make_unique<ProcessCheck>(model::ProcessFacts{.label = label, .started = started}, options_, next_graph_);
+        std::make_unique<ProcessCheck>(model::ProcessFacts{.name = name, .started = started}, options_, next_graph_);
   }
 
   void apply(const events::ProcessEnded& ended) {
     if (!current_) throw DamagedTrace("a process ends that never began");
     // A signal that graphlint passed on is a normal end, and so are the kills of workers that follow it.
     const bool was_stopped = run_ && run_->how == events::RunEnded::How::kInterrupted;
-    end_process(ended.how, was_stopped);
+    end_process(ended, was_stopped);
   }
 
   Analysis finish() {
-    if (current_) end_process(Ending::kCutOff, true);
+    outcomes.flush();
+    if (current_) end_process({events::ProcessEnded::How::kCutOff}, true);
     Analysis analysis = merged_.take();
     analysis.cut_off = !has_ended_;
     if (run_) analysis.runs = {*run_};
     return analysis;
   }
 
-  trace::Dispatcher<Handler> dispatcher;
+  trace::Outcomes outcomes{*this};  // where the records enter
 
  private:
-  void end_process(Ending how, bool with_its_trace) {
-    Analysis finished = std::exchange(current_, nullptr)->finish(how);
-    finished.processes.front().ended_with_its_trace = with_its_trace;
+  void end_process(const events::ProcessEnded& ended, bool with_its_trace) {
+    Analysis finished = std::exchange(current_, nullptr)->finish(ended, with_its_trace);
     next_graph_ += finished.processes.front().graphs;
     merged_.add(std::move(finished));
   }
 
   AnalysisOptions options_;
+  trace::Dispatcher<Handler> dispatcher_;
   std::optional<events::RunEnded> run_;
-  MergedAnalysis merged_;
+  MergedAnalysis merged_{options_.keep_graphs};
   std::size_t process_count_ = 0;
   std::unique_ptr<ProcessCheck> current_;
   std::uint32_t next_graph_ = 1;
@@ -122,9 +129,7 @@ class Checker::Handler {
 Checker::Checker(AnalysisOptions options) : handler_(std::make_unique<Handler>(std::move(options))) {}
 Checker::~Checker() = default;
 
-void Checker::record(std::uint8_t kind, events::Bytes payload) {
-  handler_->dispatcher.dispatch(*handler_, kind, payload);
-}
+void Checker::record(std::uint8_t kind, events::Bytes payload) { handler_->outcomes.record(kind, payload); }
 
 Analysis Checker::finish() { return handler_->finish(); }
 

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <cctype>
 
 #include "model/text_match.h"
 
@@ -12,24 +11,6 @@ namespace {
 
 using model::MemoryKind;
 using model::NodeKind;
-
-// Frameworks launch a few generic kernels, and only a template argument says what one computes.
-std::string_view telling_argument(std::string_view signature) {
-  const auto is_letter = [](char letter) {
-    return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
-  };
-  std::string_view fallback;
-  for (std::size_t at = signature.find('<'); at < signature.size(); ++at) {
-    std::size_t end = at;
-    while (end < signature.size() && is_letter(signature[end])) ++end;
-    const std::string_view word = signature.substr(at, end - at);
-    at = end;
-    if (model::starts_with_any(word, {"gpu_", "Unary", "Binary", "AUnary", "BUnary", "TensorList"})) continue;
-    if (model::contains_any(word, {"Functor", "_kernel", "functor", "Ops"})) return word;
-    if (fallback.empty() && word.size() > 20) fallback = word;
-  }
-  return fallback;
-}
 
 std::string_view memory_word(const model::Allocation& allocation) {
   switch (allocation.kind) {
@@ -105,16 +86,13 @@ std::string name_of(const model::Kernel& kernel) {
   if (signature.size() <= kShort) return std::string(signature);
   const std::string name =
       kernel.short_name.size() <= kShort ? kernel.short_name : kernel.short_name.substr(0, kShort) + "...";
-  const std::string_view argument = telling_argument(signature).substr(0, kShort);
+  const std::string_view argument = std::string_view(kernel.operation).substr(0, kShort);
   return argument.empty() ? name : fmt::format("{}<{}>", name, argument);
-}
-
-model::Worker worker_of(const model::Node& node) {
-  return {node.action->kind, node.action->kernel, node.action->call, node.id};
 }
 
 std::string describe(const model::Worker& worker) {
   if (worker.kernel != nullptr) return name_of(*worker.kernel);
+  if (worker.launched_graph != 0) return fmt::format("a launch of graph {}", worker.launched_graph);
   const std::string_view kind = name_of(worker.kind);
   const bool is_adjective =
       worker.kind == NodeKind::kEmpty || worker.kind == NodeKind::kConditional || worker.kind == NodeKind::kUnknown;
@@ -138,13 +116,15 @@ std::string describe(const model::Allocation& allocation) {
 
 std::string origin_of(const model::Node& node) {
   const model::Action& action = *node.action;
-  const bool is_set = action.call.entry_point != nullptr && model::contains(*action.call.entry_point, "NodeSet");
-  const std::string_view how = is_set ? "set" : action.capture != model::CaptureNumber::kNone ? "captured" : "added";
+  using Origin = model::Action::Origin;
+  const std::string_view how = action.origin == Origin::kSet        ? "set"
+                               : action.origin == Origin::kCaptured ? "captured"
+                                                                    : "added";
   return fmt::format("{} at {}", how, where(action.call));
 }
 
 std::string describe(const model::Node& node) {
-  const std::string what = describe(worker_of(node));
+  const std::string what = describe(node.worker());
   return node.action->call.stack != nullptr ? fmt::format("{}, {}", what, origin_of(node)) : what;
 }
 

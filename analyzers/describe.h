@@ -20,7 +20,6 @@ std::string_view name_of(model::NodeKind kind);      // "kernel", "event wait"
 std::string name_of(const model::GraphInfo& graph);  // "graph 1", or "graph 1 (decode)"
 std::string name_of(const model::Kernel& kernel);    // the whole signature if it is short
 
-model::Worker worker_of(const model::Node& node);
 std::string describe(const model::Worker& worker);          // "lookup(int const*, int*)", "a copy"
 std::string describe(const model::Allocation& allocation);  // "4 KiB allocated at serve.cu:31"
 

@@ -10,4 +10,7 @@ namespace graphlint::analyzers {
 
 Finding failure_finding(const model::Failure& failure, std::string message);
 
+// Adds why the driver refused the call, as far as that is known.
+void add_reasons(Finding& finding, const model::Failure& failure);
+
 }  // namespace graphlint::analyzers

@@ -9,35 +9,36 @@ namespace {
 
 using model::Stack;
 
-// Autograd's threads work for whichever thread called backward(), whose frames end their stacks.
+// A backward pass's threads work for whichever thread called backward(), whose frames end their stacks.
 bool is_capturing_thread(const model::Capture& capture, const model::Work& work) {
   if (capture.thread == work.thread) return true;
   const Stack* began = capture.began.stack;
-  if (!work.worker.call.has(&Stack::in_backward_pass) || began == nullptr || began->frames.empty() ||
-      work.worker.call.stack->frames.empty())
+  if (!work.action.call.has(&Stack::in_backward_pass) || began == nullptr || began->frames.empty() ||
+      work.action.call.stack->frames.empty())
     return false;
-  const model::Frame* root = work.worker.call.stack->frames.back();
+  const model::Frame* root = work.action.call.stack->frames.back();
   return root->function == began->frames.back()->function && root->file == began->frames.back()->file;
 }
 
-// A library that prepares its own state, such as cuBLAS on its first call or PyTorch's random generator.
+// A library that prepares its own state, such as cuBLAS on its first call or a framework's random generator.
 bool is_library_set_up(const model::Work& work) {
-  const Stack* stack = work.worker.call.stack;
+  const Stack* stack = work.action.call.stack;
   if (stack == nullptr) return false;
 
   const auto is_private = [](const model::Use& use) {
     return !use.allocation || use.allocation->made.has(&Stack::in_vendor_library) ||
            use.allocation->kind == model::MemoryKind::kGlobal;
   };
-  return stack->in_vendor_library ? std::ranges::all_of(work.uses, is_private) : stack->in_graph_machinery;
+  return stack->in_vendor_library ? std::ranges::all_of(work.action.uses, is_private) : stack->in_graph_machinery;
 }
 
 }  // namespace
 
-bool Escapes::note(const model::Work& work) {
-  const auto& open = process_.open_captures();
-  if (open.empty() || work.worker.kind == model::NodeKind::kFree) return false;
-  for (auto entry = open.rbegin(); entry != open.rend(); ++entry) {
+Escapes::Escapes(const model::Process& process) : open_(process.open_captures()) {}
+
+void Escapes::note(const model::Work& work, const model::Worker& worker) {
+  if (work.action.kind == model::NodeKind::kFree) return;
+  for (auto entry = open_.rbegin(); entry != open_.rend(); ++entry) {
     const model::Capture& capture = entry->second;
     const bool same_thread = is_capturing_thread(capture, work);
     model::AllocationRef shared = shared_buffer(capture, work, same_thread);
@@ -45,22 +46,22 @@ bool Escapes::note(const model::Work& work) {
 
     constexpr std::size_t kMostSites = 256;
     std::vector<Escape>& escapes = captures_[capture.number].escapes;
-    const auto known = std::ranges::find(escapes, work.worker.call.stack,
+    const auto known = std::ranges::find(escapes, work.action.call.stack,
                                          [](const Escape& escape) { return escape.worker.call.stack; });
     if (known != escapes.end()) {
-      ++known->count;
+      known->latest = worker.call;
       if (!known->shared_buffer) known->shared_buffer = std::move(shared);
     } else if (escapes.size() < kMostSites) {
-      escapes.push_back({work.worker, work.stream->name, std::move(shared)});
+      escapes.push_back({worker, work.stream.name, std::move(shared), worker.call});
     }
-    return true;
+    return;
   }
-  return false;
 }
 
 void Escapes::note(const model::Launch& launch) {
-  if (process_.open_captures().empty() || launch.failed) return;
-  note(model::Work{{model::NodeKind::kChildGraph, nullptr, launch.call}, &launch.stream, launch.thread, {}});
+  if (open_.empty() || launch.failed) return;
+  const model::Action action{.kind = model::NodeKind::kChildGraph, .call = launch.call};
+  note({action, launch.stream, launch.thread}, model::Worker::launch_of(launch.executable.info().number, launch.call));
 }
 
 void Escapes::note(const model::GraphChange& change) {
@@ -80,9 +81,9 @@ std::vector<Escape> Escapes::take(const model::Capture& capture) {
 // Another thread may well pass the same buffer to a non-const parameter without either of them writing it.
 model::AllocationRef Escapes::shared_buffer(const model::Capture& capture, const model::Work& work, bool same_thread) {
   const auto& written = captures_[capture.number].written;
-  for (const model::Use& use : work.uses) {
-    if (!use.allocation || use.evidence < model::Evidence::kWord) continue;
-    if (use.evidence == model::Evidence::kWord && !same_thread) continue;
+  for (const model::Use& use : work.action.uses) {
+    if (!use.allocation || use.is_doubtful()) continue;
+    if (use.certainty == model::Certainty::kWord && !same_thread) continue;
     if (use.allocation->produced_in == capture.number) return use.allocation;
     const auto touches = written.find(use.allocation->number);
     if (touches == written.end()) continue;

@@ -3,6 +3,8 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -48,6 +50,9 @@ struct LifeEvent {
   model::Call call;
 };
 
+// Stands for a finding's identity, in any process of a run.
+enum class FindingKey : std::size_t {};
+
 struct Finding {
   const RuleInfo* rule = nullptr;
   Level level{};
@@ -57,17 +62,33 @@ struct Finding {
   std::vector<Detail> details{};
   std::string help{};
 
-  // What a suppression or a fingerprint can go by. `anchor` is where the fault is rooted when `call` can move from
-  // run to run, as a free made by the garbage collector does: the buffer's allocation.
+  // With the rule and the line, these are its identity.
   std::vector<const model::Kernel*> kernels{};
+  model::Call buffer{}, graph_site{};  // where they were made
+  bool line_can_move = false;          // a garbage collector made the call, at whichever line was running
+  FindingKey key{};
+
+  // For each kind of occurrence, the findings that explain it.
+  std::set<std::set<FindingKey>> explanations{};
+  bool is_crash = false;  // or explains one, so that it cannot be intended
+
+  // What baselines of version 1 know it by, where that differs from its line and its level.
   model::Call anchor{};
+  struct Formerly {
+    std::optional<model::Call> call;     // the line that it was reported at
+    std::optional<model::Call> part_of;  // the line of the finding that stood for it
+
+    std::optional<Level> level;
+  };
+  Formerly formerly{};
 
   Picture picture{};
   std::vector<LifeEvent> life{};
 
-  std::uint64_t occurrences = 1;         // how many findings of this rule at this line it stands for
-  std::vector<std::string> processes{};  // "rank 1", "process 2"
-  std::string input{};                   // the file that it was first found in
+  std::uint64_t occurrences = 1;
+  std::uint64_t faults = 1;  // how many different ones it stands for, once those at one line are merged
+  std::vector<model::ProcessName> processes{};
+  std::string input{};  // the file that it was first found in
 };
 
 }  // namespace graphlint::analyzers

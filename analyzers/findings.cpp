@@ -1,8 +1,6 @@
 #include "analyzers/findings.h"
 
-#include <fmt/core.h>
-
-#include <array>
+#include "analyzers/identity.h"
 
 namespace graphlint::analyzers {
 
@@ -11,30 +9,47 @@ std::string_view name_of(Level level) {
   return kNames.at(static_cast<std::size_t>(level));
 }
 
-std::string place_key(const model::Call& call) {
-  const model::Frame* frame = call.location();
+std::vector<Finding> Findings::take(const std::string& input) {
+  for (TiedFinding& tied : findings_) {
+    tied.finding.input = input;
+    tied.finding.key = key_of(tied.finding);
+  }
+  by_identity_.clear();
+  return link_causes(std::exchange(findings_, {}));
+}
+
+Finding& Findings::note(const RuleInfo& rule, const Sighting& sighting) {
+  constexpr std::size_t kMostFindings = 50'000, kMostSightings = 1024;
   // A dump's nodes have no stacks, and only their serials tell them apart.
-  if (frame == nullptr) return call.entry_point != nullptr ? *call.entry_point : fmt::format("#{}", call.serial);
-  if (frame->line != 0) return fmt::format("{}:{}", frame->file, frame->line);
-  if (!frame->function.empty()) return fmt::format("{}+{}", frame->module, frame->offset);
-  // In a stripped program that frame may be inside a static runtime, which all calls share.
-  std::string key;
-  for (const model::Frame* next : call.stack->frames) key += fmt::format("{}+{};", next->module, next->offset);
-  return key;
+  const bool is_of_dump = sighting.call.stack == nullptr && sighting.call.entry_point == nullptr;
+  Key key{&rule,
+          {sighting.call.stack, sighting.call.entry_point,
+           sighting.buffer != nullptr ? sighting.buffer->made.stack : nullptr, sighting.kernels[0], sighting.kernels[1],
+           sighting.graph != nullptr ? sighting.graph->made.stack : nullptr},
+          is_of_dump ? sighting.call.serial : 0};
+  if (findings_.size() >= kMostFindings && !by_identity_.contains(key)) {
+    note_blind_spot("there are more than the limit of 50,000 findings, and the rest were not told apart", true);
+    key = {&rule, {}, 0};
+  }
+  TiedFinding*& known = by_identity_[key];
+  if (known == nullptr) known = &findings_.emplace_back(TiedFinding{{.rule = &rule, .occurrences = 0}});
+  // An occurrence that is left out here is shown or hidden with the rest, and hiding never changes a verdict.
+  if (known->sightings.size() < kMostSightings) known->sightings.insert(sighting.ties);
+  ++known->finding.occurrences;
+  return known->finding;
 }
 
-Finding& Findings::find(const RuleInfo& rule, const model::Call& call) {
-  Finding*& cached = by_stack_[{&rule, call.stack, call.entry_point}];
-  if (cached != nullptr && call.stack != nullptr) return *cached;
-  Finding*& known = by_place_[{&rule, place_key(call)}];
-  if (known == nullptr) known = &findings_.emplace_back(Finding{.occurrences = 0});
-  return *(cached = known);
-}
-
-std::vector<Finding> Findings::take() {
-  std::vector<Finding> taken(std::make_move_iterator(findings_.begin()), std::make_move_iterator(findings_.end()));
-  *this = {};
-  return taken;
+void Findings::replace(Finding& finding, Finding made, const Sighting& sighting) {
+  made.rule = finding.rule;
+  made.occurrences = finding.occurrences;
+  made.level = sighting.level;
+  made.call = sighting.call;
+  if (sighting.buffer != nullptr) made.buffer = sighting.buffer->made;
+  if (sighting.graph != nullptr) made.graph_site = sighting.graph->made;
+  for (const model::Kernel* kernel : made.kernels.empty() ? sighting.kernels : decltype(sighting.kernels){}) {
+    if (kernel != nullptr) made.kernels.push_back(kernel);
+  }
+  finding = std::move(made);
 }
 
 }  // namespace graphlint::analyzers

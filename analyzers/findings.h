@@ -1,49 +1,61 @@
-// Collects findings, merging those of one rule at one line.
+// Collects what the rules report in one process, as one finding for each identity.
 #pragma once
 
+#include <array>
 #include <deque>
 #include <map>
 #include <set>
 #include <string>
-#include <utility>
+#include <tuple>
 #include <vector>
 
+#include "analyzers/causes.h"
 #include "analyzers/finding.h"
 
 namespace graphlint::analyzers {
 
-// Equal for calls that a reader would see as the same place, in any process.
-std::string place_key(const model::Call& call);
+// One occurrence of a fault. With its rule, all but the level and the ties make up its identity.
+struct Sighting {
+  Level level{};
+  model::Call call;
+  const model::Allocation* buffer = nullptr;
+  std::array<const model::Kernel*, 2> kernels{};
+  const model::GraphInfo* graph = nullptr;
+  Ties ties{};
+};
 
 class Findings {
  public:
-  // `make` returns the finding, less its rule, level and call. It runs only for the first report at a line, or for
-  // one of a higher level, so a fault that repeats a million times stays cheap.
+  // `make` returns the finding's words and picture. It runs only for the first sighting of an identity, or for one
+  // of a higher level, so a fault that repeats a million times stays cheap.
   template <class Make>
-  Finding& report(const RuleInfo& rule, Level level, const model::Call& call, Make make) {
-    Finding& finding = find(rule, call);
-    if (++finding.occurrences > 1 && level <= finding.level) return finding;
-    const std::uint64_t occurrences = finding.occurrences;
-    finding = make();
-    finding.rule = &rule;
-    finding.level = level;
-    finding.call = call;
-    finding.occurrences = occurrences;
+  Finding& report(const RuleInfo& rule, const Sighting& sighting, Make make) {
+    Finding& finding = note(rule, sighting);
+    if (finding.occurrences == 1 || sighting.level > finding.level) replace(finding, make(), sighting);
     return finding;
   }
 
-  // In order of their first report.
-  std::vector<Finding> take();
+  // What a rule had to leave unchecked.
+  void note_blind_spot(std::string text, bool hides_too_much = false) {
+    blind_spots_.insert(std::move(text));
+    is_incomplete_ |= hides_too_much;
+  }
+  [[nodiscard]] const std::set<std::string>& blind_spots() const { return blind_spots_; }
+  [[nodiscard]] bool is_incomplete() const { return is_incomplete_; }
 
-  // What a rule that is given only a graph had to leave unchecked.
-  std::set<std::string> blind_spots;
+  // In order of their first report, each with what may explain it. `input` tells apart those of different dumps.
+  std::vector<Finding> take(const std::string& input = "");
 
  private:
-  Finding& find(const RuleInfo& rule, const model::Call& call);
+  using Key = std::tuple<const RuleInfo*, std::array<const void*, 6>, std::uint64_t>;
 
-  std::deque<Finding> findings_;
-  std::map<std::pair<const RuleInfo*, std::string>, Finding*> by_place_;
-  std::map<std::tuple<const RuleInfo*, const model::Stack*, const std::string*>, Finding*> by_stack_;
+  Finding& note(const RuleInfo& rule, const Sighting& sighting);
+  static void replace(Finding& finding, Finding made, const Sighting& sighting);
+
+  std::deque<TiedFinding> findings_;
+  std::map<Key, TiedFinding*> by_identity_;
+  std::set<std::string> blind_spots_;
+  bool is_incomplete_ = false;
 };
 
 }  // namespace graphlint::analyzers

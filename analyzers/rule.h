@@ -8,20 +8,24 @@
 #include "analyzers/findings.h"
 #include "model/observer.h"
 
+namespace graphlint::model {
+class Process;
+}
+
 namespace graphlint::analyzers {
 
 // One instance serves one process.
 class Rule : public model::Observer {
  public:
   struct Context {
-    model::Process& process;
+    const model::Process& process;
     Findings& findings;
   };
 
   explicit Rule(Context context) : process_(context.process), findings_(context.findings) {}
 
  protected:
-  model::Process& process_;
+  const model::Process& process_;
   Findings& findings_;
 };
 
@@ -40,7 +44,7 @@ std::unique_ptr<Rule> make_rule(Rule::Context context) {
   return std::make_unique<Derived>(context);
 }
 
-// In the order in which they get to explain a fault.
+// In the order in which the manual lists them.
 std::span<const RuleEntry* const> all_rules();
 
 // Null for an unknown id.

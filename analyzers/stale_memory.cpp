@@ -3,62 +3,98 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "analyzers/describe.h"
+#include "analyzers/identity.h"
 #include "model/process.h"
 #include "model/unmapped_ranges.h"
 
 namespace graphlint::analyzers {
 namespace {
 
-using model::MemoryKind;
 using Stage = LifeEvent::Stage;
 using Stale = StaleMemoryRule::Stale;
 
 // No call releases a stack frame, so the line to fix is the one that captured its address.
 const model::Call& call_to_fix(const Stale& stale) {
-  return stale.loss.allocation->kind == MemoryKind::kStack ? stale.node->action->call : stale.loss.call;
+  if (stale.is_temporary()) return *stale.loss.allocation->temporary_of;
+  return stale.loss.allocation->kind == model::MemoryKind::kStack ? stale.node->action->call : stale.loss.call;
 }
 
-template <class T>
-void keep_distinct(std::vector<T>& items) {
-  std::ranges::sort(items);
-  items.erase(std::unique(items.begin(), items.end()), items.end());
-}
-
-}  // namespace
-
-Level level_of(model::Evidence evidence) {
-  if (evidence >= model::Evidence::kDeclared) return Level::kError;
-  return evidence >= model::Evidence::kWord ? Level::kWarning : Level::kNote;
-}
-
-std::optional<model::Loss> loss_to(const model::Executable& executable, const model::Node& node,
-                                   const model::Use& use) {
-  if (!use.allocation) return std::nullopt;
-  if (const auto& own = use.allocation->graph_memory;
-      own && (own->owner == executable.source().number || own->owner == executable.info().number)) {
+std::optional<model::Loss> loss_to_graph(std::uint32_t graph, const model::Node& node, const model::Use& use) {
+  if (!use.allocation || (use.allocation->graph_memory && use.allocation->graph_memory->owner == graph))
     return std::nullopt;
-  }
-  // A kernel that cannot reach the memory at all is host-pointer-in-kernel's to report.
+  // Memory that a kernel could never reach is not lost to it.
   if (node.action->kernel != nullptr && use.allocation->is_pageable() && !node.action->reaches_pageable_memory)
     return std::nullopt;
   return model::loss_of(use);
 }
 
-void StaleMemoryRule::on_launch(model::Launch& launch) {
+std::string_view doubt_about(model::Certainty certainty) {
+  switch (certainty) {
+    case model::Certainty::kPadding:
+      return "in other launches that word points at free memory, so it is probably padding";
+    case model::Certainty::kReplaceable:
+      return "the node can be changed from the device, so it may have another address by now";
+    case model::Certainty::kReference:
+      return "the argument is a reference, which is never followed if its type has no members";
+    case model::Certainty::kEndPointer:
+      return "that address is also the end of another of its buffers, so it may never be followed";
+    default:
+      return "";
+  }
+}
+
+}  // namespace
+
+Level level_of(model::Certainty certainty) {
+  if (certainty >= model::Certainty::kDeclared) return Level::kError;
+  return certainty >= model::Certainty::kWord ? Level::kWarning : Level::kNote;
+}
+
+std::optional<model::Loss> loss_to(const model::Executable& executable, const model::Node& node,
+                                   const model::Use& use) {
+  const auto loss = loss_to_graph(executable.info().number, node, use);
+  return loss ? loss_to_graph(executable.source().number, node, use) : loss;
+}
+
+// The user's own code under a compiled function, such as a custom operator, may have buffers that no framework sees.
+bool is_checked_at_launch(const model::Call& launch, const model::GraphInfo& graph, const model::Node& node) {
+  return launch.has(&model::Stack::manages_graphs) && place_key(node.action->call) == place_key(graph.made);
+}
+
+bool Stale::is_temporary() const {
+  const model::Allocation& block = *loss.allocation;
+  return block.temporary_of && !block.is_host() && (!block.pool || block.is_kept_for_graphs());
+}
+
+void StaleMemoryRule::on_launch(const model::Launch& launch) {
   const bool may_be_repaired = !launch.changes.edits.empty() && afflicted_.contains(&launch.executable);
-  if ((launch.changes.resources || may_be_repaired) && !launch.executable.is_out_of_date) examine(launch);
+  if (launch.changes.resources || may_be_repaired) examine(launch);
   if (afflicted_.empty()) return;
-  const auto afflicted = afflicted_.find(&launch.executable);
-  if (afflicted == afflicted_.end()) return;
-  for (Replays* replays : afflicted->second.replays) ++replays->count;
-  launch.explained |= afflicted->second.is_serious;
-  launch.executable.condemned |= afflicted->second.is_serious;
+  if (const auto afflicted = afflicted_.find(&launch.executable); afflicted != afflicted_.end())
+    ++afflicted->second.launches;
+}
+
+// The driver looks up the addresses of copies and memsets when it instantiates a graph.
+void StaleMemoryRule::on_failure(const model::Failure& failure, const model::Executable* /*executable*/) {
+  if (failure.role != events::CallRole::kInstantiate || failure.result != events::Result::kInvalidValue ||
+      !failure.graph)
+    return;
+  std::vector<Stale> stale;
+  model::for_each_use(*failure.graph, [&](const model::Node& node, const model::Use& use) {
+    const auto loss = loss_to_graph(failure.graph->info->number, node, use);
+    if (loss && concerns(*use.allocation)) stale.push_back({&node, &use, *loss});
+  });
+  const Detail refusal{
+      fmt::format("{} then returns {}, at {}", failure.call.name(), failure.result_name, where(failure.call)),
+      failure.call};
+  for (const Uses& uses : grouped(std::move(stale))) report(uses, failure.graph, Tie::of(failure), refusal);
 }
 
 void StaleMemoryRule::on_executable_retired(const model::Executable& executable, bool /*destroyed*/) {
-  afflicted_.erase(&executable);
+  if (const auto entry = afflicted_.extract(&executable)) count_launches(entry.mapped());
 }
 
 void StaleMemoryRule::on_process_end() {
@@ -71,78 +107,112 @@ void StaleMemoryRule::on_process_end() {
   }
 }
 
+StaleMemoryRule::UsesKey StaleMemoryRule::key_of(const Stale& stale) {
+  return {call_to_fix(stale).serial, stale.use->allocation->number, stale.node->action->kernel};
+}
+
+std::vector<StaleMemoryRule::Uses> StaleMemoryRule::grouped(std::vector<Stale> stale) {
+  std::ranges::stable_sort(stale, [](const Stale& one, const Stale& other) {
+    return std::pair(call_to_fix(one).serial, other.use->strength()) <
+           std::pair(call_to_fix(other).serial, one.use->strength());
+  });
+  std::map<UsesKey, std::size_t> positions;
+  std::vector<Uses> groups;
+  for (const Stale& one : stale) {
+    const auto [position, is_new] = positions.try_emplace(key_of(one), groups.size());
+    (is_new ? groups.emplace_back() : groups[position->second]).push_back(one);
+  }
+  return groups;
+}
+
 void StaleMemoryRule::examine(const model::Launch& launch) {
   const model::Executable& executable = launch.executable;
-  std::map<std::uint64_t, std::vector<Stale>> by_call;
+  std::vector<Stale> stale;
   model::for_each_use(executable.graph(), [&](const model::Node& node, const model::Use& use) {
     const auto loss = loss_to(executable, node, use);
-    if (!loss || !concerns(*use.allocation)) return;
-    const Stale stale{&node, &use, *loss};
-    by_call[call_to_fix(stale).serial].push_back(stale);
+    if (loss && concerns(*use.allocation) && !is_replaced_in_place(launch, {&node, &use, *loss}))
+      stale.push_back({&node, &use, *loss});
   });
-  if (by_call.empty()) {
-    afflicted_.erase(&executable);
-    return;
-  }
 
-  Afflicted& afflicted = afflicted_[&executable];
-  const auto reported_before = std::exchange(afflicted, {}).reported;
-  std::set<Finding*> pictured;
-  for (auto& [serial, stale] : by_call) {
-    std::ranges::stable_sort(stale, std::greater(), [](const Stale& one) { return one.use->evidence; });
-    const Level level = level_of(stale.front().use->evidence);
-    const auto known = reported_before.find(serial);
-    Finding* finding = known != reported_before.end() && known->second->level >= level
-                           ? known->second
-                           : &findings_.report(rule_, level, call_to_fix(stale.front()),
-                                               [&, &stale = stale] { return make_finding(launch, stale); });
-    afflicted.reported[serial] = finding;
-    afflicted.is_serious |= level != Level::kNote;
-    if (level == Level::kNote && finding->level != Level::kNote) continue;
+  Afflicted before;
+  if (auto entry = afflicted_.extract(&executable)) before = std::move(entry.mapped());
+  count_launches(before);
+  for (const Uses& uses : grouped(std::move(stale))) {
+    const auto known = before.reported.find(key_of(uses.front()));
+    const bool is_known =
+        known != before.reported.end() && known->second->level >= level_of(uses.front().use->certainty);
+    Finding* finding =
+        is_known ? known->second : &report(uses, executable.snapshot(), Tie::of(executable), {"", launch.call});
+    afflicted_[&executable].reported[key_of(uses.front())] = finding;
 
     Replays& replays = replays_[finding];
     if (replays.graphs.empty()) replays = {0, launch.call, name_of(executable.info()), {}};
     replays.graphs.insert(executable.info().number);
-    afflicted.replays.push_back(&replays);
-    // One line can free many buffers, as when a whole model is replaced.
-    if (known != reported_before.end() || finding->picture.graph->info != executable.graph().info) continue;
-    pictured.insert(finding);
-    for (const Stale& one : stale) {
-      finding->picture.nodes.push_back(one.node->id);
-      finding->picture.stale_buffers.push_back(one.use->allocation->number);
-    }
-  }
-  keep_distinct(afflicted.replays);
-  for (Finding* finding : pictured) {
-    keep_distinct(finding->picture.nodes);
-    keep_distinct(finding->picture.stale_buffers);
   }
 }
 
-Finding StaleMemoryRule::make_finding(const model::Launch& launch, const std::vector<Stale>& stale) const {
-  const Stale& main = stale.front();
-  const model::Action& action = *main.node->action;
+void StaleMemoryRule::count_launches(const Afflicted& afflicted) {
+  std::set<Finding*> findings;
+  for (const auto& [key, finding] : afflicted.reported) findings.insert(finding);
+  for (Finding* finding : findings) replays_[finding].count += afflicted.launches;
+}
+
+// A framework that compares addresses replays a graph only if its new input lies where the old one did.
+bool StaleMemoryRule::is_replaced_in_place(const model::Launch& launch, const Stale& stale) const {
+  if (!launch.call.has(&model::Stack::manages_graphs)) return false;
+  const model::Allocation& old = *stale.use->allocation;
+  const model::AllocationRef& now = process_.memory().find(old.begin);
+  return now && now->kind == model::MemoryKind::kBlock && now->begin == old.begin && now.get() != &old &&
+         (is_checked_at_launch(launch.call, launch.executable.info(), *stale.node) ||
+          place_key(now->made) == place_key(old.made));
+}
+
+// `sequel` is the launch, with no text, or whatever else came of it.
+Finding& StaleMemoryRule::report(const Uses& uses, const std::shared_ptr<const model::Graph>& graph, Tie tie,
+                                 const Detail& sequel) {
+  const Stale& main = uses.front();
+  const model::Allocation& buffer = *main.use->allocation;
+  const Sighting sighting{.level = level_of(main.use->certainty),
+                          .call = call_to_fix(main),
+                          .buffer = &buffer,
+                          .kernels = {main.node->action->kernel},
+                          .graph = graph->info.get(),
+                          .ties = {tie, Tie::of(buffer)}};
+  Finding& finding = findings_.report(rule_, sighting, [&] {
+    Finding made = make_finding(uses, graph);
+    sequel.text.empty() ? made.life.push_back({Stage::kLaunched, sequel.call}) : made.details.push_back(sequel);
+    word(made, name_of(*graph->info), main);
+    return made;
+  });
+  // One line can free many buffers, as when a whole model is replaced.
+  if (finding.picture.graph == graph) {
+    for (const Stale& one : uses) finding.picture.nodes.push_back(one.node->id);
+    finding.picture.stale_buffers.push_back(buffer.number);
+  }
+  return finding;
+}
+
+Finding StaleMemoryRule::make_finding(const Uses& uses, const std::shared_ptr<const model::Graph>& graph) const {
+  const Stale& main = uses.front();
+  const model::Call& captured = main.node->action->call;
   const model::Allocation& allocation = *main.use->allocation;
-  const model::Worker worker = worker_of(*main.node);
-  Finding finding{.anchor = allocation.made, .picture = {.graph = launch.executable.snapshot()}};
-  const std::string more = stale.size() > 1 ? fmt::format(" (and {})", count_of(stale.size() - 1, "more use")) : "";
+  const model::Worker worker = main.node->worker();
+
+  Finding finding{
+      .line_can_move = main.loss.allocation->collected, .anchor = allocation.made, .picture = {.graph = graph}};
+  if (main.is_temporary()) finding.formerly.call = main.loss.call;
+  const std::string more = uses.size() > 1 ? fmt::format(" (and {})", count_of(uses.size() - 1, "more use")) : "";
   finding.details.push_back(
       {fmt::format("{} {}, {}{}", describe(worker), describe_access(worker, *main.use), origin_of(*main.node), more),
-       action.call});
-  if (main.use->evidence == model::Evidence::kEndPointer) {
-    finding.details.push_back({"that address is also the end of another of its buffers, so it may never be followed"});
-  }
-  if (main.use->evidence == model::Evidence::kPadding) {
-    finding.details.push_back({"in other launches that word points at free memory, so it is probably padding"});
-  }
-  if (action.kernel != nullptr) finding.kernels.push_back(action.kernel);
+       captured});
+  if (const std::string_view doubt = doubt_about(main.use->certainty); !doubt.empty())
+    finding.details.push_back({std::string(doubt)});
+  if (finding.line_can_move) finding.details.push_back({"the garbage collector released it, while this line ran"});
 
   if (allocation.made.stack != nullptr) finding.life.push_back({Stage::kAllocated, allocation.made});
-  finding.life.push_back({Stage::kCaptured, action.call});
+  finding.life.push_back({Stage::kCaptured, captured});
   finding.life.push_back({Stage::kFreed, main.loss.call});
   if (!allocation.is_pageable()) say_who_owns_it(finding, main);
-  finding.life.push_back({Stage::kLaunched, launch.call});
-  word(finding, name_of(launch.executable.info()), main);
   return finding;
 }
 

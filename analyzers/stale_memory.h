@@ -1,8 +1,11 @@
-// The common part of stale-address and stale-host-address: a launch of a graph whose memory has been released.
+// What the rules about released memory share: a graph that is put to use although some of its memory has gone.
 #pragma once
 
 #include <map>
+#include <optional>
 #include <set>
+#include <string>
+#include <tuple>
 #include <unordered_map>
 #include <vector>
 
@@ -10,10 +13,13 @@
 
 namespace graphlint::analyzers {
 
-Level level_of(model::Evidence evidence);
+Level level_of(model::Certainty certainty);
 
 // What the graph would miss if it were launched now. A graph's own allocations come back with each launch.
 std::optional<model::Loss> loss_to(const model::Executable& executable, const model::Node& node, const model::Use& use);
+
+// Whether the framework that made this launch passes the buffer to the node, and so compares its address first.
+bool is_checked_at_launch(const model::Call& launch, const model::GraphInfo& graph, const model::Node& node);
 
 class StaleMemoryRule : public Rule {
  public:
@@ -21,11 +27,15 @@ class StaleMemoryRule : public Rule {
     const model::Node* node;
     const model::Use* use;
     model::Loss loss;
+
+    // The capture took it from a pool that eager work uses too, and gave it back.
+    [[nodiscard]] bool is_temporary() const;
   };
 
   StaleMemoryRule(Context context, const RuleInfo& rule) : Rule(context), rule_(rule) {}
 
-  void on_launch(model::Launch& launch) override;
+  void on_launch(const model::Launch& launch) override;
+  void on_failure(const model::Failure& failure, const model::Executable* executable) override;
   void on_executable_retired(const model::Executable& executable, bool destroyed) override;
   void on_process_end() override;
 
@@ -36,6 +46,10 @@ class StaleMemoryRule : public Rule {
   virtual void word(Finding& finding, const std::string& graph, const Stale& stale) const = 0;
 
  private:
+  // The uses of one buffer by one kernel, the surest first.
+  using Uses = std::vector<Stale>;
+  using UsesKey = std::tuple<std::uint64_t, std::uint64_t, const model::Kernel*>;
+
   struct Replays {
     std::uint64_t count = 0;
     model::Call first;
@@ -43,13 +57,17 @@ class StaleMemoryRule : public Rule {
     std::set<std::uint32_t> graphs;
   };
   struct Afflicted {
-    std::vector<Replays*> replays;
-    std::map<std::uint64_t, Finding*> reported;  // by the serial of the call to fix
-    bool is_serious = false;
+    std::map<UsesKey, Finding*> reported;
+    std::uint64_t launches = 0;  // since it was last examined
   };
 
+  static UsesKey key_of(const Stale& stale);
+  static std::vector<Uses> grouped(std::vector<Stale> stale);
   void examine(const model::Launch& launch);
-  [[nodiscard]] Finding make_finding(const model::Launch& launch, const std::vector<Stale>& stale) const;
+  void count_launches(const Afflicted& afflicted);
+  [[nodiscard]] bool is_replaced_in_place(const model::Launch& launch, const Stale& stale) const;
+  Finding& report(const Uses& uses, const std::shared_ptr<const model::Graph>& graph, Tie tie, const Detail& sequel);
+  [[nodiscard]] Finding make_finding(const Uses& uses, const std::shared_ptr<const model::Graph>& graph) const;
   void say_who_owns_it(Finding& finding, const Stale& stale) const;
 
   const RuleInfo& rule_;

@@ -7,10 +7,10 @@ namespace graphlint::analyzers {
 namespace {
 
 bool counts(const model::Use& use) {
-  return use.access != model::Access::kNone && use.evidence != model::Evidence::kPadding;
+  return use.access != model::Access::kNone && use.certainty != model::Certainty::kPadding;
 }
 
-struct Access {
+struct PlacedUse {
   std::size_t position;
   const model::Use* use;
 };
@@ -20,7 +20,7 @@ struct Cell {
   const model::Region* region = nullptr;
   bool is_written = false;
   std::vector<Cell*> neighbours;  // that overlap it
-  std::vector<Access> writers, readers;
+  std::vector<PlacedUse> writers, readers;
 };
 
 class Search {
@@ -29,13 +29,13 @@ class Search {
 
   bool run() {
     if (topology_.has_cycle() || topology_.is_serial()) return true;
-    for_each_access([this](Access access) {
+    for_each_access([this](PlacedUse access) {
       Cell& cell = cell_of(*access.use);
       cell.region = &access.use->region;
       cell.is_written |= access.use->may_write();
     });
     const bool has_linked_all = link_neighbours();
-    for_each_access([this](Access access) { visit(access); });
+    for_each_access([this](PlacedUse access) { visit(access); });
     return has_linked_all;
   }
 
@@ -44,17 +44,16 @@ class Search {
   void for_each_access(Visit visit) {
     for (std::size_t position = 0; position < topology_.nodes().size(); ++position) {
       const model::Node& node = *topology_.nodes()[position];
-      for (const model::Use& use : node.action->uses) {
-        if (node.enabled && counts(use)) visit(Access{position, &use});
-      }
+      model::for_each_use_and_alias(node, [&](const model::Use& use) {
+        if (counts(use)) visit(PlacedUse{position, &use});
+      });
     }
   }
 
   // Accesses of one cell give findings of one level, so a later one can stand in for an earlier.
   Cell& cell_of(const model::Use& use) {
     const model::Region& r = use.region;
-    return cells_[{r.address, r.width, r.height, r.pitch, r.depth, r.slice_pitch, use.is_exact(),
-                   use.evidence < model::Evidence::kWord}];
+    return cells_[{r.address, r.width, r.height, r.pitch, r.depth, r.slice_pitch, use.is_exact(), use.is_doubtful()}];
   }
 
   // One sweep by address. Cells that are only read need not be compared with each other.
@@ -79,7 +78,7 @@ class Search {
     return true;
   }
 
-  void visit(Access access) {
+  void visit(PlacedUse access) {
     Cell& cell = cell_of(*access.use);
     const bool writes = access.use->may_write();
     for (Cell* other : cell.neighbours) {
@@ -97,9 +96,9 @@ class Search {
   }
 
   // Reports the latest of the earlier accesses that is not ordered before this one, and returns its index plus one.
-  std::size_t compare(const std::vector<Access>& earlier, Access access) {
+  std::size_t compare(const std::vector<PlacedUse>& earlier, PlacedUse access) {
     for (std::size_t count = earlier.size(); count > 0; --count) {
-      const Access other = earlier[count - 1];
+      const PlacedUse other = earlier[count - 1];
       if (topology_.all_precede(other.position, access.position)) break;
       if (other.position == access.position || topology_.precedes(other.position, access.position)) continue;
       report_({*topology_.nodes()[other.position], *other.use}, {*topology_.nodes()[access.position], *access.use});
@@ -125,7 +124,8 @@ bool find_unordered_uses(const model::Graph& snapshot, const ReportUnordered& re
 UseIndex::UseIndex(const model::Graph& graph, const std::vector<model::NodeEdit>& edits) : topology_(graph) {
   if (topology_.is_serial()) return;
   for (const model::Node* node : topology_.nodes()) positions_.emplace(node, positions_.size());
-  model::for_each_use(graph, [this](const model::Node& node, const model::Use& use) { add({node, use}); });
+  for (const model::Node* node : topology_.nodes())
+    model::for_each_use_and_alias(*node, [&](const model::Use& use) { add({*node, use}); });
   for (const model::NodeEdit& edit : edits) {
     for (const model::Use& use : edit.gained) remove({*edit.node, use});
     for (const model::Use& use : edit.lost) add({*edit.node, use});

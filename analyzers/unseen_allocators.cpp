@@ -2,21 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "model/process.h"
-#include "model/text_match.h"
+#include "model/frameworks/framework.h"
 
 namespace graphlint::analyzers {
-namespace {
-
-std::string_view arena_of(const model::Frame& frame) {
-  if (model::starts_with_any(frame.module, {"xla_cuda", "libjax", "libtensorflow", "pjrt"})) return "XLA's arena";
-  if (model::contains(frame.module, "onnxruntime")) return "ONNX Runtime's arena";
-  if (frame.module.starts_with("librmm") || frame.function.starts_with("rmm::")) return "RMM's pool";
-  if (model::contains(frame.function, "CUDAPluggableAllocator::malloc")) return "PyTorch's pluggable allocator";
-  return "";
-}
-
-}  // namespace
 
 void UnseenAllocators::on_allocation(const model::Allocation& allocation) {
   if (allocation.kind == model::MemoryKind::kBlock) {
@@ -26,19 +14,23 @@ void UnseenAllocators::on_allocation(const model::Allocation& allocation) {
   if (allocation.made.stack == nullptr || allocation.is_host() || !examined_.insert(allocation.made.stack).second)
     return;
   for (const model::Frame* frame : allocation.made.stack->frames) {
-    has_pytorch_segments_ |= model::contains(frame->function, "NativeCachingAllocator::");
-    if (const std::string_view arena = arena_of(*frame); !arena.empty()) {
-      process_.note_blind_spot(
-          fmt::format("{} has no adapter, so buffers that are freed and reused inside it were not seen", arena));
+    for (const model::Framework* framework : model::all_frameworks()) {
+      if (framework->allocator_of == nullptr) continue;
+      const auto [name, has_adapter] = framework->allocator_of(*frame);
+      if (has_adapter) with_adapters_.insert(name);
+      if (has_adapter || name.empty()) continue;
+      findings_.note_blind_spot(
+          fmt::format("{} has no adapter, so buffers that are freed and reused inside it were not seen", name));
     }
   }
 }
 
 void UnseenAllocators::on_process_end() {
-  if (has_pytorch_segments_ && !has_device_blocks_) {
-    process_.note_blind_spot(
-        "PyTorch's allocator reported no blocks, as when it is linked statically, so its tensors' lifetimes were not "
-        "seen",
+  if (has_device_blocks_) return;
+  for (const std::string_view name : with_adapters_) {
+    findings_.note_blind_spot(
+        fmt::format("{} reported no blocks, as when it is linked statically, so its tensors' lifetimes were not seen",
+                    name),
         true);
   }
 }

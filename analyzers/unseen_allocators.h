@@ -1,23 +1,27 @@
 // Names the allocators that take memory from the driver and hand it out in pieces that no adapter reports.
 #pragma once
 
+#include <set>
+#include <string_view>
 #include <unordered_set>
 
+#include "analyzers/findings.h"
 #include "model/observer.h"
 
 namespace graphlint::analyzers {
 
 class UnseenAllocators final : public model::Observer {
  public:
-  explicit UnseenAllocators(model::Process& process) : process_(process) {}
+  explicit UnseenAllocators(Findings& findings) : findings_(findings) {}
 
   void on_allocation(const model::Allocation& allocation) override;
   void on_process_end() override;
 
  private:
-  model::Process& process_;
+  Findings& findings_;
   std::unordered_set<const model::Stack*> examined_;
-  bool has_pytorch_segments_ = false, has_device_blocks_ = false;
+  std::set<std::string_view> with_adapters_;
+  bool has_device_blocks_ = false;
 };
 
 }  // namespace graphlint::analyzers

@@ -26,6 +26,6 @@ endfunction()
 # graphlint_optimise_lightly(TARGET...) is for code that runs once for a report, not once for each event.
 function(graphlint_optimise_lightly)
   foreach(target IN LISTS ARGN)
-    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
   endforeach()
 endfunction()

@@ -149,7 +149,7 @@ std::vector<Line> Captions::summary(const model::Node& node) const {
   std::set<std::string> seen;
   for (const model::Use& use : action.uses) {
     const std::string buffer = brief(use, action);
-    if (buffer.empty() || action.allocation || use.evidence == model::Evidence::kPadding) continue;
+    if (buffer.empty() || action.allocation || use.certainty == model::Certainty::kPadding) continue;
     const std::string line = fmt::format("{} {}", analyzers::verb_of(use), buffer);
     if (!seen.insert(line).second || seen.size() > kMostBuffers) continue;
     const bool joins = seen.size() > 1 && lines.back().text.size() + line.size() <= kShortLine;
@@ -171,8 +171,8 @@ std::vector<std::string> Captions::details(const model::Node& node) const {
   if (action.allocation) details.push_back(in_full(*action.allocation));
   for (const model::Use& use : action.uses) {
     const std::string buffer = use.allocation ? in_full(*use.allocation) : brief(use, action);
-    if (!buffer.empty() && use.evidence != model::Evidence::kPadding)
-      details.push_back(fmt::format("{}: {}", buffer, analyzers::describe_access(analyzers::worker_of(node), use)));
+    if (!buffer.empty() && use.certainty != model::Certainty::kPadding)
+      details.push_back(fmt::format("{}: {}", buffer, analyzers::describe_access(node.worker(), use)));
   }
   return details;
 }

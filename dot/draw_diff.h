@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "analyzers/diff.h"
+#include "analyzers/compare/diff.h"
 #include "dot/scene.h"
 
 namespace graphlint::dot {

@@ -40,8 +40,11 @@ class Importer {
       const auto number = static_cast<std::uint32_t>(dump_.graphs.size() + 1);
       allocations_.clear();
       dump_.graphs.push_back(build(*cluster, number, 0));
-      dump_.graphs.back()->info = std::make_shared<model::GraphInfo>(model::GraphInfo{
-          .number = number, .origin = model::GraphInfo::Origin::kDump, .name = cluster->name, .process = "dump"});
+      dump_.graphs.back()->info =
+          std::make_shared<model::GraphInfo>(model::GraphInfo{.number = number,
+                                                              .origin = model::GraphInfo::Origin::kDump,
+                                                              .name = cluster->name,
+                                                              .process = {model::ProcessName::Kind::kDump}});
     }
     for (const Cluster* cluster : in_order_) {
       if (!cluster->is_built) text_.refuse_at(cluster->name, "its child graphs contain each other");
@@ -141,8 +144,9 @@ class Importer {
       dump_.lacks_addresses |= dumped.regions.empty();
       if (dumped.regions.empty()) return action;
       const model::Region& region = dumped.regions.front();
-      action->allocation = dumped.kind == NodeKind::kFree ? find(region.address) : allocate(region, call, owner);
-      if (action->allocation) action->allocation->graph_memory->freed_by_owner = dumped.kind == NodeKind::kFree;
+      const auto allocation = dumped.kind == NodeKind::kFree ? find(region.address) : allocate(region, call, owner);
+      if (allocation) allocation->graph_memory->freed_by_owner = dumped.kind == NodeKind::kFree;
+      action->allocation = allocation;
       return action;
     }
     for (const model::Region& region : dumped.regions) {
@@ -162,7 +166,8 @@ class Importer {
   }
 
   // A freed allocation keeps its addresses until they are handed out again, so that a late use still finds it.
-  model::AllocationRef allocate(const model::Region& region, const model::Call& call, std::uint32_t owner) {
+  std::shared_ptr<model::Allocation> allocate(const model::Region& region, const model::Call& call,
+                                              std::uint32_t owner) {
     auto allocation = std::make_shared<model::Allocation>();
     allocation->number = call.serial;
     allocation->kind = model::MemoryKind::kGraph;
@@ -175,10 +180,10 @@ class Importer {
     return allocations_[region.address] = allocation;
   }
 
-  [[nodiscard]] model::AllocationRef find(model::Address address) const {
+  [[nodiscard]] std::shared_ptr<model::Allocation> find(model::Address address) const {
     const auto after = allocations_.upper_bound(address);
     if (after == allocations_.begin()) return nullptr;
-    const model::AllocationRef& before = std::prev(after)->second;
+    const auto& before = std::prev(after)->second;
     return before->contains(address) ? before : nullptr;
   }
 
@@ -187,7 +192,7 @@ class Importer {
   std::map<std::string, Cluster> clusters_;
   std::vector<Cluster*> in_order_;
   std::unordered_map<Agnode_t*, Place> places_;
-  model::AllocationMap allocations_;
+  std::map<model::Address, std::shared_ptr<model::Allocation>> allocations_;
   Dump dump_;
 };
 
@@ -245,12 +250,15 @@ analyzers::Analysis check_dump(const trace::Path& path) {
 
 analyzers::Analysis check_dump_text(std::string_view text, const std::string& name) {
   const Dump dump = import(DumpText(text, name));
-  analyzers::Analysis analysis{.processes = {{.label = "dump",
-                                              .ending = events::ProcessEnded::How::kFinished,
-                                              .graphs = static_cast<std::uint32_t>(dump.graphs.size()),
-                                              .nodes = dump.node_names.size()}},
-                               .blind_spots = blind_spots_of(dump),
-                               .symbols = {dump.kernels}};
+  analyzers::Analysis analysis{
+      .processes = {{.name = {model::ProcessName::Kind::kDump},
+                     .ending = events::ProcessEnded::How::kFinished,
+                     .graphs = static_cast<std::uint32_t>(dump.graphs.size()),
+                     .working_graphs = static_cast<std::uint32_t>(
+                         std::ranges::count_if(dump.graphs, [](const auto& graph) { return model::has_work(*graph); })),
+                     .nodes = dump.node_names.size()}},
+      .blind_spots = blind_spots_of(dump),
+      .symbols = {dump.kernels}};
   analyzers::Findings findings;
   for (const auto& graph : dump.graphs) {
     analysis.graphs.push_back({.graph = graph});
@@ -258,12 +266,9 @@ analyzers::Analysis check_dump_text(std::string_view text, const std::string& na
       if (rule->check_graph != nullptr) rule->check_graph(*graph, findings);
     }
   }
-  analysis.blind_spots.merge(findings.blind_spots);
-  analysis.findings = findings.take();
-  for (analyzers::Finding& finding : analysis.findings) {
-    finding.input = name;
-    name_nodes(finding, dump);
-  }
+  analysis.blind_spots.insert(findings.blind_spots().begin(), findings.blind_spots().end());
+  analysis.findings = findings.take(name);
+  for (analyzers::Finding& finding : analysis.findings) name_nodes(finding, dump);
   return analysis;
 }
 

@@ -1,7 +1,7 @@
 #include "model/allocation.h"
 
+#include "model/access_history.h"
 #include "model/executable.h"
-#include "model/hazards.h"
 #include "model/unmapped_ranges.h"
 
 namespace graphlint::model {
@@ -15,24 +15,26 @@ void Resource::remove_user(Executable* user) {
   if (users_) users_->erase(user);
 }
 
-void Resource::notify_users() const {
+void Resource::notify_users() {
   if (!users_) return;
   for (Executable* user : *users_) user->note_resource_changed(*this);
+}
+
+bool Pool::has_eager_block_in(Address begin, Address end) const {
+  const auto after = eager_blocks.lower_bound(end);
+  return after != eager_blocks.begin() && std::prev(after)->second > begin;
 }
 
 Allocation::Allocation() = default;
 Allocation::~Allocation() = default;
 
-void Allocation::enter_pool() const {
-  if (pool) (kind == MemoryKind::kBlock ? pool->live_bytes : pool->reserved_bytes) += backed_bytes();
-}
-
-void Allocation::leave_pool() const {
-  if (pool) (kind == MemoryKind::kBlock ? pool->live_bytes : pool->reserved_bytes) -= backed_bytes();
-}
-
 bool Allocation::is_host() const {
   return parent ? parent->is_host() : is_pageable() || kind == MemoryKind::kPinned || kind == MemoryKind::kRegistered;
+}
+
+std::string given_name(const events::Named& named) {
+  constexpr std::size_t kLongest = 256;
+  return named.name.substr(0, kLongest);
 }
 
 }  // namespace graphlint::model

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <experimental/propagate_const>
 #include <map>
 #include <memory>
 #include <optional>
@@ -13,12 +14,16 @@
 
 namespace graphlint::model {
 
-class AccessHistory;
 class Executable;
 class UnmappedRanges;
+struct AccessHistory;
 struct Allocation;
-using AllocationRef = std::shared_ptr<Allocation>;
+
+using AllocationRef = std::shared_ptr<const Allocation>;
 using AllocationMap = std::map<Address, AllocationRef>;
+
+template <class T>
+using Owned = std::experimental::propagate_const<std::unique_ptr<T>>;
 
 // Counts a process's captures from 1.
 enum class CaptureNumber : std::uint64_t { kNone };
@@ -30,9 +35,14 @@ class Resource {
 
   void add_user(Executable* user);
   void remove_user(Executable* user);
+  [[nodiscard]] bool has_users() const { return users_ && !users_->empty(); }
 
   // Has the executables that refer to it looked at again when they are next launched.
-  void notify_users() const;
+  void notify_users();
+  void release(const Call& call) {
+    released = call;
+    notify_users();
+  }
 
  private:
   std::unique_ptr<std::unordered_set<Executable*>> users_;
@@ -49,8 +59,13 @@ struct Pool {
   std::uint64_t live_bytes = 0;      // in its blocks
   std::uint64_t reserved_bytes = 0;  // in the segments that serve it alone
 
-  // True while its released blocks stay reserved for the graphs that use them.
+  // The live blocks that eager work has taken since a capture first used the pool, as their begins and ends.
+  std::map<Address, Address> eager_blocks;
+  std::uint64_t eager_allocations = 0;
+
+  // True while graphs use it, or the program says that they do.
   [[nodiscard]] bool is_private() const { return !destroyed && (declared_private || !lease.expired()); }
+  [[nodiscard]] bool has_eager_block_in(Address begin, Address end) const;
 };
 
 struct Allocation : Resource {
@@ -60,27 +75,40 @@ struct Allocation : Resource {
   ~Allocation();
 
   std::uint64_t number = 0;  // unique in its process
-  MemoryKind kind{};
   Address begin = 0;
   std::uint64_t size = 0;
-  Call made;
+  MemoryKind kind{};
+  bool outlived_capture = false;
+  bool was_unregistered = false;  // rather than freed
+  bool collected = false;         // by a garbage collector, so the line that released it can be any
   events::ContextId context{};
+  std::uint32_t other_opens = 0;  // of imported memory, which goes with the last close
+  Call made;
   std::string name;  // given by the program
 
-  AllocationRef parent;         // what a block was cut from
-  std::shared_ptr<Pool> pool;   // of a block, or of a segment that serves one pool only
-  CaptureNumber produced_in{};  // the capture that took a pool's block, or that recorded the allocation node
-  bool outlived_capture = false;
+  // Of a block.
+  const std::string* allocator = nullptr;
+  AllocationRef parent;                      // what it was cut from
+  std::shared_ptr<const Pool> pool;          // also of a segment that serves one pool only
+  CaptureNumber produced_in{};               // the capture that took a pool's block, or recorded the allocation node
+  std::shared_ptr<const Call> temporary_of;  // the beginning of the capture that both took and released it
+
+  // The allocation that was made last before this one's release, which may be its replacement.
+  struct Neighbour {
+    std::uint64_t number = 0;
+    Address begin = 0;
+  };
+  Neighbour made_before_release;
 
   // Of something that an allocator cuts blocks from.
   struct Segment {
     AllocationMap blocks;
     AllocationMap retired;  // a private pool's released blocks, which servers go on using through weak references
   };
-  std::unique_ptr<Segment> segment;
+  Owned<Segment> segment;
 
   // Of a reservation.
-  std::unique_ptr<UnmappedRanges> unmapped;
+  Owned<UnmappedRanges> unmapped;
   std::uint64_t mapped_bytes = 0;
 
   // Of an allocation node's memory.
@@ -91,9 +119,9 @@ struct Allocation : Resource {
     bool has_been_live = false;
     Epoch born;
   };
-  std::unique_ptr<GraphMemory> graph_memory;
+  Owned<GraphMemory> graph_memory;
 
-  std::unique_ptr<AccessHistory> history;
+  Owned<AccessHistory> history;
 
   [[nodiscard]] Address end() const { return begin + size; }
   [[nodiscard]] bool contains(Address address) const { return address - begin < size; }
@@ -101,9 +129,15 @@ struct Allocation : Resource {
   [[nodiscard]] bool is_host() const;
   [[nodiscard]] std::uint64_t backed_bytes() const { return unmapped ? mapped_bytes : size; }
 
-  // What it adds to its pool's figures.
-  void enter_pool() const;
-  void leave_pool() const;
+  // Whether its pool keeps this block for the graphs, also once it is released. One that eager work took from the
+  // pool is not kept, unless the program or its framework manages the pool for its graphs.
+  [[nodiscard]] bool is_kept_for_graphs() const {
+    return pool && kind == MemoryKind::kBlock && pool->is_private() &&
+           (produced_in != CaptureNumber::kNone || pool->declared_private || made.has(&Stack::manages_graphs));
+  }
 };
+
+// What the program called a buffer or a graph, within a limit.
+std::string given_name(const events::Named& named);
 
 }  // namespace graphlint::model

@@ -14,19 +14,30 @@ using events::MemoryKind;
 using events::NodeKind;
 using events::Region;
 
+struct Framework;
+
 struct Frame : events::FrameDefined {
-  enum class Owner : std::uint8_t { kLibrary, kUserWithoutLine, kUser };
+  enum class Owner : std::uint8_t {
+    kLibrary,
+    kTooling,  // generated code, or a test runner
+    kUserWithoutLine,
+    kUser,
+  };
   Owner owner = Owner::kLibrary;
+
+  [[nodiscard]] bool is_users() const { return owner >= Owner::kUserWithoutLine; }
 };
 
 struct Stack {
   std::vector<const Frame*> frames;  // innermost first; a waiting thread's frames follow the worker's
   std::size_t first_caller = 0;      // the frames before it are the inside of CUDA, or nvcc's launch stubs
-  std::string api_function;          // the outermost CUDA function, such as cudaFree or cublasSgemm
+  std::size_t borrowed = 0;  // the last so many are from where the thread was started, since it has none of the user's
+  std::string api_function;  // the outermost CUDA function, such as cudaFree or cublasSgemm
+  const Framework* framework = nullptr;  // the innermost that the call came through
   bool has_python = false;
-  bool in_pytorch = false, in_cupy = false;
   bool in_backward_pass = false;
-  bool in_graph_machinery = false;  // PyTorch keeps its random generators' state for a graph
+  bool in_graph_machinery = false;  // a framework keeps its own state for a graph, such as a random seed
+  bool manages_graphs = false;      // a framework that owns the pool, and checks its inputs' addresses at each replay
   bool in_vendor_library = false;   // cuBLAS, cuDNN, NCCL and their kind
 };
 
@@ -41,6 +52,9 @@ struct Call {
 
   // The line to fix. Null if no stack was taken.
   [[nodiscard]] const Frame* location() const;
+
+  // The line that version 1 fingerprints go by, which may lie in tooling or above the line to fix.
+  [[nodiscard]] const Frame* fingerprinted_location() const;
 
   [[nodiscard]] bool has(bool Stack::*property) const { return stack != nullptr && stack->*property; }
 };

@@ -6,8 +6,7 @@
 
 namespace graphlint::model {
 
-void Clock::join(const Clock& other) {
-  if (knows(other.now_)) return;
+void Clock::join_unknown(const Clock& other) {
   const bool is_overtaken = other.knows(now_);
   advance();
   // A stream that is forked again after its join knows nothing more, and can share all that the other knows.

@@ -31,7 +31,9 @@ class Clock {
     return bulk_knows(epoch);
   }
 
-  void join(const Clock& other);
+  void join(const Clock& other) {
+    if (!knows(other.now_)) join_unknown(other);
+  }
 
  private:
   using Ticks = std::vector<std::uint64_t>;
@@ -39,6 +41,7 @@ class Clock {
   [[nodiscard]] bool bulk_knows(Epoch epoch) const {
     return bulk_ && epoch.slot < bulk_->size() && epoch.tick <= (*bulk_)[epoch.slot];
   }
+  void join_unknown(const Clock& other);
   void learn(Epoch epoch);
   Ticks& own_bulk(std::size_t slots);
 

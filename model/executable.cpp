@@ -5,6 +5,8 @@
 #include <span>
 #include <utility>
 
+#include "model/edit.h"
+
 namespace graphlint::model {
 namespace {
 
@@ -25,7 +27,7 @@ void take_over(Graph& graph, const Graph& source) {
     if (!pairing.same_topology) node.dependencies = partner.dependencies;
     if (node.graphs.size() != partner.graphs.size()) node.graphs = partner.graphs;
     for (std::size_t inner = 0; inner < node.graphs.size(); ++inner) {
-      if (node.graphs[inner] != partner.graphs[inner]) take_over(*node.graphs[inner], *partner.graphs[inner]);
+      if (node.graphs[inner] != partner.graphs[inner]) take_over(edit(node.graphs[inner]), *partner.graphs[inner]);
     }
   }
 }
@@ -46,7 +48,9 @@ std::optional<NodeEdit> edit_between(const Action& old, bool was_enabled, const 
   const Action& now = *node.action;
   const bool only_uses_memory = now.kind == NodeKind::kKernel || now.kind == NodeKind::kCopy ||
                                 now.kind == NodeKind::kMemset || now.kind == NodeKind::kHost;
-  if (!only_uses_memory || now.kind != old.kind || now.needs != old.needs) return std::nullopt;
+  if (!only_uses_memory || now.kind != old.kind || now.needs != old.needs || !now.aliases.empty() ||
+      !old.aliases.empty())
+    return std::nullopt;
   const std::span<const Use> none, before = was_enabled ? old.uses : none, after = node.enabled ? now.uses : none;
   const bool same_worker = now.kernel == old.kernel;
   NodeEdit edit{&node, uses_not_in(before, same_worker ? after : none),
@@ -96,12 +100,12 @@ void Executable::update(const Graph& source, const Leases& leases, const Call& c
 
 void Executable::set_node(events::NodeHandle handle, std::shared_ptr<const Action> action, const Graph* child,
                           const Leases& leases) {
-  Node* node = edit(handle);
+  Node* node = node_to_change(handle);
   if (node == nullptr) return;
   node->action = std::move(action);
   node->set_in_executable = true;
   if (child == nullptr || node->graphs.empty()) return;
-  take_over(*node->graphs.front(), *model::snapshot(*child));
+  take_over(edit(node->graphs.front()), *model::snapshot(*child));
   for (const auto& lease : leases) {
     if (std::ranges::find(leases_, lease) == leases_.end()) leases_.push_back(lease);
   }
@@ -110,7 +114,8 @@ void Executable::set_node(events::NodeHandle handle, std::shared_ptr<const Actio
 }
 
 void Executable::enable_node(events::NodeHandle handle, bool enabled) {
-  if (const Node* node = find(handle); node != nullptr && node->enabled != enabled) edit(handle)->enabled = enabled;
+  if (const Node* node = find(handle); node != nullptr && node->enabled != enabled)
+    node_to_change(handle)->enabled = enabled;
 }
 
 Executable::Changes Executable::prepare_launch() {
@@ -121,12 +126,15 @@ Executable::Changes Executable::prepare_launch() {
     for (const Resource* resource : std::exchange(changed_resources_, {}))
       changes.resources |= holds_.contains(resource);
   }
-  for (auto& [pool, was_private] : summary_.pools)
-    changes.resources |= std::exchange(was_private, pool->is_private()) != pool->is_private();
+  for (Summary::PoolState& state : summary_.pools) {
+    if (state.is_current()) continue;
+    changes.resources = true;
+    state = Summary::PoolState::of(state.pool);
+  }
   return changes;
 }
 
-Node* Executable::edit(events::NodeHandle handle) {
+Node* Executable::node_to_change(events::NodeHandle handle) {
   const auto entry = by_handle_.find(handle);
   if (entry == by_handle_.end()) return nullptr;
   Node* node = entry->second;
@@ -140,7 +148,8 @@ void Executable::index_nodes() {
   by_id_.clear();
   edited_.clear();
   snapshot_ = nullptr;
-  for_each_node(*graph_, [this](Node& node) { by_id_[node.id] = by_handle_[node.handle] = &node; });
+  for_each_node(*graph_,
+                [this](const Node& node) { by_id_[node.id] = by_handle_[node.handle] = &const_cast<Node&>(node); });
   graph_changed_ = true;
 }
 
@@ -149,17 +158,17 @@ void Executable::summarize(Changes& changes) {
   TouchesByAllocation dropped = std::exchange(summary_, Summary(*graph_)).touches;
   changes = {.graph = true, .resources = true, .edits = {}, .touches = {std::move(dropped), summary_.touches}};
   hold_with_segments(summary_.touches);
-  for_each_node(std::as_const(*graph_), [this](const Node& node) {
+  for_each_node(*graph_, [this](const Node& node) {
     if (node.action->needs) hold(node.action->needs);
   });
-  graph_changed_ = condemned = is_out_of_date = false;
+  graph_changed_ = false;
 }
 
-// Programs set a few nodes of a large graph before every launch. A condemned graph is judged afresh, as a whole.
+// Programs set a few nodes of a large graph before every launch.
 void Executable::revise(Changes& changes) {
   for (const auto& [id, old] : std::exchange(edited_, {})) {
     std::optional<NodeEdit> edit = edit_between(*old.action, old.enabled, *old.node);
-    graph_changed_ = !edit || condemned;
+    graph_changed_ = !edit;
     if (graph_changed_) return;
     const auto is_lost = [](const Use& use) { return loss_of(use).has_value(); };
     changes.resources |=
@@ -172,9 +181,9 @@ void Executable::revise(Changes& changes) {
   let_go_with_segments(changes.touches.dropped);
 }
 
-void Executable::hold(const std::shared_ptr<Resource>& resource) {
+void Executable::hold(const std::shared_ptr<const Resource>& resource) {
   Hold& hold = holds_[resource.get()];
-  if (hold.count++ == 0) (hold.resource = resource)->add_user(this);
+  if (hold.count++ == 0) edit(hold.resource = resource).add_user(this);
 }
 
 void Executable::hold_with_segments(const TouchesByAllocation& touches) {
@@ -185,16 +194,16 @@ void Executable::hold_with_segments(const TouchesByAllocation& touches) {
 
 void Executable::let_go_with_segments(const TouchesByAllocation& touches) {
   for (const auto& [allocation, ignored] : touches) {
-    for (Allocation* next = allocation.get(); next != nullptr; next = next->parent.get()) {
-      if (--holds_[next].count != 0) continue;
-      next->remove_user(this);
-      holds_.erase(next);
+    for (const AllocationRef* next = &allocation; *next; next = &(*next)->parent) {
+      if (--holds_[next->get()].count != 0) continue;
+      edit(*next).remove_user(this);
+      holds_.erase(next->get());
     }
   }
 }
 
 void Executable::let_go_of_everything() {
-  for (const auto& [resource, hold] : holds_) hold.resource->remove_user(this);
+  for (const auto& [resource, hold] : holds_) edit(hold.resource).remove_user(this);
   holds_.clear();
 }
 

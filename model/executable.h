@@ -21,7 +21,7 @@ class Executable : public std::enable_shared_from_this<Executable> {
   ~Executable();
 
   [[nodiscard]] const Graph& graph() const { return *graph_; }
-  [[nodiscard]] GraphInfo& info() const { return *graph_->info; }
+  [[nodiscard]] const GraphInfo& info() const { return *graph_->info; }
 
   // The graph as it is now, which later updates leave alone.
   [[nodiscard]] const std::shared_ptr<const Graph>& snapshot() const;
@@ -69,12 +69,6 @@ class Executable : public std::enable_shared_from_this<Executable> {
   TouchesByAllocation unwatched;
   bool is_published = true;
 
-  // A finding says why launching it may fault or give wrong results.
-  bool condemned = false;
-
-  // An update that was meant to replace its contents was rejected, so its stale addresses are no news.
-  bool is_out_of_date = false;
-
  private:
   // A node as it was at the previous launch.
   struct Edited {
@@ -83,15 +77,15 @@ class Executable : public std::enable_shared_from_this<Executable> {
     bool enabled;
   };
   struct Hold {
-    std::shared_ptr<Resource> resource;
+    std::shared_ptr<const Resource> resource;
     std::size_t count = 0;
   };
 
-  Node* edit(events::NodeHandle handle);
+  Node* node_to_change(events::NodeHandle handle);
   void index_nodes();
   void summarize(Changes& changes);
   void revise(Changes& changes);
-  void hold(const std::shared_ptr<Resource>& resource);
+  void hold(const std::shared_ptr<const Resource>& resource);
   void hold_with_segments(const TouchesByAllocation& touches);
   void let_go_with_segments(const TouchesByAllocation& touches);
   void let_go_of_everything();

@@ -28,32 +28,33 @@ bool touches(const Region& region, Address begin, Address end) {
 // What the parameter says about the word at `offset`; nothing if it is no address.
 std::optional<Touch> declared_touch(const Parameter* parameter, std::uint32_t offset) {
   using Kind = Parameter::Kind;
-  if (parameter == nullptr) return Touch{.evidence = Evidence::kWord};
+  if (parameter == nullptr) return Touch{.certainty = Certainty::kWord};
   const std::uint32_t inside = offset - parameter->offset;
   if (inside + kWord > parameter->size) return std::nullopt;
   switch (parameter->kind) {
     case Kind::kPointer:
-      return Touch{.access = parameter->access, .evidence = Evidence::kDeclared};
+    case Kind::kReference:
+      return Touch{.access = parameter->access, .certainty = Certainty::kDeclared};
     case Kind::kOperands:
-      return Touch{.access = inside == 0 ? Access::kWrite : Access::kRead, .evidence = Evidence::kDeclared};
+      return Touch{.access = inside == 0 ? Access::kWrite : Access::kRead, .certainty = Certainty::kDeclared};
     case Kind::kTensorView:
-      return inside == 0 ? std::optional(Touch{.evidence = Evidence::kDeclared}) : std::nullopt;
+      return inside == 0 ? std::optional(Touch{.certainty = Certainty::kDeclared}) : std::nullopt;
     case Kind::kNoAddresses:
       return std::nullopt;
     default:
-      return Touch{.evidence = parameter->size == kWord ? Evidence::kArgument : Evidence::kWord};
+      return Touch{.certainty = parameter->size == kWord ? Certainty::kArgument : Certainty::kWord};
   }
 }
 
 // Padding is full of old addresses, so a mere word binds only to memory that is in use right now.
-const AllocationRef* resolve(const Memory& memory, Address address, Evidence evidence, Pageable pageable) {
+const AllocationRef* resolve(const Memory& memory, Address address, Certainty certainty, Pageable pageable) {
   const AllocationRef& found = memory.find(address);
   if (!found)
-    return pageable == Pageable::kBind && evidence > Evidence::kWord ? &memory.find_pageable(address) : nullptr;
+    return pageable == Pageable::kBind && certainty > Certainty::kWord ? &memory.find_pageable(address) : nullptr;
   const bool is_idle =
       found->segment || (found->graph_memory && (found->graph_memory->freed_by_owner || found->released));
   if (!is_idle) return &found;
-  if (evidence <= Evidence::kWord) return nullptr;
+  if (certainty <= Certainty::kWord) return nullptr;
   const AllocationRef& retired = Memory::find_retired(*found, address);
   return retired ? &retired : &found;
 }
@@ -70,22 +71,22 @@ void learn_padding(const Memory& memory, const Kernel& kernel, events::KernelLau
   if (place == kernel.padding.end() || *place != word.offset) kernel.padding.insert(place, word.offset);
 }
 
-// The two ends of a range have one type. PyTorch's operands are never ends.
+// The two ends of a range have one type.  A framework's operands are never ends.
 bool could_be_end_of(const Kernel& kernel, const Use& use, const Use& other) {
   if (other.allocation->end() != use.region.address || other.allocation->is_pageable() ||
-      other.evidence == Evidence::kPadding)
+      other.certainty == Certainty::kPadding)
     return false;
   const Parameter* end = kernel.parameter_at(use.offset);
   const Parameter* begin = kernel.parameter_at(other.offset);
   if (end == nullptr || begin == nullptr) return true;
-  return use.evidence < Evidence::kDeclared || (end->kind == Parameter::Kind::kPointer && end->type == begin->type);
+  return use.certainty < Certainty::kDeclared || (end->kind == Parameter::Kind::kPointer && end->type == begin->type);
 }
 
 void weaken_end_pointers(const Kernel& kernel, std::vector<Use>& uses) {
   for (Use& use : uses) {
-    if (use.region.address != use.allocation->begin || use.evidence == Evidence::kPadding) continue;
+    if (use.region.address != use.allocation->begin || use.is_doubtful()) continue;
     if (std::ranges::any_of(uses, [&](const Use& other) { return could_be_end_of(kernel, use, other); })) {
-      use.evidence = Evidence::kEndPointer;
+      use.certainty = Certainty::kEndPointer;
     }
   }
 }
@@ -124,14 +125,25 @@ bool conflict(const Touch& one, const Touch& other) {
          overlap(one.region, other.region);
 }
 
+bool conflict(const Touch& one, const Allocation& ones, const Touch& other, const Allocation& others) {
+  const auto reach = [](const Touch& touch, const Allocation& buffer) {
+    return touch.is_exact() ? touch.region : Region{buffer.begin, buffer.size};
+  };
+  return std::max(one.access, other.access) > Access::kRead && one.access != Access::kNone &&
+         other.access != Access::kNone && overlap(reach(one, ones), reach(other, others));
+}
+
 void bind_regions(const Memory& memory, std::span<const Region> regions, Pageable pageable, std::vector<Use>& uses) {
   for (const Region& region : regions) {
     if (is_empty(region)) continue;
     const Access access = region.direction == Region::Direction::kRead    ? Access::kRead
                           : region.direction == Region::Direction::kWrite ? Access::kWrite
                                                                           : Access::kNone;
-    const AllocationRef* allocation = resolve(memory, region.address, Evidence::kExact, pageable);
-    uses.push_back({{region, access}, allocation != nullptr ? *allocation : nullptr});
+    const AllocationRef* allocation = resolve(memory, region.address, Certainty::kDeclared, pageable);
+    Use& use = uses.emplace_back();
+    use.region = region;
+    use.access = access;
+    if (allocation != nullptr) use.allocation = *allocation;
   }
 }
 
@@ -143,20 +155,22 @@ void bind_kernel(const Memory& memory, const Kernel& kernel, std::span<const eve
     if (!touch) continue;
     const bool is_number = parameter != nullptr && parameter->kind == Parameter::Kind::kValue;
     const AllocationRef* allocation =
-        resolve(memory, word.value, touch->evidence, is_number ? Pageable::kIgnore : pageable);
-    if (allocation == nullptr && touch->evidence == Evidence::kWord) learn_padding(memory, kernel, word);
+        resolve(memory, word.value, touch->certainty, is_number ? Pageable::kIgnore : pageable);
+    if (allocation == nullptr && touch->certainty == Certainty::kWord) learn_padding(memory, kernel, word);
     if (allocation == nullptr || !*allocation) continue;
-    if (touch->evidence == Evidence::kWord && std::ranges::binary_search(kernel.padding, word.offset))
-      touch->evidence = Evidence::kPadding;
+    if (touch->certainty == Certainty::kWord && std::ranges::binary_search(kernel.padding, word.offset))
+      touch->certainty = Certainty::kPadding;
+    if (parameter != nullptr && parameter->kind == Parameter::Kind::kReference && (*allocation)->is_pageable())
+      touch->certainty = Certainty::kReference;
     touch->region = {.address = word.value, .width = 1};
+    touch->extent = Extent::kUnknown;
     touch->offset = word.offset;
     uses.push_back({*touch, *allocation});
   }
-  weaken_end_pointers(kernel, uses);
+  if (uses.size() > 1) weaken_end_pointers(kernel, uses);
 }
 
 std::vector<events::KernelLaunched::Word> words_of(const std::string& arguments) {
-  constexpr std::size_t kLargestArguments = 32 << 10;  // CUDA's own limit
   std::vector<events::KernelLaunched::Word> words;
   for (std::uint32_t offset = 0; offset + kWord <= std::min(arguments.size(), kLargestArguments); offset += kWord) {
     Address value = 0;
@@ -168,8 +182,8 @@ std::vector<events::KernelLaunched::Word> words_of(const std::string& arguments)
 
 std::optional<Loss> loss_of(const Use& use) {
   for (const Allocation* next = use.allocation.get(); next != nullptr; next = next->parent.get()) {
-    const bool is_reserved = next->kind == MemoryKind::kBlock && next->pool && next->pool->is_private();
-    if (next->released && !is_reserved) return Loss{next, *next->released};
+    if (next->released && (!next->is_kept_for_graphs() || next->pool->has_eager_block_in(next->begin, next->end())))
+      return Loss{next, *next->released};
     if (const Call* unmapped =
             next->unmapped ? next->unmapped->find(use.region.address, end_of(use.region)) : nullptr) {
       return Loss{next, *unmapped};

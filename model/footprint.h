@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "model/allocation.h"
@@ -16,25 +17,31 @@ namespace graphlint::model {
 class Memory;
 
 // Why an address is believed to be used, weakest first.
-enum class Evidence : std::uint8_t {
-  kPadding,     // the same word of the same kernel has been seen to point at free memory
-  kEndPointer,  // it is also the end of another buffer of the same kernel
-  kWord,        // a word inside a struct, which could be padding
-  kArgument,    // a whole argument that is not declared as a pointer
-  kDeclared,
-  kExact,
+enum class Certainty : std::uint8_t {
+  kPadding,      // the same word of the same kernel has been seen to point at free memory
+  kReplaceable,  // the device may have given the node another
+  kReference,    // a reference to a host object, which may have no members
+  kEndPointer,   // it is also the end of another buffer of the same kernel
+  kWord,         // a word inside a struct, which could be padding
+  kArgument,     // a whole argument that is not declared as a pointer
+  kDeclared,     // a pointer by the kernel's signature, or the operand of a copy or a memset
 };
 
+enum class Extent : bool { kUnknown, kExact };
+
 struct Touch {
-  Region region;  // for a kernel, the one byte that its pointer points at
+  Region region;  // if the extent is unknown, the one byte that a pointer points at
   Access access = Access::kUnknown;
-  Evidence evidence = Evidence::kExact;
+  Certainty certainty = Certainty::kDeclared;
+  Extent extent = Extent::kExact;
   std::uint32_t offset = 0;  // in a kernel's arguments
 
-  [[nodiscard]] bool is_exact() const { return evidence == Evidence::kExact; }
+  [[nodiscard]] bool is_exact() const { return extent == Extent::kExact; }
+  [[nodiscard]] bool is_doubtful() const { return certainty < Certainty::kWord; }
   [[nodiscard]] bool may_write() const { return access >= Access::kMayWrite; }
+  [[nodiscard]] auto strength() const { return std::pair(certainty, extent); }
   [[nodiscard]] bool same_bytes_and_access(const Touch& other) const {
-    return region == other.region && access == other.access && evidence == other.evidence;
+    return region == other.region && access == other.access && strength() == other.strength();
   }
 };
 
@@ -48,6 +55,10 @@ bool overlap(const Region& one, const Region& other);
 
 // They may touch the same bytes, and at least one may write them.
 bool conflict(const Touch& one, const Touch& other);
+
+// The same for two allocations that were given the same addresses. Nothing is shared on purpose then, so a kernel may
+// touch any of its own buffer, and only two readers are safe.
+bool conflict(const Touch& one, const Allocation& ones, const Touch& other, const Allocation& others);
 
 enum class Pageable { kIgnore, kBind };
 

@@ -7,44 +7,13 @@
 #include <string>
 #include <vector>
 
-#include "model/footprint.h"
-#include "model/timeline.h"
+#include "model/action.h"
+#include "model/process_name.h"
 
 namespace graphlint::model {
 
 constexpr int kMaxNesting = 64;
 constexpr std::size_t kMaxNodes = 2'000'000;
-
-// Unique among a process's nodes, and the same in every snapshot of a graph.
-enum class NodeId : std::uint64_t { kNone };
-
-// What a node does. Immutable, so that snapshots share it.
-struct Action {
-  NodeKind kind = NodeKind::kEmpty;
-  Call call;  // that made the node, or last set its parameters
-  StreamName stream;
-  const std::string* range = nullptr;  // the NVTX ranges that were open
-  CaptureNumber capture{};
-
-  const Kernel* kernel = nullptr;
-  events::Dim3 grid, block;
-  std::uint32_t shared_bytes = 0;
-  std::string arguments;
-  bool reaches_pageable_memory = false;
-
-  std::uint64_t value = 0;  // as in events::Operation
-  events::EventHandle event{};
-  std::vector<Use> uses;
-  AllocationRef allocation;         // that an allocation node makes or a free node frees
-  std::shared_ptr<Resource> needs;  // a kernel's module, or an event node's event
-
-  // New parameters leave a node where it was captured.
-  void inherit_from(const Action& old) {
-    stream = old.stream;
-    range = old.range;
-    capture = old.capture;
-  }
-};
 
 struct Graph;
 
@@ -58,11 +27,13 @@ struct Node {
   NodeId id{};
   events::NodeHandle handle{};
   std::shared_ptr<const Action> action;
-  std::vector<Dependency> dependencies;        // in the driver's order, which updates depend on
-  std::vector<std::shared_ptr<Graph>> graphs;  // a child graph, or a conditional node's bodies
+  std::vector<Dependency> dependencies;              // in the driver's order, which updates depend on
+  std::vector<std::shared_ptr<const Graph>> graphs;  // a child graph, or a conditional node's bodies
   bool enabled = true;
   bool set_in_executable = false;
   bool removed = false;  // never true in a snapshot
+
+  [[nodiscard]] Worker worker() const { return action->worker(id); }
 };
 
 // What the user knows as "graph 3". A graph shares it with its snapshots and executables.
@@ -72,29 +43,30 @@ struct GraphInfo {
   std::uint32_t number = 0;
   Origin origin = Origin::kBuilt;
   Call made;
-  std::string name;     // from the program or from NVTX
-  std::string process;  // "rank 1" or "process 2"
+  std::string name;  // from the program or from NVTX
+  ProcessName process;
   CaptureNumber capture{};
   std::uint64_t launches = 0;
   std::uint32_t passed_to = 0;  // the graph that it was last embedded in, cloned into or used to update
+  bool is_partial = false;      // its capture failed or was cut short
   bool put_to_use = false;      // launched, or passed to another graph
 };
 
 struct Graph {
-  std::shared_ptr<GraphInfo> info;  // null for a child graph or a body
-  std::vector<Node> nodes;          // in order of creation
+  std::shared_ptr<const GraphInfo> info;  // null for a child graph or a body
+  std::vector<Node> nodes;                // in order of creation
 };
 
 // A deep copy without the removed nodes. Refuses graphs past kMaxNesting or kMaxNodes.
 std::shared_ptr<Graph> snapshot(const Graph& graph);
 
 // Every node of a graph and of the graphs inside it, in order of creation.
-template <class GraphType, class Visit>
-void for_each_node(GraphType& graph, Visit&& visit) {
-  for (auto& node : graph.nodes) {
+template <class Visit>
+void for_each_node(const Graph& graph, Visit&& visit) {
+  for (const Node& node : graph.nodes) {
     if (node.removed) continue;
     visit(node);
-    for (const auto& inner : node.graphs) for_each_node(static_cast<GraphType&>(*inner), visit);
+    for (const auto& inner : node.graphs) for_each_node(*inner, visit);
   }
 }
 
@@ -105,6 +77,14 @@ void for_each_use(const Graph& graph, Visit visit) {
     if (!node.enabled) return;
     for (const Use& use : node.action->uses) visit(node, use);
   });
+}
+
+// The same, and again wherever an older mapping shows the same bytes.
+template <class Visit>
+void for_each_use_and_alias(const Node& node, Visit visit) {
+  if (!node.enabled) return;
+  for (const Use& use : node.action->uses) visit(use);
+  for (const Use& use : node.action->aliases) visit(use);
 }
 
 // The nodes of a snapshot that no other depends on, in order of creation.

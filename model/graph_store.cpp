@@ -59,7 +59,7 @@ void GraphStore::destroy(Entry& entry) {
   forget(*graph);
 }
 
-GraphStore::Entry* GraphStore::find(events::GraphHandle handle) {
+GraphStore::Entry* GraphStore::find(events::GraphHandle handle) const {
   const auto entry = by_handle_.find(handle);
   return entry != by_handle_.end() ? entry->second : nullptr;
 }

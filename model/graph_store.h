@@ -16,7 +16,10 @@ class GraphStore {
     Entry* owner = nullptr;  // the graph whose node holds this one
     Leases leases;           // kept by the outermost graph
 
+    CaptureNumber open_capture{};
+
     Entry& outermost() { return owner != nullptr ? owner->outermost() : *this; }
+    [[nodiscard]] const Entry& outermost() const { return owner != nullptr ? owner->outermost() : *this; }
   };
 
   struct NodePlace {
@@ -30,7 +33,7 @@ class GraphStore {
   Entry* copy(const events::GraphCopied& copied, std::shared_ptr<GraphInfo> info);
   void destroy(Entry& entry);
 
-  Entry* find(events::GraphHandle handle);
+  [[nodiscard]] Entry* find(events::GraphHandle handle) const;
   const NodePlace* find(events::NodeHandle handle) const;
 
   NodePlace add_node(Entry& entry, events::NodeHandle handle, std::shared_ptr<const Action> action);

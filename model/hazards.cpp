@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "model/edit.h"
+
 namespace graphlint::model {
 namespace {
 
@@ -36,8 +38,8 @@ void for_each_conflict(const GraphTouches& touches, const Touch& touch, Visit vi
 
 // An access stands in for an equal one that precedes it: whatever races with that one races with this one too.
 template <class Entry, class IsCovered>
-void Hazards::remember(AccessHistory& history, std::vector<Entry>& entries, Entry entry, const Clock& clock,
-                       IsCovered is_covered) {
+void Hazards::make_room(AccessHistory& history, std::vector<Entry>& entries, const Clock& clock, IsCovered is_covered) {
+  if (entries.empty()) return;
   std::erase_if(entries, [&](const Entry& old) {
     return (clock.knows(old.epoch) && is_covered(old)) || timeline_.has_finished(old.epoch);
   });
@@ -51,41 +53,59 @@ void Hazards::remember(AccessHistory& history, std::vector<Entry>& entries, Entr
       }
     };
     const auto kept = entries.begin() + kMostRemembered / 2;
-    history.forgotten_write_ = std::any_of(entries.begin(), kept, writes) ||
-                               (history.forgotten_write_ && !timeline_.has_finished(history.forgotten_));
-    history.forgotten_ = std::prev(kept)->epoch;
+    history.forgotten_write = std::any_of(entries.begin(), kept, writes) ||
+                              (history.forgotten_write && !timeline_.has_finished(history.forgotten));
+    history.forgotten = std::prev(kept)->epoch;
     entries.erase(entries.begin(), kept);
   }
+}
 
-  entries.push_back(std::move(entry));
+void Hazards::on(const events::Released& released) {
+  const AllocationRef& block = memory_.just_released();
+  if (released.kind != MemoryKind::kBlock || !block || block->is_kept_for_graphs()) return;
+  if (block->has_users()) {
+    publish_all();
+    open_history(block, true);
+  }
+  if (block->history) reused_.note_released(block);
 }
 
 void Hazards::add_work(const Work& work, Epoch epoch, bool alone) {
-  if (!alone) publish_all();
-  for (const Use& use : work.uses) {
-    if (!use.allocation || use.access == Access::kNone) continue;
-    AccessHistory& history = open_history(use.allocation, use.may_write());
-    history.latest_serial_ = work.worker.call.serial;
-    if (!alone && !history.launched_.empty())
-      compare(*use.allocation, *work.stream, {use, work.worker, work.stream->name}, false);
-    remember(history, history.eager_, {epoch, work.stream->name, use, work.worker}, work.stream->clock,
-             [&use](const AccessHistory::Eager& old) { return old.touch.same_bytes_and_access(use); });
-  }
+  if (!alone && !unpublished_.empty()) publish_all();
+  for (const Use& use : work.action.uses) add_use(work, use, epoch, alone);
+  for (const Use& use : work.action.aliases) add_use(work, use, epoch, alone);
 }
 
-void Hazards::add_launch(Executable& executable, const Stream& stream, bool alone) {
+void Hazards::add_use(const Work& work, const Use& use, Epoch epoch, bool alone) {
+  if (!use.allocation || use.access == Access::kNone) return;
+  AccessHistory& history = open_history(use.allocation, use.may_write());
+  history.latest_serial = work.action.call.serial;
+  if (!alone && (!history.launched.empty() || reused_.has_launches()))
+    compare(work.stream, {use.allocation.get(), use, work.action.worker(), work.stream.name}, false);
+  if (history.eager.empty()) history.eager.reserve(2);  // a temporary is written and then read
+  make_room(history, history.eager, work.stream.clock,
+            [&use](const AccessHistory::Eager& old) { return old.touch.same_bytes_and_access(use); });
+  history.eager.push_back({epoch, work.stream.name, use, work.action.worker()});
+}
+
+void Hazards::add_launch(Executable& executable, const TouchesByAllocation& added, const Stream& stream, bool alone) {
   if (alone) return publish_later(executable);
   executable.is_published = true;  // this launch stands in for its previous one
   publish_all();
   if (executable.unwatched.empty()) return;
-  Conflict::Side side{
-      {}, {}, stream.name, &executable.info(), executable.last_launch.call, executable.shared_from_this()};
+
+  Conflict::Side side{.stream = stream.name,
+                      .graph = &executable.info(),
+                      .launch = executable.last_launch.call,
+                      .executable = executable.shared_from_this()};
+  if (!added.empty()) reused_.compare_with_eager_work(added, side, stream);
   for (auto& [allocation, touches] : std::exchange(executable.unwatched, {})) {
     AccessHistory& history = open_history(allocation, touches->any_writes);
+    side.allocation = allocation.get();
     for (const GraphTouches::Entry& entry : touches->entries) {
       side.touch = entry.touch;
       side.worker = entry.worker;
-      compare(*allocation, stream, side, true);
+      compare(stream, side, true);
     }
     watch(history, executable, std::move(touches));
   }
@@ -98,7 +118,7 @@ void Hazards::publish(Executable& executable) {
     const auto& [allocation, touches] = entry;
     AccessHistory& history = open_history(allocation, touches->any_writes);
     // The launch was alone, so it has met everything but what came after it.
-    const bool has_met_all = history.latest_serial_ <= launch.call.serial;
+    const bool has_met_all = history.latest_serial <= launch.call.serial;
     has_met_all ? watch(history, executable, touches) : enter(history, executable, touches);
     return has_met_all;
   });
@@ -107,7 +127,7 @@ void Hazards::publish(Executable& executable) {
 void Hazards::revise(Executable& executable, const TouchesByAllocation& dropped, const TouchesByAllocation& added) {
   for (const auto& [allocation, touches] : dropped) {
     if (executable.unwatched.erase(allocation) == 0) {
-      allocation->history->watchers_->erase(&executable);
+      edit(allocation).history->watchers->erase(&executable);
     } else if (executable.is_published) {
       continue;
     }
@@ -140,12 +160,12 @@ void Hazards::publish_all() {
 
 // For an access that is about to be compared or entered. The watchers that it could conflict with stop watching.
 AccessHistory& Hazards::open_history(const AllocationRef& allocation, bool to_write) {
-  if (!allocation->history) allocation->history = std::make_unique<AccessHistory>();
-  AccessHistory& history = *allocation->history;
-  AccessHistory::Watchers* watchers = history.watchers_.get();
+  if (!allocation->history) edit(allocation).history = std::make_unique<AccessHistory>();
+  AccessHistory& history = *edit(allocation).history;
+  AccessHistory::Watchers* watchers = history.watchers.get();
   if (watchers == nullptr || watchers->empty() || !(to_write || watchers->begin()->second->any_writes)) return history;
   std::vector<std::pair<Executable*, std::shared_ptr<const GraphTouches>>> leaving(watchers->begin(), watchers->end());
-  history.watchers_ = nullptr;
+  history.watchers = nullptr;
   std::ranges::sort(leaving, {}, [](const auto& watcher) { return watcher.first->last_launch.call.serial; });
   for (const auto& [executable, touches] : leaving) {
     enter(history, *executable, touches);
@@ -158,35 +178,35 @@ void Hazards::enter(AccessHistory& history, Executable& executable,
                     const std::shared_ptr<const GraphTouches>& touches) {
   const Executable::LastLaunch& launch = executable.last_launch;
   if (timeline_.has_finished(launch.epoch)) return;
-  history.latest_serial_ = std::max(history.latest_serial_, launch.call.serial);
-  remember(history, history.launched_,
-           {launch.epoch, launch.stream, launch.call, executable.graph().info, executable.weak_from_this(), touches},
-           launch.clock,
-           [&touches](const AccessHistory::Launched& old) { return same_touches(*old.touches, *touches); });
+  history.latest_serial = std::max(history.latest_serial, launch.call.serial);
+  make_room(history, history.launched, launch.clock,
+            [&touches](const AccessHistory::Launched& old) { return same_touches(*old.touches, *touches); });
+  history.launched.push_back(
+      {launch.epoch, launch.stream, launch.call, executable.graph().info, executable.weak_from_this(), touches});
 }
 
 void Hazards::watch(AccessHistory& history, Executable& executable, std::shared_ptr<const GraphTouches> touches) {
-  if (!history.watchers_) history.watchers_ = std::make_unique<AccessHistory::Watchers>();
-  history.watchers_->emplace(&executable, std::move(touches));
+  if (!history.watchers) history.watchers = std::make_unique<AccessHistory::Watchers>();
+  history.watchers->emplace(&executable, std::move(touches));
 }
 
-void Hazards::compare(const Allocation& allocation, const Stream& stream, const Conflict::Side& later,
-                      bool with_eager) {
+void Hazards::compare(const Stream& stream, const Conflict::Side& later, bool with_eager) {
+  if (reused_.has_launches()) reused_.compare_with_launches(later, stream);
+  const Allocation& allocation = *later.allocation;
   const AccessHistory& history = *allocation.history;
-  has_skipped_any_ |=
-      (history.forgotten_write_ || later.touch.may_write()) && !timeline_.precedes(history.forgotten_, stream);
-  for (const AccessHistory::Launched& launch : history.launched_) {
+  has_skipped_any_ |= (with_eager || !history.launched.empty()) &&
+                      (history.forgotten_write || later.touch.may_write()) &&
+                      !timeline_.precedes(history.forgotten, stream);
+  for (const AccessHistory::Launched& launch : history.launched) {
     if ((!launch.touches->any_writes && !later.touch.may_write()) || timeline_.precedes(launch.epoch, stream)) continue;
     for_each_conflict(*launch.touches, later.touch, [&](const GraphTouches::Entry& entry) {
-      report_({allocation,
-               {entry.touch, entry.worker, launch.stream, launch.graph.get(), launch.call, launch.executable.lock()},
-               later});
+      report_({launch.side(allocation, entry), later, entry.precedes_signal || timeline_.is_signalled(launch.epoch)});
     });
   }
   if (!with_eager) return;
-  for (const AccessHistory::Eager& eager : history.eager_) {
+  for (const AccessHistory::Eager& eager : history.eager) {
     if (conflict(eager.touch, later.touch) && !timeline_.precedes(eager.epoch, stream)) {
-      report_({allocation, {eager.touch, eager.worker, eager.stream}, later});
+      report_({eager.side(allocation), later, timeline_.is_signalled(eager.epoch)});
     }
   }
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string_view>
 
+#include "model/frameworks/framework.h"
 #include "model/text_match.h"
 #include "trace/names.h"
 
@@ -35,21 +36,24 @@ std::string_view without_suffixes(std::string_view type, Words suffixes) {
   return type;
 }
 
-void declare(Parameter& parameter, std::string_view type, bool is_elementwise) {
+bool is_number(std::string_view type) {
+  const std::string_view last_word = type.substr(type.rfind(' ') + 1);
+  return type.ends_with('*') || is_any(last_word, {"bool", "char", "short", "int", "long", "float", "double"});
+}
+
+void declare(Parameter& parameter, std::string_view type, std::string_view kernel) {
   using Kind = Parameter::Kind;
   type = without_suffixes(type, {" restrict", " __restrict", " const"});
   parameter.type = type;
   parameter.kind = Kind::kValue;
   if ((type.ends_with('*') || type.ends_with('&')) && parameter.size == sizeof(events::Address)) {
-    parameter.kind = Kind::kPointer;
-    const bool is_const = without_suffixes(type.substr(0, type.size() - 1), {" volatile"}).ends_with(" const");
-    parameter.access = is_const ? Access::kRead : Access::kMayWrite;
-  } else if (is_elementwise && starts_with_any(type, {"std::array<char*,", "at::detail::Array<char*,"})) {
-    parameter.kind = Kind::kOperands;
-  } else if (type.starts_with("at::cuda::detail::TensorInfo<")) {
-    parameter.kind = Kind::kTensorView;
-  } else if (starts_with_any(type, {"OffsetCalculator<", "TrivialOffsetCalculator<"})) {
-    parameter.kind = Kind::kNoAddresses;
+    const std::string_view target = without_suffixes(type.substr(0, type.size() - 1), {" volatile"});
+    const bool may_be_empty = type.ends_with('&') && !is_number(without_suffixes(target, {" const"}));
+    parameter.kind = may_be_empty ? Kind::kReference : Kind::kPointer;
+    parameter.access = target.ends_with(" const") ? Access::kRead : Access::kMayWrite;
+  }
+  for (const Framework* framework : all_frameworks()) {
+    if (framework->read_parameter != nullptr) framework->read_parameter(kernel, parameter);
   }
 }
 
@@ -70,12 +74,13 @@ Kernel make_kernel(const events::KernelDefined& defined) {
   kernel.short_name = trace::unqualified(qualified);
 
   const auto types = is_demangled ? parameter_types(kernel.full_name) : std::vector<std::string_view>{};
-  const bool is_elementwise =
-      is_any(qualified, {"at::native::vectorized_elementwise_kernel", "at::native::unrolled_elementwise_kernel"});
+  for (const Framework* framework : all_frameworks()) {
+    if (framework->operation_of != nullptr && kernel.operation.empty())
+      kernel.operation = framework->operation_of(kernel.full_name);
+  }
   for (const auto [offset, size] : defined.parameters) {
     Parameter& parameter = kernel.parameters.emplace_back(Parameter{.offset = offset, .size = size});
-    if (types.size() == defined.parameters.size())
-      declare(parameter, types[kernel.parameters.size() - 1], is_elementwise);
+    if (types.size() == defined.parameters.size()) declare(parameter, types[kernel.parameters.size() - 1], qualified);
   }
   std::ranges::stable_sort(kernel.parameters, {}, &Parameter::offset);
   return kernel;

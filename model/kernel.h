@@ -9,6 +9,8 @@
 
 namespace graphlint::model {
 
+constexpr std::size_t kLargestArguments = 32 << 10;  // CUDA's own limit
+
 // What is known about the direction of a use.
 enum class Access : std::uint8_t { kNone, kRead, kUnknown, kMayWrite, kWrite };
 
@@ -16,8 +18,9 @@ struct Parameter {
   enum class Kind : std::uint8_t {
     kUndeclared,  // the name has no signature, as with extern "C" and Triton
     kPointer,
+    kReference,    // to an object, which may be an empty functor that is never read
     kValue,        // a number or a struct, any word of which may be an address
-    kOperands,     // PyTorch's array of one output and then the inputs
+    kOperands,     // a framework's array of one output and then the inputs
     kTensorView,   // one pointer, then sizes and strides with an uninitialised tail
     kNoAddresses,  // known to hold none, though its uninitialised parts often look like them
   };
@@ -31,7 +34,9 @@ struct Kernel {
   std::string mangled;
   std::string full_name;   // demangled, with template and function arguments
   std::string short_name;  // without namespaces or arguments
+  std::string operation;   // what a generic kernel computes, if a template argument says
   std::vector<Parameter> parameters;
+
   events::ModuleHandle module{};
 
   // Learned from its launches: the offsets of struct words that have pointed at free memory. Sorted.

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "model/hazards.h"
+#include "model/edit.h"
+#include "model/observers.h"
 #include "model/unmapped_ranges.h"
 
 namespace graphlint::model {
@@ -11,20 +12,28 @@ namespace {
 const AllocationRef kNothing;
 
 const AllocationRef& find_in(const AllocationMap& map, Address address) {
+  if (map.empty() || address < map.begin()->first) return kNothing;
+  if (map.begin()->second->contains(address)) return map.begin()->second;
   const auto after = map.upper_bound(address);
-  return after != map.begin() && std::prev(after)->second->contains(address) ? std::prev(after)->second : kNothing;
+  const AllocationRef& before = std::prev(after)->second;
+  return before->contains(address) ? before : kNothing;
+}
+
+AllocationMap::const_iterator first_ending_after(const AllocationMap& map, Address address) {
+  const auto after = map.upper_bound(address);
+  return after != map.begin() && std::prev(after)->second->contains(address) ? std::prev(after) : after;
 }
 
 std::vector<AllocationRef> overlapping(const AllocationMap& map, Address begin, Address end) {
   std::vector<AllocationRef> found;
-  auto next = map.upper_bound(begin);
-  if (next != map.begin() && std::prev(next)->second->contains(begin)) --next;
-  for (; next != map.end() && next->first < end; ++next) found.push_back(next->second);
+  for (auto next = first_ending_after(map, begin); next != map.end() && next->first < end; ++next)
+    found.push_back(next->second);
   return found;
 }
 
 void erase_overlapping(AllocationMap& map, const Allocation& range) {
-  for (const AllocationRef& old : overlapping(map, range.begin, range.end())) map.erase(old->begin);
+  for (auto next = first_ending_after(map, range.begin); next != map.end() && next->first < range.end();)
+    next = map.erase(next);
 }
 
 std::vector<AllocationRef> values_of(const AllocationMap& map) { return overlapping(map, 0, UINT64_MAX); }
@@ -37,6 +46,15 @@ void for_each_nested(const AllocationMap& map, Visit visit) {
   }
 }
 
+// Blocks and their segments refer to each other. This also runs when memory has run out, so it allocates nothing.
+void cut_segments(const AllocationMap& map) {
+  for (const auto& [address, allocation] : map) {
+    if (!allocation->segment) continue;
+    cut_segments(allocation->segment->blocks);
+    edit(allocation).segment = nullptr;
+  }
+}
+
 // Allocators stack a few deep. A deeper pile means that frees were missed.
 bool can_hold(const Allocation& outer, const Allocation& block) {
   constexpr int kDeepest = 4;
@@ -45,101 +63,70 @@ bool can_hold(const Allocation& outer, const Allocation& block) {
   return depth < kDeepest && (block.end() <= outer.end() || outer.kind != MemoryKind::kBlock);
 }
 
+std::uint64_t& bytes_in_pool(const Allocation& allocation) {
+  Pool& pool = edit(allocation.pool);
+  return allocation.kind == MemoryKind::kBlock ? pool.live_bytes : pool.reserved_bytes;
+}
+
+void enter_pool(const Allocation& allocation) {
+  if (allocation.pool) bytes_in_pool(allocation) += allocation.backed_bytes();
+}
+
+void leave_pool(const Allocation& allocation) {
+  if (allocation.pool) bytes_in_pool(allocation) -= allocation.backed_bytes();
+}
+
 }  // namespace
 
-// Blocks and their segments refer to each other.
-Memory::~Memory() {
-  for_each_nested(allocations_, [](const AllocationRef& allocation) { allocation->segment.reset(); });
-}
+Memory::~Memory() { cut_segments(allocations_); }
 
-AllocationRef Memory::allocate(const events::Allocated& allocated, const Call& call, events::ContextId context) {
-  if (allocated.size == 0 || allocated.address + allocated.size < allocated.address) return nullptr;
+void Memory::on(const events::Allocated& allocated) {
+  latest_ = nullptr;
+  if (allocated.size == 0 || allocated.address + allocated.size < allocated.address) return;
   if (allocated.kind == MemoryKind::kMapping) {
-    change_mapping(allocated.address, allocated.address + allocated.size, nullptr);
-    return nullptr;
+    mappings_.map(allocated);
+    return change_mapping(allocated.address, allocated.address + allocated.size, nullptr);
   }
-  if (allocated.kind == MemoryKind::kGlobal) {
-    if (const AllocationRef& known = find(allocated.address); known && known->begin == allocated.address)
-      return nullptr;
-  }
-  AllocationRef allocation =
-      make(std::min(allocated.kind, MemoryKind::kBlock), allocated.address, allocated.size, call);
-  allocation->context = context;
+  if (is_known_already(allocated)) return;
+
+  auto allocation = make(std::min(allocated.kind, MemoryKind::kBlock), allocated.address, allocated.size,
+                         calls_.resolve(allocated.call));
+  allocation->context = calls_.place().context;
   if (allocation->kind == MemoryKind::kReservation) allocation->unmapped = std::make_unique<UnmappedRanges>();
-  if (allocation->kind == MemoryKind::kBlock) {
-    AllocationRef& parent = allocation->parent = find(allocated.address);
-    while (parent && !can_hold(*parent, *allocation)) parent = AllocationRef(parent->parent);
-    if (allocated.pool != events::PoolId::kDefault) allocation->pool = pool(allocated.pool);
-    if (parent && allocated.pools_own_segments) {
-      if (!parent->segment && !parent->pool) {
-        parent->pool = allocation->pool;
-        parent->enter_pool();
-      }
-      if (!allocation->pool) allocation->pool = parent->pool;
-    }
-  }
-  insert(allocation);
-  return allocation;
+  if (allocation->kind == MemoryKind::kBlock) place_block(*allocation, allocated);
+  last_made_ = {allocation->number, allocation->begin};
+  latest_ = std::move(allocation);
+  insert(latest_);
+  observers_.notify_allocation(*latest_);
 }
 
-AllocationRef Memory::allocate_in_graph(const Region& range, const Call& call, std::uint32_t graph) {
-  AllocationRef allocation =
-      make(MemoryKind::kGraph, range.address, std::min(range.width, UINT64_MAX - range.address), call);
-  allocation->graph_memory = std::make_unique<Allocation::GraphMemory>(Allocation::GraphMemory{.owner = graph});
-  insert(allocation);
-  return allocation;
-}
-
-AllocationRef Memory::release(const events::Released& released, const Call& call) {
+void Memory::on(const events::Released& released) {
+  latest_ = nullptr;
+  const Call call = calls_.resolve(released.call);
   const Address end = released.address + released.size;
-  if (released.kind == MemoryKind::kHeap) release_heap(released.address, end, call);
-  if (released.kind == MemoryKind::kMapping) change_mapping(released.address, end, &call);
-  if (released.kind == MemoryKind::kHeap || released.kind == MemoryKind::kMapping) return nullptr;
+  if (released.kind == MemoryKind::kHeap) return release_heap(released.address, end, call);
+  if (released.kind == MemoryKind::kMapping) {
+    mappings_.unmap(released.address, end);
+    return change_mapping(released.address, end, &call);
+  }
 
   const bool is_block = released.kind == MemoryKind::kBlock;
-  AllocationRef found = is_block ? find(released.address) : find_in(allocations_, released.address);
-  while (found && found->begin != released.address) found = AllocationRef(found->parent);
-  if (!found || found->released || (found->kind == MemoryKind::kBlock) != is_block) return nullptr;
-  release(found, call);
-  return found;
-}
-
-void Memory::release(const AllocationRef& allocation, const Call& call) {
-  allocation->released = call;
-  if (allocation->graph_memory) {
-    allocation->graph_memory->live = false;  // it keeps its address for the next launch
-    return allocation->notify_users();
-  }
-  if (allocation->segment) {
-    for (const AllocationRef& block : values_of(allocation->segment->blocks)) release(block, call);
-    allocation->segment.reset();
-  }
-  home_of(*allocation).erase(allocation->begin);
-  allocation->leave_pool();
-  if (allocation->kind == MemoryKind::kBlock && allocation->pool && allocation->pool->is_private()) {
-    if (allocation->parent) allocation->parent->segment->retired[allocation->begin] = allocation;
+  const AllocationRef* found = is_block ? &find(released.address) : &find_outermost(released.address);
+  while (*found && (*found)->begin != released.address) found = &(*found)->parent;
+  if (!*found || (*found)->released || ((*found)->kind == MemoryKind::kBlock) != is_block) return;
+  Allocation& allocation = edit(*found);
+  if (allocation.other_opens != 0) {
+    --allocation.other_opens;
     return;
   }
-  allocation->notify_users();
+  allocation.was_unregistered = allocation.kind == MemoryKind::kRegistered;
+  allocation.collected = released.by_collector;
+  allocation.made_before_release = last_made_;
+  latest_ = *found;
+  release(latest_, call);
 }
 
-void Memory::release_context(events::ContextId context, const Call& call) {
-  for (const AllocationRef& allocation : values_of(allocations_)) {
-    const bool belongs_to_device =
-        allocation->kind == MemoryKind::kStreamOrdered || allocation->kind == MemoryKind::kReservation;
-    if (allocation->context == context && !belongs_to_device) release(allocation, call);
-  }
-}
-
-void Memory::revive(const AllocationRef& allocation) {
-  if (allocation->parent && allocation->parent->released) return;
-  if (allocation->released) allocation->notify_users();
-  allocation->released.reset();
-  if (allocation->graph_memory) allocation->graph_memory->live = allocation->graph_memory->has_been_live;
-  if (find_in(home_of(*allocation), allocation->begin) != allocation) insert(allocation);
-}
-
-void Memory::note_host_memory(const events::HostMemorySeen& seen) {
+void Memory::on(const events::HostMemorySeen& seen) {
   const bool on_stack = seen.frame != events::StackFrameId::kNone;
   AllocationRef& known = on_stack ? frames_[seen.frame][seen.address] : pageable_[seen.address];
   if (!known || (!on_stack && known->kind != MemoryKind::kHeap))
@@ -147,36 +134,110 @@ void Memory::note_host_memory(const events::HostMemorySeen& seen) {
   pageable_[seen.address] = known;
 }
 
-void Memory::set_frame_live(const events::StackFrameChanged& change, const Call& call) {
+void Memory::on(const events::StackFrameChanged& change) {
   for (const auto& [address, local] : frames_[change.frame]) {
-    local->released = change.live ? std::nullopt : std::optional(call);
-    local->notify_users();
+    edit(local).released = change.live ? std::nullopt : std::optional(calls_.resolve({}));
+    edit(local).notify_users();
   }
 }
 
-const std::shared_ptr<Pool>& Memory::pool(events::PoolId id) {
-  std::shared_ptr<Pool>& pool = pools_[id];
-  if (!pool) pool = new_pool();
-  return pool;
+void Memory::on(const events::PoolChanged& change) {
+  using State = events::PoolChanged::State;
+  if (change.state == State::kPrivate) pool(change.pool)->declared_private = true;
+  if (change.state == State::kDestroyed) destroy_pool(change.pool, calls_.resolve(change.call));
+  infers_pools_ |= change.state == State::kIdsUnavailable;
 }
 
-std::shared_ptr<Pool> Memory::new_pool() { return std::make_shared<Pool>(Pool{.number = ++pool_count_}); }
+void Memory::on(const events::ContextDestroyed& destroyed) {
+  for (const AllocationRef& allocation : values_of(allocations_)) {
+    const bool belongs_to_device =
+        allocation->kind == MemoryKind::kStreamOrdered || allocation->kind == MemoryKind::kReservation;
+    if (allocation->context == destroyed.context && !belongs_to_device)
+      release(allocation, calls_.resolve(destroyed.call));
+  }
+}
 
-void Memory::destroy_pool(events::PoolId id, const Call& call) {
-  const auto entry = pools_.extract(id);
-  if (!entry) return;
-  entry.mapped()->destroyed = true;
-  for_each_nested(allocations_, [&](const AllocationRef& allocation) {
-    if (allocation->kind == MemoryKind::kBlock && allocation->pool == entry.mapped()) release(allocation, call);
-    if (!allocation->segment) return;
-    for (const auto& [address, block] : allocation->segment->retired) {
-      if (block->pool == entry.mapped()) block->released = call;  // until now it was safe to use
-    }
-  });
+void Memory::on(const events::Named& named) {
+  if (const AllocationRef& buffer = find(named.buffer)) edit(buffer).name = given_name(named);
+}
+
+AllocationRef Memory::allocate_in_graph(const Region& range, const Call& call, std::uint32_t graph,
+                                        CaptureNumber capture) {
+  auto allocation = make(MemoryKind::kGraph, range.address, std::min(range.width, UINT64_MAX - range.address), call);
+  allocation->graph_memory = std::make_unique<Allocation::GraphMemory>(Allocation::GraphMemory{.owner = graph});
+  allocation->produced_in = capture;
+  insert(allocation);
+  return allocation;
+}
+
+AllocationRef Memory::free_in_graph(Address address, std::uint32_t graph) {
+  const AllocationRef& found = find(address);
+  if (!found || !found->graph_memory) return nullptr;
+  edit(found).graph_memory->freed_by_owner |= found->graph_memory->owner == graph;
+  return found;
+}
+
+void Memory::bring_to_life(const AllocationRef& allocation, Epoch launch) {
+  Allocation& own = edit(allocation);
+  own.graph_memory->live = own.graph_memory->has_been_live = true;
+  own.graph_memory->born = launch;
+  if (own.released) own.notify_users();
+  own.released.reset();
+  if (find_outermost(own.begin) != allocation) insert(allocation);
+}
+
+void Memory::release(const AllocationRef& allocation, const Call& call) {
+  Allocation& own = edit(allocation);
+  own.released = call;
+  if (own.graph_memory) {
+    own.graph_memory->live = false;
+    return own.notify_users();
+  }
+  if (own.segment) {
+    for (const AllocationRef& block : values_of(own.segment->blocks)) release(block, call);
+    own.segment = nullptr;
+  }
+  erase(home_of(own), own.begin);
+  leave_pool(own);
+  if (own.pool && own.kind == MemoryKind::kBlock) edit(own.pool).eager_blocks.erase(own.begin);
+  if (!own.is_kept_for_graphs()) return own.notify_users();
+  if (own.parent) edit(own.parent).segment->retired[own.begin] = allocation;
+}
+
+// Where an allocator's pools cannot be told apart, a segment that serves a capture is taken for a pool of its own.
+void Memory::infer_pool(const AllocationRef& block) {
+  if (!infers_pools_ || block->pool || !block->parent || block->is_host()) return;
+  leave_pool(*block->parent);
+  edit(block).pool = edit(block->parent).pool = std::make_shared<Pool>(Pool{.number = ++pool_count_});
+  enter_pool(*block->parent);
+  enter_pool(*block);
+}
+
+std::shared_ptr<PoolLease> Memory::reserve(const AllocationRef& block, CaptureNumber capture) {
+  edit(block).produced_in = capture;
+  std::shared_ptr<PoolLease> lease = block->pool->lease.lock();
+  if (!lease) edit(block->pool).lease = lease = std::make_shared<PoolLease>();
+  return lease;
+}
+
+void Memory::note_eager(const AllocationRef& block) {
+  if (!block->pool || !block->pool->is_private() || block->is_kept_for_graphs()) return;
+  edit(block->pool).eager_blocks[block->begin] = block->end();
+  ++edit(block->pool).eager_allocations;
+}
+
+void Memory::note_capture_ended(const std::vector<std::weak_ptr<const Allocation>>& blocks, const Call& began) {
+  const auto beginning = blocks.empty() ? nullptr : std::make_shared<const Call>(began);
+  for (const auto& taken : blocks) {
+    const AllocationRef block = taken.lock();
+    if (!block) continue;
+    edit(block).outlived_capture = !block->released;
+    if (block->released) edit(block).temporary_of = beginning;
+  }
 }
 
 const AllocationRef& Memory::find(Address address) const {
-  const AllocationRef* found = &find_in(allocations_, address);
+  const AllocationRef* found = &find_outermost(address);
   while (*found && (*found)->segment) {
     const AllocationRef& block = find_in((*found)->segment->blocks, address);
     if (!block) break;
@@ -185,13 +246,24 @@ const AllocationRef& Memory::find(Address address) const {
   return *found;
 }
 
+const AllocationRef& Memory::look_up(Address address) const {
+  const AllocationRef& found = find_in(allocations_, address);
+  if (found) found_[slot_of(address)] = {address, erasures_, &found};
+  return found;
+}
+
+void Memory::erase(AllocationMap& home, Address begin) {
+  home.erase(begin);
+  if (&home == &allocations_) ++erasures_;
+}
+
 const AllocationRef& Memory::find_pageable(Address address) const { return find_in(pageable_, address); }
 
 const AllocationRef& Memory::find_retired(const Allocation& segment, Address address) {
   return segment.segment ? find_in(segment.segment->retired, address) : kNothing;
 }
 
-AllocationRef Memory::make(MemoryKind kind, Address begin, std::uint64_t size, const Call& call) {
+std::shared_ptr<Allocation> Memory::make(MemoryKind kind, Address begin, std::uint64_t size, const Call& call) {
   auto allocation = std::make_shared<Allocation>();
   allocation->number = ++allocation_count_;
   allocation->kind = kind;
@@ -201,23 +273,52 @@ AllocationRef Memory::make(MemoryKind kind, Address begin, std::uint64_t size, c
   return allocation;
 }
 
+// A variable can be looked up many times, and another process's memory opened many times.
+bool Memory::is_known_already(const events::Allocated& allocated) {
+  if (allocated.kind != MemoryKind::kGlobal && allocated.kind != MemoryKind::kImported) return false;
+  const bool is_global = allocated.kind == MemoryKind::kGlobal;
+  const AllocationRef& known = is_global ? find(allocated.address) : find_outermost(allocated.address);
+  if (!known || known->begin != allocated.address) return false;
+  if (known->kind == MemoryKind::kImported && !is_global) ++edit(known).other_opens;
+  return is_global || known->kind == MemoryKind::kImported;
+}
+
+void Memory::place_block(Allocation& block, const events::Allocated& allocated) {
+  const AllocationRef* parent = &find(block.begin);
+  while (*parent && !can_hold(**parent, block)) parent = &(*parent)->parent;
+  block.parent = *parent;
+  block.allocator = calls_.symbols().find(allocated.allocator);
+  if (allocated.pool != events::PoolId::kDefault) block.pool = pool(allocated.pool);
+  if (!block.parent || !allocated.pools_own_segments) return;
+  if (!block.parent->segment && !block.parent->pool) {
+    edit(block.parent).pool = block.pool;
+    enter_pool(*block.parent);
+  }
+  if (!block.pool) block.pool = block.parent->pool;
+}
+
 // Whatever still lies there was released by a route that the recorder did not see. Graphs share their addresses.
 void Memory::insert(const AllocationRef& allocation) {
   AllocationMap& home = home_of(*allocation);
-  for (const AllocationRef& old : overlapping(home, allocation->begin, allocation->end())) {
-    if (!old->graph_memory) release(old, {.stack = allocation->made.stack, .serial = allocation->made.serial});
-    if (old->graph_memory) old->segment.reset();
-    home.erase(old->begin);
+  auto place = first_ending_after(home, allocation->begin);
+  if (place != home.end() && place->first < allocation->end()) {
+    for (const AllocationRef& old : overlapping(home, allocation->begin, allocation->end())) {
+      if (!old->graph_memory) release(old, {.stack = allocation->made.stack, .serial = allocation->made.serial});
+      if (old->graph_memory) edit(old).segment = nullptr;
+      erase(home, old->begin);
+    }
+    place = home.upper_bound(allocation->begin);
   }
-  if (allocation->parent) erase_overlapping(allocation->parent->segment->retired, *allocation);
-  home[allocation->begin] = allocation;
-  allocation->enter_pool();
+  if (allocation->parent) erase_overlapping(edit(allocation->parent).segment->retired, *allocation);
+  home.emplace_hint(place, allocation->begin, allocation);
+  enter_pool(*allocation);
 }
 
 AllocationMap& Memory::home_of(const Allocation& allocation) {
   if (!allocation.parent) return allocation.is_pageable() ? pageable_ : allocations_;
-  if (!allocation.parent->segment) allocation.parent->segment = std::make_unique<Allocation::Segment>();
-  return allocation.parent->segment->blocks;
+  Allocation& parent = edit(allocation.parent);
+  if (!parent.segment) parent.segment = std::make_unique<Allocation::Segment>();
+  return parent.segment->blocks;
 }
 
 void Memory::release_heap(Address begin, Address end, const Call& call) {
@@ -230,17 +331,47 @@ void Memory::release_heap(Address begin, Address end, const Call& call) {
 }
 
 void Memory::change_mapping(Address begin, Address end, const Call* unmapped_by) {
-  for (const AllocationRef& reservation : overlapping(allocations_, begin, end)) {
-    if (!reservation->unmapped) continue;
-    const std::uint64_t bytes = std::min(end, reservation->end()) - std::max(begin, reservation->begin);
-    reservation->leave_pool();
-    reservation->mapped_bytes += unmapped_by == nullptr ? bytes : -std::min(bytes, reservation->mapped_bytes);
-    reservation->enter_pool();
-    const bool was_unmapped = reservation->unmapped->find(begin, end) != nullptr;
-    unmapped_by != nullptr ? reservation->unmapped->unmap(begin, end, *unmapped_by)
-                           : reservation->unmapped->map(begin, end);
-    if (unmapped_by != nullptr || was_unmapped) reservation->notify_users();
+  for (const AllocationRef& found : overlapping(allocations_, begin, end)) {
+    Allocation& reservation = edit(found);
+    if (!reservation.unmapped) continue;
+    const std::uint64_t bytes = std::min(end, reservation.end()) - std::max(begin, reservation.begin);
+    leave_pool(reservation);
+    reservation.mapped_bytes += unmapped_by == nullptr ? bytes : -std::min(bytes, reservation.mapped_bytes);
+    enter_pool(reservation);
+    const bool was_unmapped = reservation.unmapped->find(begin, end) != nullptr;
+    unmapped_by != nullptr ? reservation.unmapped->unmap(begin, end, *unmapped_by)
+                           : reservation.unmapped->map(begin, end);
+    if (unmapped_by != nullptr || was_unmapped) reservation.notify_users();
   }
+}
+
+void Memory::add_aliases(const std::vector<Use>& uses, std::vector<Use>& aliases) const {
+  for (const Use& use : uses) {
+    for (const Region& region : mappings_.older_views_of(use.region)) {
+      if (!find(region.address)) continue;
+      aliases.push_back({use, find(region.address)});
+      aliases.back().region = region;
+    }
+  }
+}
+
+const std::shared_ptr<Pool>& Memory::pool(events::PoolId id) {
+  std::shared_ptr<Pool>& pool = pools_[id];
+  if (!pool) pool = std::make_shared<Pool>(Pool{.number = ++pool_count_});
+  return pool;
+}
+
+void Memory::destroy_pool(events::PoolId id, const Call& call) {
+  const auto entry = pools_.extract(id);
+  if (!entry) return;
+  entry.mapped()->destroyed = true;
+  for_each_nested(allocations_, [&](const AllocationRef& allocation) {
+    if (allocation->kind == MemoryKind::kBlock && allocation->pool == entry.mapped()) release(allocation, call);
+    if (!allocation->segment) return;
+    for (const auto& [address, block] : allocation->segment->retired) {
+      if (block->pool == entry.mapped()) edit(block).released = call;  // until now it was safe to use
+    }
+  });
 }
 
 }  // namespace graphlint::model

@@ -1,24 +1,20 @@
-// What the model tells its analyzers. They see each thing once, as it happens.
+// What the model tells its analyzers. They see each thing once, as it happens, and can change none of it.
 #pragma once
 
-#include <memory>
 #include <utility>
 
 #include "model/capture.h"
-#include "model/hazards.h"
+#include "model/conflict.h"
 
 namespace graphlint::model {
 
-class Process;
-
 struct Launch {
-  Executable& executable;
+  const Executable& executable;
   Call call;
   const Stream& stream;
   events::ThreadId thread{};
   const Executable::Changes& changes;
   bool failed = false;
-  bool explained = false;  // a finding says why it failed
 };
 
 struct GraphChange {
@@ -34,36 +30,35 @@ class Observer {
   virtual ~Observer() = default;
 
   virtual void on_allocation(const Allocation& /*allocation*/) { is_indifferent_ = true; }
-  virtual void on_work(Work& /*work*/) { is_indifferent_ = true; }
+  virtual void on_work(const Work& /*work*/) { is_indifferent_ = true; }
   virtual void on_capture_closed(const Capture& /*capture*/) {}
-
   virtual void on_graph_changed(const GraphChange& /*change*/) {}
+
   // Its present state went into an instantiation, an update, a clone or a child node.
   virtual void on_graph_consumed(const GraphInfo& /*graph*/) {}
+
   // It was destroyed, its capture failed, or its process ended. Not a snapshot.
   virtual void on_graph_retired(const Graph& /*graph*/) {}
 
   virtual void on_instantiated(const Executable& /*executable*/) {}
+
   // `node` is null for an update of the whole graph.
   virtual void on_updated(const Executable& /*executable*/, const Node* /*node*/) {}
-  // Before the launch takes effect on graph allocations and on the timeline.
-  virtual void on_launch(Launch& /*launch*/) { is_indifferent_ = true; }
-  virtual void on_executable_retired(const Executable& /*executable*/, bool /*destroyed*/) {}
 
+  // Before the launch takes effect on graph allocations and on the timeline.
+  virtual void on_launch(const Launch& /*launch*/) { is_indifferent_ = true; }
+  virtual void on_executable_retired(const Executable& /*executable*/, bool /*destroyed*/) {}
   virtual void on_conflict(const Conflict& /*conflict*/) {}
 
   // Failures that belong to a capture come with it instead, and those that follow from others not at all.
-  virtual void on_failure(const std::shared_ptr<Failure>& /*failure*/, const Executable* /*executable*/) {}
+  virtual void on_failure(const Failure& /*failure*/, const Executable* /*executable*/) {}
   virtual void on_bad_handle(const BadHandle& /*handle*/) {}
   virtual void on_fault(const Fault& /*fault*/) {}
-
   virtual void on_process_end() {}
 
-  // Whether the last call went to one of the defaults that say so.
-  bool take_indifference() { return std::exchange(is_indifferent_, false); }
-
  private:
-  bool is_indifferent_ = false;
+  friend class Observers;
+  bool is_indifferent_ = false;  // the last call went to one of the defaults that say so
 };
 
 }  // namespace graphlint::model

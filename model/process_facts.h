@@ -1,20 +1,25 @@
 // What the summary says about a process.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <set>
 #include <string>
 
 #include "model/call.h"
+#include "model/process_name.h"
 
 namespace graphlint::model {
 
 struct ProcessFacts {
-  std::string label;  // "rank 1" or "process 2"
+  ProcessName name;
   events::ProcessStarted started;
   events::ProcessEnded::How ending{};
   bool ended_with_its_trace = false;  // the file was cut off, or the run was stopped through graphlint
+  bool stopped_by_job = false;        // another process of the job asked it to end
+
   std::uint32_t graphs = 0, graphs_never_launched = 0;
+  std::uint32_t working_graphs = 0;  // that have work, and whose capture neither failed nor was cut short
   std::uint64_t nodes = 0, launches = 0;
   std::set<std::string> blind_spots;
   bool incomplete = false;  // one of the blind spots hides too much
@@ -25,6 +30,12 @@ struct ProcessFacts {
     bool finished = false;
   };
   std::optional<LastLaunch> last_launch;
+
+  void note_blind_spot(const std::string& text, bool hides_too_much = false) {
+    constexpr std::size_t kMost = 100, kLongest = 400;
+    incomplete |= hides_too_much;
+    if (blind_spots.size() < kMost) blind_spots.insert(text.substr(0, kLongest));
+  }
 };
 
 }  // namespace graphlint::model

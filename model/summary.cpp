@@ -12,13 +12,14 @@ using Entries = std::vector<GraphTouches::Entry>;
 std::shared_ptr<const GraphTouches> condense(Entries entries) {
   std::ranges::stable_sort(entries, {}, [](const GraphTouches::Entry& entry) {
     const Touch& touch = entry.touch;
-    return std::tuple(touch.region.address, touch.region.width, touch.access, touch.evidence);
+    return std::tuple(touch.region.address, touch.region.width, touch.access, touch.strength(), entry.precedes_signal);
   });
   const auto is_same = [](const auto& one, const auto& other) { return one.touch.same_bytes_and_access(other.touch); };
   entries.erase(std::unique(entries.begin(), entries.end(), is_same), entries.end());
   entries.shrink_to_fit();
   auto touches = std::make_shared<GraphTouches>(GraphTouches{std::move(entries)});
-  for (const auto& [touch, worker] : touches->entries) {
+  for (const GraphTouches::Entry& entry : touches->entries) {
+    const Touch& touch = entry.touch;
     touches->longest = std::max(touches->longest, end_of(touch.region) - touch.region.address);
     touches->any_writes |= touch.may_write();
   }
@@ -30,17 +31,20 @@ std::shared_ptr<const GraphTouches> condense(Entries entries) {
 Summary::Summary(const Graph& graph) {
   for_each_node(graph, [this](const Node& node) { note_effects(*node.action); });
   note_graph_memory(graph);
+  if (can_signal) note_nodes_before_signals(graph, false);
 
   std::unordered_map<AllocationRef, Entries> entries;
-  for_each_use(graph, [&](const Node& node, const Use& use) {
-    if (use.allocation) entries[use.allocation].push_back(entry_for(node, use));
+  for_each_node(graph, [&](const Node& node) {
+    for_each_use_and_alias(node, [&](const Use& use) {
+      if (use.allocation) entries[use.allocation].push_back(entry_for(node, use));
+    });
   });
   for (auto& [allocation, all] : entries) touches.emplace(allocation, condense(std::move(all)));
 
   std::unordered_set<const Pool*> known;
   for (const auto& [allocation, ignored] : touches) {
     if (allocation->pool && known.insert(allocation->pool.get()).second)
-      pools.emplace_back(allocation->pool, allocation->pool->is_private());
+      pools.push_back(PoolState::of(allocation->pool));
   }
 }
 
@@ -50,7 +54,9 @@ Revision Summary::revise(const Graph& graph, const std::vector<NodeEdit>& edits)
   };
   if (!users_) {
     users_ = std::make_unique<Users>();
-    for_each_use(graph, add_user);
+    for_each_node(graph, [&add_user](const Node& node) {
+      for_each_use_and_alias(node, [&](const Use& use) { add_user(node, use); });
+    });
   }
   std::set<AllocationRef, OldestFirst> edited;
   for (const NodeEdit& edit : edits) {
@@ -75,9 +81,9 @@ std::shared_ptr<const GraphTouches> Summary::gather(const Allocation& allocation
   std::erase_if((*users_)[&allocation], [&](const auto& user) {
     const Node& node = *user.second;
     const std::size_t before = entries.size();
-    for (const Use& use : node.action->uses) {
-      if (node.enabled && use.allocation.get() == &allocation) entries.push_back(entry_for(node, use));
-    }
+    for_each_use_and_alias(node, [&](const Use& use) {
+      if (use.allocation.get() == &allocation) entries.push_back(entry_for(node, use));
+    });
     return entries.size() == before;
   });
   if (!entries.empty()) return condense(std::move(entries));
@@ -89,14 +95,42 @@ GraphTouches::Entry Summary::entry_for(const Node& node, const Use& use) const {
   Touch touch = use;
   // Whatever a capture allocates, its graph must be the one to fill.
   if (!touch.is_exact() && touch.access > Access::kRead && produces(*use.allocation)) touch.access = Access::kWrite;
-  return {touch, {node.action->kind, node.action->kernel, node.action->call, node.id}};
+  return {touch, node.worker(), before_signals_.contains(node.id)};
 }
 
 void Summary::note_effects(const Action& action) {
   if (action.capture != CaptureNumber::kNone) captures.insert(action.capture);
   if (action.kind == NodeKind::kEventWait) awaited_events.push_back(action.event);
   if (action.kind == NodeKind::kEventRecord) recorded_events.push_back(action.event);
-  waits_for_the_unseen |= action.kind == NodeKind::kMemoryOperations || action.kind == NodeKind::kSemaphoreWait;
+  waits_for_the_unseen |= action.waits_for_the_unseen();
+  can_signal |= action.can_signal();
+}
+
+// Returns whether the graph has a node that can signal.
+bool Summary::note_nodes_before_signals(const Graph& graph, bool precedes_one) {
+  std::vector<std::size_t> pending;
+  for (std::size_t index = 0; index < graph.nodes.size(); ++index) {
+    bool signals = graph.nodes[index].action->can_signal();
+    for (const auto& inner : graph.nodes[index].graphs)
+      signals |= !precedes_one && note_nodes_before_signals(*inner, false);
+    if (signals) pending.push_back(index);
+  }
+  const bool has_any = !pending.empty();
+  std::vector<bool> precedes(graph.nodes.size(), precedes_one);
+  while (!pending.empty()) {
+    const Node& node = graph.nodes[pending.back()];
+    pending.pop_back();
+    for (const Node::Dependency dependency : node.dependencies) {
+      if (!precedes[dependency.index]) pending.push_back(dependency.index);
+      precedes[dependency.index] = true;
+    }
+  }
+  for (std::size_t index = 0; index < graph.nodes.size(); ++index) {
+    if (!precedes[index]) continue;
+    before_signals_.insert(graph.nodes[index].id);
+    for (const auto& inner : graph.nodes[index].graphs) note_nodes_before_signals(*inner, true);
+  }
+  return has_any;
 }
 
 void Summary::note_graph_memory(const Graph& graph) {

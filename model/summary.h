@@ -11,19 +11,12 @@
 
 namespace graphlint::model {
 
-// Who touches memory: eager work, or one node.
-struct Worker {
-  NodeKind kind = NodeKind::kKernel;
-  const Kernel* kernel = nullptr;
-  Call call;
-  NodeId node{};
-};
-
 // All that one graph does to one allocation.
 struct GraphTouches {
   struct Entry {
     Touch touch;
     Worker worker;
+    bool precedes_signal = false;  // a node that can tell the program so comes after it
   };
   std::vector<Entry> entries;  // distinct, and sorted by address
   std::uint64_t longest = 0;
@@ -57,18 +50,36 @@ class Summary {
   [[nodiscard]] bool produces(const Allocation& allocation) const { return captures.contains(allocation.produced_in); }
 
   TouchesByAllocation touches;
-  std::unordered_set<CaptureNumber> captures;                 // that its nodes come from
-  std::vector<AllocationRef> lasting_allocations;             // its own, which no node of its own frees
-  std::vector<AllocationRef> foreign_frees;                   // other graphs' allocations that it frees
-  std::vector<std::pair<std::shared_ptr<Pool>, bool>> pools;  // that its blocks lie in, and whether each was private
+  std::unordered_set<CaptureNumber> captures;      // that its nodes come from
+  std::vector<AllocationRef> lasting_allocations;  // its own, which no node of its own frees
+  std::vector<AllocationRef> foreign_frees;        // other graphs' allocations that it frees
+
+  // That its blocks lie in, as each was at the last launch.
+  struct PoolState {
+    std::shared_ptr<const Pool> pool;
+    bool is_private = false;
+    std::uint64_t eager_allocations = 0;
+
+    static PoolState of(const std::shared_ptr<const Pool>& pool) {
+      return {pool, pool->is_private(), pool->eager_allocations};
+    }
+    [[nodiscard]] bool is_current() const {
+      return is_private == pool->is_private() && eager_allocations == pool->eager_allocations;
+    }
+  };
+  std::vector<PoolState> pools;
+
   std::vector<events::EventHandle> awaited_events, recorded_events;
-  bool waits_for_the_unseen = false;
+  bool waits_for_the_unseen = false, can_signal = false;
 
  private:
   void note_effects(const Action& action);
   void note_graph_memory(const Graph& graph);
+  bool note_nodes_before_signals(const Graph& graph, bool precedes_one);
   [[nodiscard]] GraphTouches::Entry entry_for(const Node& node, const Use& use) const;
   std::shared_ptr<const GraphTouches> gather(const Allocation& allocation);
+
+  std::unordered_set<NodeId> before_signals_;
 
   // Made by the first revision. It may list a node that no longer uses the allocation.
   using Users = std::unordered_map<const Allocation*, std::map<NodeId, const Node*>>;

@@ -1,5 +1,7 @@
 #include "model/symbols.h"
 
+#include <algorithm>
+
 #include "trace/error.h"
 
 namespace graphlint::model {
@@ -27,6 +29,16 @@ void Symbols::define(const events::StackDefined& stack) {
   account_for(sizeof(Stack) + frames.size() * sizeof(void*));
   Stack made = make_stack(std::move(frames));
   made.in_backward_pass |= stack.waiter != events::StackId::kNone;
+  if (const Stack* starter = find(stack.starter);
+      starter != nullptr && made.has_python &&
+      std::ranges::count(made.frames, Frame::Owner::kUser, &Frame::owner) == 0) {
+    for (const Frame* frame : starter->frames) {
+      if (frame->owner != Frame::Owner::kUser || made.frames.size() == kMostFrames) continue;
+      made.frames.push_back(frame);
+      ++made.borrowed;
+    }
+    account_for(made.borrowed * sizeof(void*));
+  }
   add(stacks_, std::move(made));
 }
 
@@ -35,6 +47,14 @@ const Kernel& Symbols::define(const events::KernelDefined& kernel) {
   const Kernel& made = add(kernels_, make_kernel(kernel));
   account_for(2 * made.full_name.size());
   return made;
+}
+
+std::set<std::string> Symbols::user_files() const {
+  std::set<std::string> files;
+  for (const auto& frame : frames_) {
+    if (frame->owner == Frame::Owner::kUser) files.insert(frame->file);
+  }
+  return files;
 }
 
 void Symbols::refuse_undefined() {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,9 @@ class Symbols {
   [[nodiscard]] const std::string* find(events::NameId id) const { return find_in(names_, id); }
   [[nodiscard]] const Stack* find(events::StackId id) const { return find_in(stacks_, id); }
   [[nodiscard]] const Kernel* find(events::KernelId id) const { return find_in(kernels_, id); }
+
+  // The files in which the user's frames lie.
+  [[nodiscard]] std::set<std::string> user_files() const;
 
  private:
   template <class T>

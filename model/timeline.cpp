@@ -37,15 +37,13 @@ void Timeline::end_thread(events::ThreadId thread) {
     retired_.push_back(own->second);
 }
 
-Stream& Timeline::stream(events::StreamHandle handle, Place place) {
+Stream& Timeline::look_up(events::StreamHandle handle, Place place) {
   if (handle == events::StreamHandle::kLegacy || handle == events::StreamHandle::kNone) {
     if (context(place.context).legacy == nullptr)
       context(place.context).legacy = &add_stream(Kind::kLegacy, place.context, false);
     return *context(place.context).legacy;
   }
-  for (const auto& [latest, stream] : latest_) {
-    if (latest == handle) return *stream;
-  }
+
   const bool per_thread = handle == events::StreamHandle::kPerThread;
   Stream*& known = per_thread ? per_thread_[{place.thread, place.context}] : created_[handle];
   if (known == nullptr) known = &add_stream(per_thread ? Kind::kPerThread : Kind::kCreated, place.context, true);
@@ -55,7 +53,7 @@ Stream& Timeline::stream(events::StreamHandle handle, Place place) {
   return *known;
 }
 
-void Timeline::enter(Stream& stream) {
+void Timeline::meet_legacy_stream(Stream& stream) {
   Context& home = contexts_[static_cast<std::size_t>(stream.context)];
   if (stream.blocking && home.legacy != nullptr) stream.clock.join(home.legacy->clock);
   if (&stream != home.legacy) return;
@@ -71,17 +69,14 @@ Epoch Timeline::add_work(Stream& stream) {
   ++work_count_;
   if (was_caught_up) {
     stream.caught_up_at = work_count_;
-    for (Stream* other : frontier_) other->in_frontier = false;
-    frontier_.clear();
+    if (frontier_.size() != 1 || !stream.in_frontier) {
+      for (Stream* other : frontier_) other->in_frontier = false;
+      frontier_.clear();
+    }
   }
   if (!std::exchange(stream.in_frontier, true)) frontier_.push_back(&stream);
   note_progress(stream);
   return stream.last_work = stream.clock.advance();
-}
-
-void Timeline::wait(Stream& stream, const Clock& clock) {
-  stream.clock.join(clock);
-  note_progress(stream);
 }
 
 void Timeline::wait_for_everything(Stream& stream) {
@@ -94,9 +89,12 @@ void Timeline::make_everything_wait(const Clock& clock) {
 }
 
 const Clock& Timeline::after_everything() {
-  if (collector_ == nullptr) collector_ = &add_stream(Kind::kNone, {}, false);
-  wait_for_everything(*collector_);
-  return collector_->clock;
+  wait_for_everything(collector(everything_));
+  return everything_->clock;
+}
+
+Stream& Timeline::collector(Stream*& known) {
+  return known != nullptr ? *known : *(known = &add_stream(Kind::kNone, {}, false));
 }
 
 // A green context's work also counts as its primary context's, so this takes in the whole device.
@@ -110,8 +108,7 @@ void Timeline::synchronize(events::ContextId context) {
   });
 }
 
-bool Timeline::everything_precedes(Stream& stream) {
-  if (stream.caught_up_at == work_count_) return true;
+bool Timeline::catch_up(Stream& stream) {
   for (std::size_t index = frontier_.size(); index-- > 0;) {
     Stream& other = *frontier_[index];
     if (!precedes(other.last_work, stream)) return false;
@@ -152,7 +149,7 @@ std::uint32_t Timeline::device_of(events::ContextId id) const {
   return index < devices_.size() ? devices_[index] : 0;
 }
 
-void Timeline::note_progress(Stream& stream) {
+void Timeline::note_first_progress(Stream& stream) {
   if (!std::exchange(stream.awaits_host, true)) ahead_of_host_.push_back(&stream);
   if (stream.blocking && !std::exchange(stream.awaits_legacy, true)) {
     contexts_[static_cast<std::size_t>(stream.context)].ahead_of_legacy.push_back(&stream);

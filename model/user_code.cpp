@@ -5,6 +5,7 @@
 #include <cctype>
 #include <utility>
 
+#include "model/frameworks/framework.h"
 #include "model/text_match.h"
 #include "trace/names.h"
 
@@ -19,19 +20,28 @@ bool matches(const std::vector<std::string>& patterns, const std::string& file) 
       patterns, [&file](const std::string& pattern) { return fnmatch(pattern.c_str(), file.c_str(), 0) == 0; });
 }
 
-// Any other installed package, such as an inference server, counts as the user's.
+// Whether any framework lists a name that passes the test.
+template <class Test>
+bool is_listed(Framework::Names Framework::*list, Test test) {
+  return std::ranges::any_of(all_frameworks(),
+                             [&](const Framework* framework) { return std::ranges::any_of(framework->*list, test); });
+}
+
 bool is_framework(std::string_view package) {
-  return is_any(package, {"torch",     "functorch",         "torchvision", "torchaudio", "triton",       "cupy",
-                          "cupyx",     "cupy_backends",     "jax",         "jaxlib",     "flax",         "numpy",
-                          "numba",     "numba_cuda",        "cuda",        "nvidia",     "transformers", "accelerate",
-                          "lightning", "pytorch_lightning", "_pytest",     "pluggy",     "IPython",      "ipykernel"});
+  return is_listed(&Framework::packages, [package](std::string_view name) { return name == package; });
+}
+
+bool is_tooling(const events::FrameDefined& frame) {
+  return std::ranges::any_of(all_frameworks(), [&frame](const Framework* framework) {
+    return framework->is_tooling != nullptr && framework->is_tooling(frame);
+  });
 }
 
 bool is_python_library(std::string_view file) {
   if (const std::string_view package = package_of(file); !package.empty()) return is_framework(package);
   if (file.starts_with('<')) return !starts_with_any(file, {"<stdin", "<ipython", "<python-input"});
-  return contains_any(file, {"lib/python3", "lib64/python3", "torchinductor", "torch_compile_cache", ".triton/"}) ||
-         file.ends_with(".pyx");
+  return contains_any(file, {"lib/python3", "lib64/python3"}) || file.ends_with(".pyx") ||
+         is_listed(&Framework::generated, [file](std::string_view part) { return contains(file, part); });
 }
 
 bool is_vendor_module(std::string_view module) {
@@ -42,9 +52,9 @@ bool is_vendor_module(std::string_view module) {
 
 bool is_library_module(std::string_view module) {
   return is_vendor_module(module) ||
-         starts_with_any(module,
-                         {"libc.so", "ld-linux", "libpthread", "libstdc++", "libc++", "libgcc_s", "libgomp", "libffi",
-                          "libcuda.", "libcudart", "libtorch", "libc10", "python", "libpython", "libjax", "xla_cuda"});
+         starts_with_any(module, {"libc.so", "ld-linux", "libpthread", "libstdc++", "libc++", "libgcc_s", "libgomp",
+                                  "libffi", "libcuda.", "libcudart", "python", "libpython"}) ||
+         is_listed(&Framework::modules, [module](std::string_view prefix) { return module.starts_with(prefix); });
 }
 
 bool has_api_prefix(std::string_view function, Words prefixes) {
@@ -62,16 +72,17 @@ bool is_launch_stub(std::string_view function) { return contains(function, "__de
 
 bool is_library_function(std::string_view function) {
   return has_api_prefix(function, {"cu", "cuda"}) || is_vendor_function(function) || function == "_start" ||
-         starts_with_any(function, {"std::", "__gnu_cxx::", "__cuda", "libcudart_static", "cudart::", "cuda::",
-                                    "thrust::", "cub::", "at::", "c10::", "torch::", "pybind11::"});
+         starts_with_any(function, {"std::", "__gnu_cxx::", "__cuda", "libcudart_static",
+                                    "cudart::", "cuda::", "thrust::", "cub::"}) ||
+         is_listed(&Framework::namespaces, [function](std::string_view name) { return function.starts_with(name); });
 }
 
 bool is_library_header(std::string_view file) {
   return starts_with_any(file, {"/usr/include/", "/usr/lib/", "/usr/local/cuda", "/opt/nvidia/"}) ||
          is_framework(package_of(file)) ||
          contains_any(file, {"include/c++/", "-linux/include/", "include/cuda_runtime", "include/crt/", "include/cccl/",
-                             "thrust/", "/cub/", "include/cutlass/", "include/ATen/", "include/c10/", "include/torch/",
-                             ".cudafe1.", "tmpxft_"});
+                             "thrust/", "/cub/", "include/cutlass/", ".cudafe1.", "tmpxft_"}) ||
+         is_listed(&Framework::headers, [file](std::string_view part) { return contains(file, part); });
 }
 
 Owner native_owner(const events::FrameDefined& frame) {
@@ -114,7 +125,8 @@ Owner owner_of(const events::FrameDefined& frame, const UserCode& user_code) {
   if (frame.line != 0 && matches(user_code.exclude, frame.file)) return Owner::kLibrary;
   if (frame.line != 0 && matches(user_code.include, frame.file) && !is_launch_stub(frame.function)) return Owner::kUser;
   if (frame.language != events::Language::kPython) return native_owner(frame);
-  return frame.line == 0 || is_python_library(frame.file) ? Owner::kLibrary : Owner::kUser;
+  if (frame.line == 0 || is_python_library(frame.file)) return Owner::kLibrary;
+  return is_tooling(frame) ? Owner::kTooling : Owner::kUser;
 }
 
 Stack make_stack(std::vector<const Frame*> frames) {
@@ -122,12 +134,10 @@ Stack make_stack(std::vector<const Frame*> frames) {
   find_first_caller(stack);
   for (const Frame* frame : stack.frames) {
     stack.has_python |= frame->language == events::Language::kPython;
-    stack.in_pytorch |= starts_with_any(frame->module, {"libtorch", "libc10"});
-    stack.in_cupy |= frame->file == "<graphlint>" || frame->package.starts_with("cupy");
-    stack.in_backward_pass |=
-        starts_with_any(frame->function, {"torch::autograd::Engine::", "torch::autograd::python::PythonEngine::"});
-    stack.in_backward_pass |= frame->file.ends_with("torch/autograd/__init__.py");
-    stack.in_graph_machinery |= starts_with_any(frame->function, {"at::CUDAGenerator", "at::cuda::CUDAGraph::"});
+    for (const Framework* framework : all_frameworks()) {
+      const bool is_own = framework->read_frame != nullptr && framework->read_frame(*frame, stack);
+      if (is_own && stack.framework == nullptr) stack.framework = framework;
+    }
     stack.in_vendor_library |=
         is_vendor_module(frame->module) || (frame->owner == Owner::kLibrary && is_vendor_function(frame->function));
   }

@@ -2,6 +2,7 @@ add_library(graphlint_report STATIC
   annotations.cpp
   baseline.cpp
   baseline_file.cpp
+  baseline_matching.cpp
   diff.cpp
   escape.cpp
   event_listing.cpp
@@ -11,6 +12,7 @@ add_library(graphlint_report STATIC
   graph_listing.cpp
   graph_listing_json.cpp
   html.cpp
+  ignore_comments.cpp
   json.cpp
   json_parts.cpp
   junit.cpp
@@ -21,6 +23,7 @@ add_library(graphlint_report STATIC
   sarif.cpp
   saved_text.cpp
   sources.cpp
+  spelling.cpp
   text.cpp
   wording.cpp
 )

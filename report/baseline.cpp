@@ -2,111 +2,150 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <tuple>
 #include <utility>
 
+#include "analyzers/identity.h"
+#include "report/baseline_matching.h"
 #include "report/escape.h"
 #include "report/fingerprint.h"
 #include "report/place.h"
+#include "report/wording.h"
 
 namespace graphlint::report {
 namespace {
 
 using analyzers::Finding;
-using Indices = std::vector<std::size_t>;
+using analyzers::Level;
 
-BaselineEntry entry_of(const Finding& finding, const Sources& sources) {
+std::string code_at(const model::Frame* frame, const Sources& sources) {
   constexpr std::size_t kLongestCode = 200;
-  const Identity identity = identity_of(finding, sources);
-  const Place place = place_of(finding, sources);
-  return {.rule = identity.rule,
-          .file = identity.file,
-          .function = identity.function,
-          .kernels = identity.kernels,
-          .code = place.code ? valid_utf8(place.code->substr(place.column - 1, kLongestCode)) : "",
-          .fingerprint = identity.fingerprint(),
-          .level = finding.level};
+  const Place place = frame != nullptr ? place_of(*frame, sources) : Place();
+  return place.code ? valid_utf8(place.code->substr(place.column - 1, kLongestCode)) : "";
 }
 
-// Pairs each entry with at most one finding.
-class Matching {
- public:
-  Matching(const Baseline& baseline, const Report& report) {
-    for (const BaselineEntry& entry : baseline) unused_.push_back(&entry);
-    for (const Finding& finding : report.analysis.findings) {
-      open_.push_back(found_.size());
-      found_.push_back(entry_of(finding, report.sources));
-    }
-    // Unchanged lines go first, so that of two findings with one fingerprint it is the new one that is reported.
-    accepted_ = pair_by([](const BaselineEntry& entry) { return Key(entry.fingerprint, entry.code, entry.level); });
-    for (const std::size_t index :
-         pair_by([](const BaselineEntry& entry) { return Key(entry.fingerprint, "", entry.level); }))
-      accepted_.push_back(index);
-    unaccepted_ = open_;
-    // An entry whose finding has grown more serious accepts nothing, but it does still fire.
-    pair_by([](const BaselineEntry& entry) { return Key(entry.fingerprint, "", {}); });
+BaselineEntry entry_of(const Finding& finding, const Sources& sources) {
+  const Fingerprint fingerprint = fingerprint_of(finding, sources);
+  const Identity identity = identity_of(finding, sources);
+  std::vector<std::string> buffer_code;
+  for (const model::Frame* frame : origin_of_buffer(finding)) {
+    if (std::string code = code_at(frame, sources); !code.empty()) buffer_code.push_back(std::move(code));
   }
+  return {.rule = fingerprint.rule,
+          .file = fingerprint.file,
+          .function = fingerprint.function,
+          .kernels = fingerprint.kernels,
+          .code = finding.line_can_move ? "" : code_at(finding.call.location(), sources),
+          .fingerprint = fingerprint.digest(),
+          .level = finding.level,
+          .identity = identity.digest(),
+          .about = identity.parts,
+          .buffer_code = join(buffer_code, " <- ")};
+}
 
-  // As indices into the report's findings.
-  [[nodiscard]] const Indices& accepted() const { return accepted_; }
-  [[nodiscard]] const Indices& unaccepted() const { return unaccepted_; }
-  [[nodiscard]] const BaselineEntry& entry_for(std::size_t finding) const { return found_[finding]; }
+// Findings that differ only in the callers of their line are one fault.
+std::vector<Candidate> faults_among(const std::vector<Finding>& findings, const std::set<std::size_t>& left_out,
+                                    const Sources& sources) {
+  std::vector<Candidate> faults;
+  std::map<std::string, std::size_t> positions;
+  for (std::size_t index = 0; index < findings.size(); ++index) {
+    if (left_out.contains(index)) continue;
+    const Finding& finding = findings[index];
+    BaselineEntry entry = entry_of(finding, sources);
+    std::string key = entry.identity + (finding.line_can_move ? "" : line_key(finding));
+    for (const model::Frame* frame : origin_of_buffer(finding))
+      key += '\n' + analyzers::place_key(finding.buffer, frame);
+    key += '\n' + analyzers::place_key(finding.graph_site);
 
-  [[nodiscard]] Baseline unused() const {
-    Baseline unused;
-    for (const BaselineEntry* entry : unused_) unused.push_back(*entry);
-    std::ranges::stable_sort(unused, {}, &BaselineEntry::fingerprint);
-    return unused;
+    const auto [position, is_new] = positions.try_emplace(key, faults.size());
+    Candidate& fault = is_new ? faults.emplace_back(Candidate{{entry}}) : faults[position->second];
+    if (entry.level > fault.entries.front().level) fault.entries = {std::move(entry)};
+    fault.findings.push_back(index);
   }
+  return faults;
+}
 
- private:
-  using Key = std::tuple<std::string_view, std::string_view, analyzers::Level>;
+// Version 1 merged a rule's findings at one line, and knew them by the first of the highest level.
+std::vector<Candidate> lines_among(const std::vector<Finding>& findings, const std::set<std::size_t>& left_out,
+                                   const Sources& sources) {
+  std::vector<Candidate> lines;
+  std::map<std::string, std::size_t> positions;
+  for (std::size_t index = 0; index < findings.size(); ++index) {
+    if (left_out.contains(index)) continue;
+    const Finding& finding = findings[index];
+    const model::Call call = finding.formerly.part_of.value_or(finding.formerly.call.value_or(finding.call));
+    const model::Frame* frame = call.fingerprinted_location();
+    const BaselineEntry entry{.code = code_at(frame, sources),
+                              .fingerprint = fingerprint_of(finding, sources).digest(),
+                              .level = finding.formerly.level.value_or(finding.level)};
+    const std::string key = std::string(finding.rule->id) + '\n' + analyzers::place_key(call, frame) +
+                            (call.stack != nullptr ? "" : finding.input);
 
-  // Gives each open finding the unused entry with its texts and the least level to spare. Returns those that got one.
-  Indices pair_by(Key (*key_of)(const BaselineEntry&)) {
-    std::multimap<Key, std::size_t> entries;
-    for (std::size_t at = 0; at < unused_.size(); ++at) entries.emplace(key_of(*unused_[at]), at);
-    Indices paired;
-    for (const std::size_t index : std::exchange(open_, {})) {
-      const Key key = key_of(found_[index]);
-      const auto best = entries.lower_bound(key);
-      if (best == entries.end() || std::get<0>(best->first) != std::get<0>(key) ||
-          std::get<1>(best->first) != std::get<1>(key)) {
-        open_.push_back(index);
-        continue;
-      }
-      paired.push_back(index);
-      unused_[best->second] = nullptr;
-      entries.erase(best);
-    }
-    std::erase(unused_, nullptr);
-    return paired;
+    const auto [position, is_new] = positions.try_emplace(key, lines.size());
+    Candidate& line = is_new ? lines.emplace_back() : lines[position->second];
+    if (!is_new && entry.level > line.entries.front().level) line.entries.clear();
+    if (line.entries.empty() || entry.level == line.entries.front().level) line.entries.push_back(entry);
+    line.findings.push_back(index);
   }
+  return lines;
+}
 
-  std::vector<const BaselineEntry*> unused_;
-  Baseline found_;
-  Indices open_, accepted_, unaccepted_;
+struct Decision {
+  std::set<std::size_t> accepted;  // as indices into the report's findings
+  Baseline unused;
+  bool version_1_took_several = false;
 };
+
+Decision decide(const Baseline& baseline, const Report& report) {
+  const std::vector<Finding>& findings = report.analysis.findings;
+  Baseline current, old;
+  for (const BaselineEntry& entry : baseline) (entry.identity.empty() ? old : current).push_back(entry);
+
+  Decision decision;
+  for (const Baseline* entries : {&current, &old}) {
+    if (entries->empty()) continue;
+    const auto candidates = (entries == &old ? lines_among : faults_among)(findings, decision.accepted, report.sources);
+    Matching matching = match(*entries, candidates);
+    for (const Candidate* candidate : matching.accepted) {
+      decision.accepted.insert(candidate->findings.begin(), candidate->findings.end());
+      decision.version_1_took_several |= entries == &old && candidate->findings.size() > 1;
+    }
+    std::ranges::move(matching.unused, std::back_inserter(decision.unused));
+  }
+  std::ranges::stable_sort(decision.unused, {}, &BaselineEntry::fingerprint);
+  return decision;
+}
 
 }  // namespace
 
 Baseline baseline_of(const Report& report, const Baseline& kept) {
   Baseline baseline = kept;
-  const Matching matching(kept, report);
-  for (const std::size_t index : matching.unaccepted()) baseline.push_back(matching.entry_for(index));
+  for (const Candidate& fault : faults_among(report.analysis.findings, decide(kept, report).accepted, report.sources))
+    baseline.push_back(fault.entries.front());
   std::ranges::sort(baseline, {}, [](const BaselineEntry& entry) {
-    return std::tie(entry.file, entry.function, entry.rule, entry.kernels, entry.code, entry.level);
+    return std::tie(entry.file, entry.function, entry.rule, entry.kernels, entry.code, entry.about, entry.buffer_code,
+                    entry.level);
   });
   return baseline;
 }
 
 void apply_baseline(const Baseline& baseline, Report& report) {
-  const Matching matching(baseline, report);
+  Decision decision = decide(baseline, report);
   std::vector<Finding> findings = std::exchange(report.analysis.findings, {});
-  for (const std::size_t index : matching.accepted())
-    report.accepted.push_back({std::move(findings[index]), AcceptedFinding::By::kBaseline, "it is in the baseline"});
-  for (const std::size_t index : matching.unaccepted()) report.analysis.findings.push_back(std::move(findings[index]));
-  if (report.totals.why_empty.empty() && !report.is_incomplete()) report.no_longer_firing = matching.unused();
+  for (std::size_t index = 0; index < findings.size(); ++index) {
+    if (decision.accepted.contains(index)) {
+      report.accepted.push_back({std::move(findings[index]), AcceptedFinding::By::kBaseline, "it is in the baseline"});
+    } else {
+      report.analysis.findings.push_back(std::move(findings[index]));
+    }
+  }
+  if (report.covers_whole_run()) report.no_longer_firing = std::move(decision.unused);
+  if (decision.version_1_took_several) {
+    report.hints.emplace_back(
+        "an entry of the baseline is of version 1, and accepted several findings at one line; write the baseline "
+        "again, so that a new fault there fails");
+  }
 }
 
 }  // namespace graphlint::report

@@ -11,7 +11,7 @@
 namespace graphlint::report {
 namespace {
 
-constexpr int kBaselineVersion = 1;
+constexpr int kBaselineVersion = 2;
 
 Json parse_json(const std::string& text, const trace::Path& path) {
   if (text.find_first_not_of(" \t\n") == std::string::npos)
@@ -43,10 +43,19 @@ BaselineEntry read_entry(const Json& json, const std::string& where) {
   const std::optional<analyzers::Level> level = level_named(text("level"));
   if (!level) throw Error(where + " needs error, warning or note for 'level'");
   entry.level = *level;
-  if (!json.contains("kernels") || !json["kernels"].is_array() ||
-      !std::all_of(json["kernels"].begin(), json["kernels"].end(), [](const Json& name) { return name.is_string(); }))
-    throw Error(where + " needs a list of names for 'kernels'");
-  json["kernels"].get_to(entry.kernels);
+  const auto list = [&](const char* key) {
+    if (!json.contains(key) || !json[key].is_array() ||
+        !std::all_of(json[key].begin(), json[key].end(), [](const Json& name) { return name.is_string(); }))
+      throw Error(fmt::format("{} needs a list of names for '{}'", where, key));
+    return json[key].get<std::vector<std::string>>();
+  };
+  entry.kernels = list("kernels");
+  // An entry of version 1 stays as it is until a whole run writes the baseline again.
+  if (!json.contains("identity")) return entry;
+  entry.identity = text("identity");
+  entry.about = list("about");
+  entry.buffer_code = text("buffer_code");
+  if (entry.identity.empty()) throw Error(where + " has an empty 'identity'");
   return entry;
 }
 
@@ -60,8 +69,8 @@ Baseline read_baseline(const trace::Path& path) {
   const Json json = parse_json(read_saved_text(path), path);
   if (!json.contains("graphlint_baseline"))
     throw Error(path.string() + " is not a graphlint baseline; write one with --write-baseline");
-  if (json["graphlint_baseline"] != kBaselineVersion) {
-    throw Error(fmt::format("{} is a baseline of version {}, and this graphlint reads version {}", path.string(),
+  if (json["graphlint_baseline"] != 1 && json["graphlint_baseline"] != kBaselineVersion) {
+    throw Error(fmt::format("{} is a baseline of version {}, and this graphlint reads versions 1 to {}", path.string(),
                             json["graphlint_baseline"].dump(), kBaselineVersion));
   }
   if (!json.contains("findings") || !json["findings"].is_array())

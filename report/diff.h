@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "analyzers/diff.h"
+#include "analyzers/compare/diff.h"
 
 namespace graphlint::report {
 

@@ -4,6 +4,8 @@
 
 #include <set>
 
+#include "analyzers/describe.h"
+#include "analyzers/identity.h"
 #include "report/place.h"
 #include "report/wording.h"
 
@@ -24,22 +26,64 @@ std::string portable_path(const std::string& file) {
   return file.starts_with('/') ? trace::Path(file).filename().string() : file;
 }
 
-}  // namespace
-
-std::string Identity::fingerprint() const {
-  return fmt::format("{:016x}", fnv1a(join({rule, file, function, join(kernels, "\n")}, "\n")));
+std::string digest_of(const std::vector<std::string>& parts) {
+  return fmt::format("{:016x}", fnv1a(join(parts, "\n")));
 }
 
+std::string portable_file(const Place& place) { return portable_path(place.file.empty() ? place.module : place.file); }
+
+// Without a function's name, an offset would change with every build.
+std::string function_at(const model::Frame& frame, const Sources& sources) {
+  return fmt::format("{} in {}", frame.function.empty() ? "a function" : frame.function,
+                     portable_file(place_of(frame, sources)));
+}
+
+// A new parameter does not make it another kernel, but another template argument does.
+std::string without_parameters(const model::Kernel& kernel) {
+  std::string name = analyzers::name_of(kernel);
+  int depth = 0;
+  while (name.ends_with(')') || (depth > 0 && !name.empty())) {
+    depth += name.back() == ')' ? 1 : name.back() == '(' ? -1 : 0;
+    name.pop_back();
+    if (depth == 0) break;
+  }
+  return name;
+}
+
+}  // namespace
+
+std::string Identity::digest() const { return digest_of({rule, join(parts, "\n")}); }
+
 Identity identity_of(const analyzers::Finding& finding, const Sources& sources) {
-  const model::Frame* frame = finding.anchor.location();
-  if (frame == nullptr) frame = finding.call.location();
+  Identity identity{std::string(finding.rule->id), {}};
+  const model::Frame* line = finding.call.location();
+  identity.parts.push_back(finding.line_can_move ? "released by the garbage collector"
+                           : line != nullptr     ? "at " + function_at(*line, sources)
+                                                 : "in " + portable_file(place_of(finding, sources)));
+  std::vector<std::string> makers;
+  for (const model::Frame* frame : origin_of_buffer(finding)) makers.push_back(function_at(*frame, sources));
+  if (!makers.empty()) identity.parts.push_back("buffer from " + join(makers, ", from "));
+
+  std::set<std::string> kernels;
+  for (const model::Kernel* kernel : finding.kernels) kernels.insert("kernel " + without_parameters(*kernel));
+  identity.parts.insert(identity.parts.end(), kernels.begin(), kernels.end());
+  if (const model::Frame* site = finding.graph_site.location())
+    identity.parts.push_back("graph from " + function_at(*site, sources));
+  return identity;
+}
+
+std::string Fingerprint::digest() const { return digest_of({rule, file, function, join(kernels, "\n")}); }
+
+Fingerprint fingerprint_of(const analyzers::Finding& finding, const Sources& sources) {
+  const model::Frame* frame = finding.anchor.fingerprinted_location();
+  if (frame == nullptr) frame = finding.formerly.call.value_or(finding.call).fingerprinted_location();
   const Place place = frame != nullptr ? place_of(*frame, sources) : place_of(finding, sources);
   std::set<std::string> kernels;
   for (const model::Kernel* kernel : finding.kernels) {
     if (kernel != nullptr) kernels.insert(kernel->short_name);
   }
   return {.rule = std::string(finding.rule->id),
-          .file = portable_path(place.file.empty() ? place.module : place.file),
+          .file = portable_file(place),
           .function = frame != nullptr ? frame->function : "",
           .kernels = {kernels.begin(), kernels.end()}};
 }

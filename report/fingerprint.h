@@ -1,4 +1,5 @@
-// What stays the same about a finding when lines move, addresses change or the garbage collector frees elsewhere.
+// What stays the same about a finding when lines move or addresses change. Committed baselines and code scanning hold
+// both of these, so the way that they are made must never change.
 #pragma once
 
 #include <string>
@@ -9,16 +10,26 @@
 
 namespace graphlint::report {
 
+// The rule, the function of the line to fix, where the buffer and the graph were made, and the kernels.
 struct Identity {
   std::string rule;
-  std::string file, function;        // of the finding's anchor, if it has one
-  std::vector<std::string> kernels;  // sorted
+  std::vector<std::string> parts;  // as a reviewer would read them
 
-  // 16 hexadecimal digits. Committed baselines hold them, so the way they are made must never change.
-  [[nodiscard]] std::string fingerprint() const;
+  [[nodiscard]] std::string digest() const;  // 16 hexadecimal digits
 };
 
 // Two findings can share one, as when a function makes the same mistake twice.
 Identity identity_of(const analyzers::Finding& finding, const Sources& sources);
+
+// What version 1 of the baseline goes by. It is too coarse to tell all bugs apart.
+struct Fingerprint {
+  std::string rule;
+  std::string file, function;        // of the finding's anchor, if it has one
+  std::vector<std::string> kernels;  // sorted
+
+  [[nodiscard]] std::string digest() const;  // 16 hexadecimal digits
+};
+
+Fingerprint fingerprint_of(const analyzers::Finding& finding, const Sources& sources);
 
 }  // namespace graphlint::report

@@ -33,7 +33,7 @@ class Listing {
   void add_graph(const GraphRecord& record) {
     const model::GraphInfo& info = *record.graph->info;
     const bool is_dump = info.origin == model::GraphInfo::Origin::kDump;
-    line(fmt::format("{}{}: {}", analyzers::name_of(info), has_many_processes_ ? " of " + info.process : "",
+    line(fmt::format("{}{}: {}", analyzers::name_of(info), has_many_processes_ ? " of " + info.process.text() : "",
                      is_dump ? "from a dump" : fmt::format("{} at {}", name_of(info.origin), where(info.made))));
     std::vector<std::string> kinds;
     for (const auto& [kind, count] : nodes_by_kind(*record.graph))
@@ -66,7 +66,7 @@ class Listing {
                          : fmt::format(", and {} reserved in {}", format_bytes(reserved),
                                        count_of(pools_.size(), "private pool"))));
     const analyzers::Totals totals = analyzers::totals_of(analysis);
-    for (const std::string& why : totals.why_incomplete) line("incomplete: " + why);
+    for (const std::string& why : totals.why_incomplete()) line("incomplete: " + why);
     if (!totals.why_empty.empty()) line(totals.why_empty);
   }
 
@@ -115,14 +115,13 @@ class Listing {
     if (buffer.nodes.size() > kMostNamed) line("    and by " + count_of(buffer.nodes.size() - kMostNamed, "more node"));
     if (!buffer.last_writer) return;
     const model::Worker& writer = *buffer.last_writer;
-    line(fmt::format(
-        "    last written outside by {}{}",
-        writer.kind == model::NodeKind::kChildGraph ? "another graph's launch" : analyzers::describe(writer),
-        writer.call.stack != nullptr ? ", at " + where(writer.call) : ", before any graph existed"));
+    line(fmt::format("    last written outside by {}{}",
+                     writer.launched_graph != 0 ? "another graph's launch" : analyzers::describe(writer),
+                     writer.call.stack != nullptr ? ", at " + where(writer.call) : ", before any graph existed"));
   }
 
   bool has_many_processes_;
-  std::map<std::pair<std::string, std::uint32_t>, SharedPool> pools_;
+  std::map<std::pair<model::ProcessName, std::uint32_t>, SharedPool> pools_;
   std::string text_;
 };
 

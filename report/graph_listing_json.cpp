@@ -19,7 +19,7 @@ Json worker_of(const model::Worker& worker) {
 
 Json buffer_of(const analyzers::GraphBuffer& buffer, const NodesById& nodes) {
   Json users = Json::array();
-  for (const model::NodeId id : buffer.nodes) users.push_back(worker_of(analyzers::worker_of(*nodes.at(id))));
+  for (const model::NodeId id : buffer.nodes) users.push_back(worker_of(nodes.at(id)->worker()));
   const model::Allocation& allocation = *buffer.allocation;
   return {{"name", allocation.name},
           {"bytes", allocation.is_pageable() ? Json() : Json(allocation.size)},
@@ -44,7 +44,7 @@ Json graph_of(const analyzers::GraphRecord& record, bool with_buffers) {
   }
   Json graph{{"number", info.number},
              {"name", info.name},
-             {"process", info.process},
+             {"process", info.process.text()},
              {"origin", name_of(info.origin)},
              {"location", place_of(info.made)},
              {"capture_failed", record.capture_failed},
@@ -68,7 +68,8 @@ std::string graphs_as_json(const analyzers::Analysis& analysis, const analyzers:
   for (const analyzers::GraphRecord& record : analysis.graphs) {
     if (chosen == nullptr || chosen == &record) graphs.push_back(graph_of(record, chosen != nullptr));
   }
-  const Json listing{{"version", 1}, {"incomplete", analyzers::totals_of(analysis).why_incomplete}, {"graphs", graphs}};
+  const Json listing{
+      {"version", 1}, {"incomplete", analyzers::totals_of(analysis).why_incomplete()}, {"graphs", graphs}};
   return file_text_of(listing);
 }
 

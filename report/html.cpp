@@ -63,6 +63,9 @@ class Page {
       notices.push_back(fmt::format("this page draws {} of {} graphs; {} draws any other", kMostGraphs, subjects.size(),
                                     dot::command_to_draw_one(report_.analysis)));
     }
+    if (const std::size_t equal = report_.analysis.equal_graphs; equal != 0)
+      notices.push_back(
+          fmt::format("left out for being like those of an earlier process: {}", analyzers::count_of(equal, "graph")));
     if (omits_nodes_)
       notices.push_back(fmt::format(
           "past the first {} nodes, folded nodes are not listed or searched here; graphlint dot --around finds them",
@@ -97,10 +100,10 @@ class Page {
         fmt::format("{} {}", static_cast<const void*>(made.stack), static_cast<const void*>(location)), [&] {
           Json stack = Json::array();
           for (const model::Frame* frame : frames_of(made)) {
-            if (stack.size() >= kMostFrames && frame->owner == model::Frame::Owner::kLibrary) continue;
+            if (stack.size() >= kMostFrames && !frame->is_users()) continue;
             const Place place = place_of(*frame, report_.sources);
             const std::string name = place.file.empty() ? "" : place.function + "  ";
-            stack.push_back({text(name + to_string(place)), frame->owner != model::Frame::Owner::kLibrary});
+            stack.push_back({text(name + to_string(place)), frame->is_users()});
           }
           const Place place = place_of(*location, report_.sources);
           return Json{{"place", terminal_safe(to_string(place))},
@@ -142,7 +145,7 @@ class Page {
       shown_in_[finding] = {{"graph", position}, {"nodes", numbers}};
     }
     const model::GraphInfo& info = *subject.graph->info;
-    const std::string process = report_.analysis.processes.size() > 1 ? ", " + info.process : "";
+    const std::string process = report_.analysis.processes.size() > 1 ? ", " + info.process.text() : "";
     return {{"name", terminal_safe(fmt::format("{}{}: {}", analyzers::name_of(info), process,
                                                analyzers::count_of(scene.captions.numbers().size(), "node")))},
             {"svg", dot::render(diagram, dot::Format::kSvg)},

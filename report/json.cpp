@@ -33,12 +33,13 @@ Json location_of(const model::Call& call, const Sources& sources) {
 }
 
 Json json_of(const Finding& finding, const Sources& sources) {
-  Json details = Json::array(), stack = Json::array(), kernels = Json::array();
+  Json details = Json::array(), stack = Json::array(), kernels = Json::array(), processes = Json::array();
+  for (const model::ProcessName& process : finding.processes) processes.push_back(process.text());
   for (const analyzers::Detail& detail : finding.details)
     details.push_back({{"text", detail.text}, {"location", location_of(detail.call, sources)}});
   for (const model::Frame* frame : frames_of(finding.call)) {
     stack.push_back(json_of(place_of(*frame, sources)));
-    stack.back()["user_code"] = frame->owner != model::Frame::Owner::kLibrary;
+    stack.back()["user_code"] = frame->is_users();
   }
   for (const model::Kernel* kernel : finding.kernels) {
     if (kernel != nullptr) kernels.push_back(kernel->full_name);
@@ -54,9 +55,10 @@ Json json_of(const Finding& finding, const Sources& sources) {
           {"kernels", kernels},
           {"stack", stack},
           {"occurrences", finding.occurrences},
-          {"processes", finding.processes},
+          {"processes", processes},
           {"input", or_null(input_of(finding, sources))},
-          {"fingerprint", identity_of(finding, sources).fingerprint()}};
+          {"fingerprint", fingerprint_of(finding, sources).digest()},
+          {"identity", identity_of(finding, sources).digest()}};
 }
 
 Json json_of(const model::ProcessFacts& process, const Sources& sources) {
@@ -66,7 +68,7 @@ Json json_of(const model::ProcessFacts& process, const Sources& sources) {
                    {"finished", process.last_launch->finished},
                    {"location", location_of(process.last_launch->call, sources)}};
   }
-  return {{"label", process.label},
+  return {{"label", process.name.text()},
           {"program", process.started.program},
           {"graphs", process.graphs},
           {"launches", process.launches},
@@ -81,10 +83,12 @@ Json summary_json(const Report& report) {
           {"nodes", totals.nodes},
           {"launches", totals.launches},
           {"blind_spots", totals.blind_spots},
-          {"why_incomplete", totals.why_incomplete},
+          {"why_incomplete", totals.why_incomplete()},
           {"why_empty", or_null(totals.why_empty)},
           {"program_failure", or_null(totals.program_failure)},
-          {"unmet_expectations", report.unmet_expectations}};
+          {"interruption", or_null(totals.interruption)},
+          {"unmet_expectations", report.unmet_expectations},
+          {"hints", report.hints}};
 }
 
 }  // namespace

@@ -19,6 +19,10 @@ Json entries_as_json(const Baseline& baseline) {
                        {"kernels", entry.kernels},
                        {"code", entry.code},
                        {"fingerprint", entry.fingerprint}});
+    if (entry.identity.empty()) continue;
+    entries.back()["identity"] = entry.identity;
+    entries.back()["about"] = entry.about;
+    entries.back()["buffer_code"] = entry.buffer_code;
   }
   return entries;
 }

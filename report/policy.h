@@ -16,6 +16,8 @@ struct Suppression {
   std::string rule;
   std::string path{}, function{}, kernel{};
   std::string reason{};
+  std::string caller{};  // any of the user's functions on the stack
+  std::string origin{};  // "graphlint.toml:12"
 };
 
 struct Policy {
@@ -24,7 +26,7 @@ struct Policy {
   std::uint64_t min_graphs = 0, min_launches = 0;
 };
 
-// Sets levels, accepts the suppressed findings and notes the expectations that were not met.
+// Sets levels, accepts the suppressed findings and notes what matched nothing and which expectations were not met.
 void apply_policy(const Policy& policy, Report& report);
 
 }  // namespace graphlint::report

@@ -1,8 +1,27 @@
 #include "report/report.h"
 
 #include <algorithm>
+#include <map>
+#include <utility>
+
+#include "analyzers/causes.h"
+#include "analyzers/display.h"
 
 namespace graphlint::report {
+
+void prepare_for_display(Report& report) {
+  std::vector<analyzers::Finding>& open = report.analysis.findings;
+  analyzers::hide_explained(open, report.fail_on.value_or(analyzers::Level::kWarning));
+  open = analyzers::merge_by_line(std::move(open));
+
+  std::map<std::pair<AcceptedFinding::By, std::string>, std::vector<analyzers::Finding>> by_reason;
+  for (AcceptedFinding& accepted : std::exchange(report.accepted, {}))
+    by_reason[{accepted.by, accepted.reason}].push_back(std::move(accepted.finding));
+  for (auto& [why, findings] : by_reason) {
+    for (analyzers::Finding& finding : analyzers::merge_by_line(std::move(findings)))
+      report.accepted.push_back({std::move(finding), why.first, why.second});
+  }
+}
 
 Verdict verdict_of(const Report& report) {
   const auto fails = [&report](const analyzers::Finding& finding) { return report.fails_at(finding.level); };

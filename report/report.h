@@ -20,13 +20,19 @@ struct AcceptedFinding {
   std::string reason{};
 };
 
-// Only the fingerprint and the level decide what it accepts. The rest is for whoever reviews the baseline.
+// Its identity, or else its fingerprint, and its level decide what it accepts. The code tells faults with one identity
+// apart, and the rest is for whoever reviews the baseline.
 struct BaselineEntry {
   std::string rule, file, function;
   std::vector<std::string> kernels;
-  std::string code;  // tells findings with one fingerprint apart
+  std::string code;
   std::string fingerprint;
   analyzers::Level level{};
+
+  // Empty in version 1.
+  std::string identity{};
+  std::vector<std::string> about{};
+  std::string buffer_code{};
 };
 
 struct Report {
@@ -39,10 +45,19 @@ struct Report {
   std::vector<AcceptedFinding> accepted{};
   std::vector<BaselineEntry> no_longer_firing{};
   std::vector<std::string> unmet_expectations{};  // each counts as an error
+  std::vector<std::string> hints{};               // about the policy and the baseline
 
   [[nodiscard]] bool fails_at(analyzers::Level level) const { return fail_on && level >= *fail_on; }
-  [[nodiscard]] bool is_incomplete() const { return !totals.program_failure.empty() || !totals.why_incomplete.empty(); }
+  [[nodiscard]] bool is_incomplete() const { return !totals.program_failure.empty() || !totals.gaps.empty(); }
+
+  // Whether the run got as far as it would, so that what it lacks is really gone.
+  [[nodiscard]] bool covers_whole_run() const {
+    return !is_incomplete() && totals.interruption.empty() && totals.why_empty.empty();
+  }
 };
+
+// After the policy and the baseline: hides what the open findings explain, and merges the rest by line.
+void prepare_for_display(Report& report);
 
 enum class Verdict : std::uint8_t { kPassed, kFindings, kIncomplete, kNothingToCheck };
 

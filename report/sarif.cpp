@@ -112,10 +112,14 @@ std::string to_sarif(const Report& report) {
   std::map<std::string, int> uses_of_fingerprint;
   for (const Finding& finding : report.analysis.findings) {
     Json result = result_of(finding, report);
-    const std::string fingerprint = identity_of(finding, report.sources).fingerprint();
-    const std::string unique = fmt::format("{}:{}", fingerprint, ++uses_of_fingerprint[fingerprint]);
-    // Code scanning reads only the key that it made up itself.
-    result["partialFingerprints"] = {{"graphlint/v1", unique}, {"primaryLocationLineHash", unique}};
+    const auto numbered = [&uses_of_fingerprint](const std::string& digest) {
+      return fmt::format("{}:{}", digest, ++uses_of_fingerprint[digest]);
+    };
+    const std::string fingerprint = numbered(fingerprint_of(finding, report.sources).digest());
+    // Code scanning reads only the key that it made up itself, and would take another value there for a new alert.
+    result["partialFingerprints"] = {{"graphlint/v1", fingerprint},
+                                     {"graphlint/v2", numbered(identity_of(finding, report.sources).digest())},
+                                     {"primaryLocationLineHash", fingerprint}};
     run["results"].push_back(std::move(result));
   }
   run["invocations"].push_back(invocation_of(report));

@@ -75,9 +75,14 @@ class TextWriter {
       remark("here: " + finding.label);
     }
     for (const std::string& sentence : explanation_of(finding, report_)) remark(sentence);
-    if (finding.level == Level::kWarning) write_suppression(finding, place);
+    if (finding.level == Level::kWarning && !finding.is_crash && !has_crashed()) write_suppression(finding, place);
     if (style_.verbose) write_stack(finding.call);
     line("");
+  }
+
+  // A warning in a run that crashed is no likely candidate for being intended.
+  [[nodiscard]] bool has_crashed() const {
+    return std::ranges::count(report_.analysis.runs, events::RunEnded::How::kSignalled, &events::RunEnded::how) != 0;
   }
 
   void write_code(const Finding& finding, std::uint32_t number, const std::string& code) {

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <map>
 #include <set>
 
@@ -44,9 +43,9 @@ std::string callers_of(const model::Call& call, const Sources& sources) {
 // Empty for a fault that happened once, in the only process.
 std::string spread_of(const Finding& finding, const analyzers::Analysis& analysis) {
   std::string spread;
-  if (finding.occurrences > std::max<std::size_t>(finding.processes.size(), 1))
+  if (finding.occurrences > finding.faults * std::max<std::size_t>(finding.processes.size(), 1))
     spread += " " + analyzers::times(finding.occurrences);
-  const bool has_rank = !finding.processes.empty() && finding.processes.front().starts_with("rank");
+  const bool has_rank = !finding.processes.empty() && finding.processes.front().kind == model::ProcessName::Kind::kRank;
   const bool has_several = analysis.processes.size() > std::max<std::size_t>(analysis.runs.size(), 1);
   if (finding.call.stack != nullptr && !finding.processes.empty() && (has_rank || has_several))
     spread += " in " + describe_processes(finding.processes);
@@ -56,26 +55,20 @@ std::string spread_of(const Finding& finding, const analyzers::Analysis& analysi
 }
 
 std::string last_launch_of(const model::ProcessFacts& process) {
-  if (!process.last_launch) return process.label + " had launched no graph";
+  if (!process.last_launch) return process.name.text() + " had launched no graph";
   const model::ProcessFacts::LastLaunch& launch = *process.last_launch;
-  return fmt::format("{} last launched graph {}{}, and {}", process.label, launch.graph,
+  return fmt::format("{} last launched graph {}{}, and {}", process.name.text(), launch.graph,
                      launch.call.location() != nullptr ? " at " + analyzers::where(launch.call) : "",
                      launch.finished ? "that launch finished" : "that launch was not seen to finish");
 }
 
 // 64 ranks that were killed together make one line.
-std::vector<std::string> merge_reasons(const std::vector<std::string>& reasons) {
+std::vector<std::string> merge_gaps(const std::vector<analyzers::Gap>& gaps) {
   std::vector<std::string> merged;
-  std::map<std::string, std::vector<std::string>> processes_by_reason;
-  for (const std::string& reason : reasons) {
-    const std::size_t colon = reason.find(": ");
-    if (colon == std::string::npos) {
-      merged.push_back(reason);
-    } else {
-      processes_by_reason[reason.substr(colon)].push_back(reason.substr(0, colon));
-    }
-  }
-  for (const auto& [reason, processes] : processes_by_reason) merged.push_back(describe_processes(processes) + reason);
+  std::map<std::string, std::vector<model::ProcessName>> processes_by_reason;
+  for (const auto& [process, why] : gaps)
+    process ? processes_by_reason[why].push_back(*process) : merged.push_back(why);
+  for (const auto& [why, processes] : processes_by_reason) merged.push_back(describe_processes(processes) + ": " + why);
   return merged;
 }
 
@@ -112,23 +105,21 @@ std::string displayed_code(std::string_view code) {
   return code.size() > kLongestLine ? shown + "..." : shown;
 }
 
-std::string describe_processes(const std::vector<std::string>& labels) {
-  std::map<std::string, std::set<std::uint32_t>> numbers_by_noun;
+std::string describe_processes(const std::vector<model::ProcessName>& processes) {
+  using Kind = model::ProcessName::Kind;
+  std::map<Kind, std::set<std::uint32_t>> numbers_by_kind;
   std::vector<std::string> groups;
-  for (const std::string& label : labels) {
-    const std::size_t space = std::min(label.find(' '), label.size());
-    const char* const end = label.data() + label.size();
-    std::uint32_t number = 0;
-    if (space < label.size() &&
-        std::from_chars(&label[space + 1], end, number) == std::from_chars_result{end, std::errc()}) {
-      numbers_by_noun[label.substr(0, space)].insert(number);
+  for (const model::ProcessName& process : processes) {
+    if (process.number) {
+      numbers_by_kind[process.kind].insert(*process.number);
     } else {
-      groups.push_back(label);
+      groups.push_back(process.text());
     }
   }
-  for (const auto& [noun, numbers] : numbers_by_noun) {
-    const char* const plural = noun.ends_with('s') ? "es" : "s";
-    groups.push_back(fmt::format("{}{} {}", noun, numbers.size() > 1 ? plural : "", describe_ranges(numbers)));
+  for (const auto& [kind, numbers] : numbers_by_kind) {
+    const char* const noun =
+        numbers.size() > 1 ? (kind == Kind::kRank ? "ranks" : "processes") : (kind == Kind::kRank ? "rank" : "process");
+    groups.push_back(fmt::format("{} {}", noun, describe_ranges(numbers)));
   }
   return join(groups, " and ");
 }
@@ -159,10 +150,18 @@ std::vector<Notice> notices_of(const Report& report) {
     notices.push_back({Level::kNote, fmt::format("a baseline entry no longer fires: {} in {}{}", entry.rule,
                                                  entry.function.empty() ? "" : entry.function + ", ", entry.file)});
   }
+  for (const std::string& hint : report.hints) notices.push_back({Level::kNote, hint});
   for (const std::string& blind_spot : totals.blind_spots) notices.push_back({Level::kNote, "not seen: " + blind_spot});
-  for (const std::string& reason : merge_reasons(totals.why_incomplete))
+  for (const std::string& reason : merge_gaps(totals.gaps))
     notices.push_back({Level::kWarning, "the recording is incomplete: " + reason});
   if (!totals.program_failure.empty()) notices.push_back({Level::kWarning, "the program " + totals.program_failure});
+  if (!totals.interruption.empty())
+    notices.push_back({Level::kNote, fmt::format("the run was stopped by {}, so only what came before was checked",
+                                                 totals.interruption)});
+  if (totals.graphs != 0 && totals.working_graphs == 0 && totals.launches == 0 && report.analysis.findings.empty())
+    notices.push_back(
+        {Level::kNote,
+         "every graph was empty or cut short, and none was launched: did the program fall back to eager mode?"});
   if (std::ranges::count(report.analysis.runs, events::RunEnded::How::kTimedOut, &events::RunEnded::how) != 0) {
     for (const model::ProcessFacts& process : report.analysis.processes)
       notices.push_back({Level::kNote, last_launch_of(process)});

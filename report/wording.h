@@ -14,8 +14,8 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 // A source line with its tabs expanded, and cut short if it is very long.
 std::string displayed_code(std::string_view code);
 
-// "rank 0", "rank 1", "rank 2" and "rank 5" give "ranks 0-2, 5".
-std::string describe_processes(const std::vector<std::string>& labels);
+// Ranks 0, 1, 2 and 5 give "ranks 0-2, 5".
+std::string describe_processes(const std::vector<model::ProcessName>& processes);
 
 // What follows a finding's source line: its details, its callers, how often and where it happened, and the help.
 std::vector<std::string> explanation_of(const analyzers::Finding& finding, const Report& report);

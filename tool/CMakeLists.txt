@@ -21,7 +21,6 @@ add_executable(graphlint
   run_preload.cpp
   run_program.cpp
   settings.cpp
-  spelling.cpp
 )
 target_link_libraries(graphlint PRIVATE graphlint_report graphlint_dump tomlplusplus::tomlplusplus Threads::Threads)
 set_target_properties(graphlint PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

@@ -16,9 +16,9 @@ struct CheckCommand {
   ExitCode run() {
     settings.load();
     reports.prepare();
-    const KeepGraphs keep = reports.wants_graphs() ? KeepGraphs::kYes : KeepGraphs::kNo;
+
     const InputList list = list_inputs({inputs.begin(), inputs.end()}, settings.sources());
-    return reports.publish(analyze_inputs(list, settings, keep), settings, stdout, list.outdated);
+    return reports.publish(analyze_inputs(list, settings, reports.graphs_to_keep()), settings, stdout, list.outdated);
   }
 };
 

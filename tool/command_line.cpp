@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "tool/spelling.h"
+#include "report/spelling.h"
 #include "trace/error.h"
 
 namespace graphlint::tool {
@@ -106,8 +106,8 @@ class Parser {
       names.push_back(option.name);
     }
     for (std::string_view& name : names) name.remove_prefix(2);
-    const auto nearest =
-        nearest_word(std::string_view(typed).substr(std::min(typed.find_first_not_of('-'), typed.size())), names);
+    const auto nearest = report::nearest_word(
+        std::string_view(typed).substr(std::min(typed.find_first_not_of('-'), typed.size())), names);
     throw Error(
         fmt::format("unknown option '{}'{}", typed, nearest ? fmt::format("; did you mean '--{}'?", *nearest) : ""));
   }

@@ -8,7 +8,7 @@
 
 #include "analyzers/rule.h"
 #include "report/saved_text.h"
-#include "tool/spelling.h"
+#include "report/spelling.h"
 #include "trace/error.h"
 
 namespace graphlint::tool {
@@ -57,12 +57,13 @@ class ConfigReader {
 
   void require_keys(const toml::table& table, const std::vector<std::string_view>& known) const {
     for (const auto& [key, value] : table) {
-      if (std::ranges::find(known, key.str()) == known.end()) fail(key.source(), unknown_word("key", key.str(), known));
+      if (std::ranges::find(known, key.str()) == known.end())
+        fail(key.source(), report::unknown_word("key", key.str(), known));
     }
   }
 
   void require_rule(std::string_view id, const toml::source_region& where) const {
-    if (analyzers::find_rule(id) == nullptr) fail(where, unknown_rule(id));
+    if (analyzers::find_rule(id) == nullptr) fail(where, report::unknown_rule(id));
   }
 
   [[nodiscard]] const toml::table* section(const toml::table& document, std::string_view name) const {
@@ -110,7 +111,7 @@ class ConfigReader {
       const std::string name = text(value, rule.str());
       const std::optional<analyzers::Level> level = report::level_named(name);
       if (!level && name != "off")
-        fail(value.source(), unknown_word("level", name, {"error", "warning", "note", "off"}));
+        fail(value.source(), report::unknown_word("level", name, {"error", "warning", "note", "off"}));
       policy.levels.emplace(rule.str(), level);
     }
   }
@@ -125,17 +126,22 @@ class ConfigReader {
   }
 
   [[nodiscard]] report::Suppression read_suppression(const toml::table& table) const {
-    require_keys(table, {"rule", "path", "function", "kernel", "reason"});
-    report::Suppression suppression{.rule = optional_text(table, "rule"),
-                                    .path = path_pattern(optional_text(table, "path")),
-                                    .function = optional_text(table, "function"),
-                                    .kernel = optional_text(table, "kernel"),
-                                    .reason = optional_text(table, "reason")};
+    require_keys(table, {"rule", "path", "function", "kernel", "caller", "reason"});
+    report::Suppression suppression{
+        .rule = optional_text(table, "rule"),
+        .path = path_pattern(optional_text(table, "path")),
+        .function = optional_text(table, "function"),
+        .kernel = optional_text(table, "kernel"),
+        .reason = optional_text(table, "reason"),
+        .caller = optional_text(table, "caller"),
+        .origin = fmt::format("{}:{}", path_.filename().string(), table.source().begin.line)};
     if (suppression.rule.empty()) fail(table.source(), "this suppression needs a 'rule'");
     require_rule(suppression.rule, table.get("rule")->source());
-    if (suppression.path.empty() && suppression.function.empty() && suppression.kernel.empty()) {
+    if (suppression.path.empty() && suppression.function.empty() && suppression.kernel.empty() &&
+        suppression.caller.empty()) {
       fail(table.source(),
-           "this suppression needs a 'path', 'function' or 'kernel'; to silence a whole rule, set it to \"off\" under "
+           "this suppression needs a 'path', 'function', 'caller' or 'kernel'; to silence a whole rule, set it to "
+           "\"off\" under "
            "[rules]");
     }
     if (suppression.reason.empty()) fail(table.source(), "this suppression needs a 'reason'");

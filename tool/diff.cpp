@@ -87,7 +87,7 @@ struct DiffCommand {
 
   [[nodiscard]] analyzers::Analysis analyze(const std::string& path) const {
     analyzers::Analysis analysis = read_graphs(path, settings);
-    for (const std::string& why : totals_of(analysis).why_incomplete)
+    for (const std::string& why : totals_of(analysis).why_incomplete())
       say(fmt::format("{} is incomplete: {}", path, why));
     return analysis;
   }

@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <memory>
 
+#include "analyzers/display.h"
 #include "dot/draw.h"
 #include "dot/layout_cost.h"
 #include "dot/picture_file.h"
@@ -32,7 +33,8 @@ struct DotCommand {
     }
     dot::require_drawable(output);
     settings.load();
-    const analyzers::Analysis analysis = read_graphs(input, settings);
+    analyzers::Analysis analysis = read_graphs(input, settings);
+    analysis.findings = analyzers::shown_by_default(std::move(analysis.findings));
     if (const std::string why = totals_of(analysis).why_empty; !why.empty())
       throw Error("there is nothing to draw: " + why);
     view.radius = radius;

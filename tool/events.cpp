@@ -8,12 +8,12 @@
 
 #include "dump/dump.h"
 #include "report/event_listing.h"
+#include "report/spelling.h"
 #include "tool/commands.h"
 #include "tool/input_list.h"
 #include "tool/option_values.h"
 #include "tool/say.h"
 #include "tool/settings.h"
-#include "tool/spelling.h"
 #include "trace/error.h"
 #include "trace/reader.h"
 
@@ -42,7 +42,7 @@ struct EventsCommand {
     std::istringstream words(list);
     for (std::string word; std::getline(words, word, ',');) {
       const auto kind = std::ranges::find(kinds, letters_only(word), letters_only);
-      if (kind == kinds.end()) throw Error(unknown_word("kind", word, {kinds.begin(), kinds.end()}));
+      if (kind == kinds.end()) throw Error(report::unknown_word("kind", word, {kinds.begin(), kinds.end()}));
       options.kinds.insert(*kind);
     }
   }

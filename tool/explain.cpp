@@ -3,9 +3,9 @@
 
 #include "analyzers/rule.h"
 #include "report/rule_text.h"
+#include "report/spelling.h"
 #include "tool/commands.h"
 #include "tool/option_values.h"
-#include "tool/spelling.h"
 #include "trace/error.h"
 
 namespace graphlint::tool {
@@ -20,7 +20,7 @@ struct ExplainCommand {
       return format == "man" ? report::all_rules_as_man_page() : report::all_rules_as_markdown();
     }
     const analyzers::RuleInfo* rule = analyzers::find_rule(rule_id);
-    if (rule == nullptr) throw Error(unknown_rule(rule_id));
+    if (rule == nullptr) throw Error(report::unknown_rule(rule_id));
     if (format == "man") throw Error("--format man writes one page for all rules, so it takes no rule");
     return format == "text" ? report::rule_as_text(*rule) : report::rule_as_markdown(*rule);
   }

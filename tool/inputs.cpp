@@ -42,7 +42,7 @@ Analysis analyze_input(const Path& path, const trace::ReadOptions& read_options,
 
 analyzers::AnalysisOptions options_for(const Settings& settings, KeepGraphs keep) {
   analyzers::AnalysisOptions options = settings.analysis_options();
-  options.keep_graphs = keep == KeepGraphs::kYes;
+  options.keep_graphs = keep;
   return options;
 }
 
@@ -83,21 +83,24 @@ Analysis analyze_inputs(const InputList& list, const Settings& settings, KeepGra
   unsetenv("DEBUGINFOD_URLS");  // sealing would do it, while other threads read the environment
 
   SharedProgress progress(inputs.size());
-  std::vector<std::packaged_task<Analysis()>> parallel_tasks;
-  std::vector<std::future<Analysis>> results;
-  for (std::size_t index = 0; index < inputs.size(); ++index) {
-    const auto analyze = [&, index] {
-      const auto advance = [&progress, index](double fraction) { progress.advance(index, fraction); };
-      return analyze_input(inputs[index], {settings.source_root(), advance}, options);
-    };
-    // Only sealed traces are read without libraries that keep global state. The rest wait their turn below.
-    results.push_back(is_sealed_trace(inputs[index]) ? parallel_tasks.emplace_back(analyze).get_future()
-                                                     : std::async(std::launch::deferred, analyze));
+  analyzers::MergedAnalysis merged(keep);
+  // Merging drops what the ranks of a job have in common, so only a few wait for it at a time.
+  constexpr std::size_t kBatch = 64;
+  for (std::size_t first = 0; first < inputs.size(); first += kBatch) {
+    std::vector<std::packaged_task<Analysis()>> parallel_tasks;
+    std::vector<std::future<Analysis>> results;
+    for (std::size_t index = first; index < std::min(first + kBatch, inputs.size()); ++index) {
+      const auto analyze = [&, index] {
+        const auto advance = [&progress, index](double fraction) { progress.advance(index, fraction); };
+        return analyze_input(inputs[index], {settings.source_root(), advance}, options);
+      };
+      // Only sealed traces are read without libraries that keep global state. The rest wait their turn below.
+      results.push_back(is_sealed_trace(inputs[index]) ? parallel_tasks.emplace_back(analyze).get_future()
+                                                       : std::async(std::launch::deferred, analyze));
+    }
+    run_in_parallel(parallel_tasks);
+    for (std::future<Analysis>& result : results) merged.add(result.get());
   }
-  run_in_parallel(parallel_tasks);
-
-  analyzers::MergedAnalysis merged;
-  for (std::future<Analysis>& result : results) merged.add(result.get());
   merged.add({.blind_spots = {list.skipped.begin(), list.skipped.end()}});
   return merged.take();
 }

@@ -11,7 +11,7 @@
 
 namespace graphlint::tool {
 
-enum class KeepGraphs : bool { kNo, kYes };
+using analyzers::KeepGraphs;
 
 // Several inputs are checked in parallel. What was skipped becomes a blind spot.
 analyzers::Analysis analyze_inputs(const InputList& list, const Settings& settings, KeepGraphs keep);

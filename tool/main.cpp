@@ -9,9 +9,9 @@
 #include <filesystem>
 #include <new>
 
+#include "report/spelling.h"
 #include "tool/commands.h"
 #include "tool/say.h"
-#include "tool/spelling.h"
 #include "trace/error.h"
 
 namespace graphlint::tool {
@@ -53,14 +53,14 @@ ExitCode run_words(std::span<char* const> words) {
     const auto command = command_named(words.size() > 1 ? words[1] : "");
     std::fputs((command != commands.end() ? help_of(*command) : overview_of(commands)).c_str(), stdout);
   } else if (first.starts_with('-')) {
-    const auto nearest = nearest_word(first, {"--help", "--version"});
+    const auto nearest = report::nearest_word(first, {"--help", "--version"});
     throw Error(fmt::format(
         "unknown option '{}'; {}", first,
         nearest ? fmt::format("did you mean '{}'?", *nearest) : "the command comes first; see graphlint --help"));
   } else {
     std::vector<std::string_view> names(commands.size());
     std::ranges::transform(commands, names.begin(), &Command::name);
-    throw Error(unknown_word("command", first, names));
+    throw Error(report::unknown_word("command", first, names));
   }
   return ExitCode::kSuccess;
 }

@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "model/text_match.h"
-#include "tool/spelling.h"
+#include "report/spelling.h"
 #include "trace/error.h"
 
 namespace graphlint::tool {
@@ -78,7 +78,7 @@ Setter set_flag(bool& flag) {
 
 Setter set_choice(std::string& choice, std::string_view kind, std::vector<std::string_view> choices) {
   return [&choice, kind, choices = std::move(choices)](const std::string& value) {
-    if (std::ranges::find(choices, value) == choices.end()) throw Error(unknown_word(kind, value, choices));
+    if (std::ranges::find(choices, value) == choices.end()) throw Error(report::unknown_word(kind, value, choices));
     choice = value;
   };
 }

@@ -42,11 +42,11 @@ bool wants_colour(std::FILE* stream) {
          (terminal == nullptr || std::string_view(terminal) != "dumb");
 }
 
-// An incomplete run may not have reached the findings that the file knows, so it only adds to them.
+// An incomplete or interrupted run may not have reached the findings that the file knows, so it only adds to them.
 void write_baseline(const Path& path, Report& report) {
   report::Baseline kept;
   try {
-    if (report.is_incomplete() && path != "-" && fs::is_regular_file(path) && !fs::is_empty(path))
+    if (!report.covers_whole_run() && path != "-" && fs::is_regular_file(path) && !fs::is_empty(path))
       kept = report::read_baseline(path);
   } catch (const Error& error) {
     say(fmt::format("no baseline was written, because an incomplete run must keep the old entries: {}", error.what()));
@@ -96,10 +96,11 @@ void Reports::prepare(OutputFiles files) {
   }
 }
 
-bool Reports::wants_graphs() const {
-  return std::ranges::any_of(outputs_, [](const Output& output) {
+analyzers::KeepGraphs Reports::graphs_to_keep() const {
+  const bool draws = std::ranges::any_of(outputs_, [](const Output& output) {
     return (output.kind == OutputKind::kPage || output.kind == OutputKind::kPicture) && !output.path.empty();
   });
+  return draws ? analyzers::KeepGraphs::kDistinct : analyzers::KeepGraphs::kNo;
 }
 
 void Reports::accept_baseline(Report& report) const {
@@ -129,11 +130,12 @@ void Reports::write_outputs(const Report& report) const {
 ExitCode Reports::publish(analyzers::Analysis analysis, const Settings& settings, std::FILE* text,
                           const std::vector<std::string>& outdated) {
   analyzers::Totals totals = totals_of(analysis);
-  for (const std::string& sentence : outdated) totals.why_incomplete.push_back({sentence});
+  for (const std::string& sentence : outdated) totals.gaps.push_back({{}, sentence});
   Report report{std::move(analysis), std::move(totals), settings.sources(), report::level_named(fail_on_),
                 allow_empty_};
   apply_policy(settings.policy(), report);
   accept_baseline(report);
+  prepare_for_display(report);
 
   if (std::ranges::count(outputs_, "-", &Output::path) != 0 || new_baseline_path_ == "-") text = stderr;
   std::fputs(to_text(report, {.colour = wants_colour(text), .verbose = verbose_}).c_str(), text);

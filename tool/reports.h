@@ -24,8 +24,8 @@ class Reports {
   // Before any long work: throws for an unwritable output or an unreadable baseline. `files` are already taken.
   void prepare(OutputFiles files = {});
 
-  // True if an output draws graphs that have no finding.
-  [[nodiscard]] bool wants_graphs() const;
+  // Some, if an output draws graphs that have no finding.
+  [[nodiscard]] analyzers::KeepGraphs graphs_to_keep() const;
 
   // Writes every output that was asked for, and the text report to `text`, or to standard error if an output has
   // taken standard output. `outdated` is as in InputList, and keeps the inputs from passing.

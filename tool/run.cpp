@@ -103,9 +103,7 @@ struct RunCommand {
     }
     fs::remove_all(recording.raw_directory);
     if (!no_check)
-      return reports.publish(
-          analyze_open_trace(sealed->file, settings, static_cast<KeepGraphs>(reports.wants_graphs())), settings,
-          stderr);
+      return reports.publish(analyze_open_trace(sealed->file, settings, reports.graphs_to_keep()), settings, stderr);
 
     if (const std::vector<std::string> ignored = Reports::options_among(given); !ignored.empty())
       say(fmt::format("warning: --no-check ignores {}; use graphlint check for that", report::join(ignored, ", ")));

@@ -2,6 +2,10 @@
 
 namespace graphlint::trace {
 
+void refuse_malformed(std::uint8_t kind) {
+  throw DamagedTrace("a record of kind " + std::to_string(kind) + " is malformed");
+}
+
 bool RecordSplitter::feed(events::Bytes chunk) {
   const bool continues = !unfinished_.empty();
   if (continues) {

@@ -5,12 +5,14 @@
 #include <cstdint>
 #include <string>
 #include <tuple>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
 #include "trace/error.h"
 #include "trace/events/codec.h"
 #include "trace/events/events.h"
+#include "trace/recent_events.h"
 
 namespace graphlint::trace {
 
@@ -46,11 +48,11 @@ class RecordSplitter {
   std::vector<std::uint8_t> unfinished_;
 };
 
+[[noreturn]] void refuse_malformed(std::uint8_t kind);
+
 template <class Event>
 void decode(events::Bytes payload, Event& event) {
-  if (!events::Decoder::decode(payload, event)) {
-    throw DamagedTrace("a record of kind " + std::to_string(Event::kKind) + " is malformed");
-  }
+  if (!events::Decoder::decode(payload, event)) refuse_malformed(Event::kKind);
 }
 
 // Calls handler.apply(event) with the record's typed event. Events are reused, so decoding seldom allocates.
@@ -59,7 +61,7 @@ class Dispatcher {
  public:
   void dispatch(Handler& handler, std::uint8_t kind, events::Bytes payload) {
     static constexpr auto kTable = table(std::make_index_sequence<std::tuple_size_v<events::AllEvents>>());
-    if (kTable[kind] != nullptr) return kTable[kind](events_, handler, payload);
+    if (kTable[kind] != nullptr) return kTable[kind](*this, handler, payload);
     if (kind < events::kFirstSkippableKind) {
       throw DamagedTrace("it has a record of unknown kind " + std::to_string(kind) +
                          ", perhaps from a newer graphlint");
@@ -67,12 +69,25 @@ class Dispatcher {
   }
 
  private:
-  using Entry = void (*)(events::AllEvents&, Handler&, events::Bytes);
+  using Entry = void (*)(Dispatcher&, Handler&, events::Bytes);
+
+  // For the kinds that come by the million.
+  template <class... Events>
+  struct Recent : RecentEvents<Events>... {};
+  using Frequent = Recent<events::KernelLaunched, events::WorkIssued, events::Allocated, events::Released,
+                          events::EventRecorded, events::EventAwaited, events::GraphLaunched, events::Synchronized>;
 
   template <std::size_t kIndex>
-  static void deliver(events::AllEvents& events, Handler& handler, events::Bytes payload) {
-    decode(payload, std::get<kIndex>(events));
-    handler.apply(std::as_const(std::get<kIndex>(events)));
+  static void deliver(Dispatcher& dispatcher, Handler& handler, events::Bytes payload) {
+    using Event = std::tuple_element_t<kIndex, events::AllEvents>;
+    if constexpr (std::is_base_of_v<RecentEvents<Event>, Frequent>) {
+      const Event* event = static_cast<RecentEvents<Event>&>(dispatcher.frequent_).decode(payload);
+      if (event == nullptr) refuse_malformed(Event::kKind);
+      handler.apply(*event);
+    } else {
+      decode(payload, std::get<kIndex>(dispatcher.events_));
+      handler.apply(std::as_const(std::get<kIndex>(dispatcher.events_)));
+    }
   }
 
   template <std::size_t... kIndices>
@@ -83,6 +98,7 @@ class Dispatcher {
   }
 
   events::AllEvents events_;
+  Frequent frequent_;
 };
 
 }  // namespace graphlint::trace

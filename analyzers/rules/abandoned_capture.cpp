@@ -3,6 +3,7 @@
 #include "analyzers/capture_verdict.h"
 #include "analyzers/describe.h"
 #include "analyzers/rule.h"
+#include "model/frameworks/framework.h"
 #include "trace/names.h"
 
 namespace graphlint::analyzers {
@@ -15,7 +16,8 @@ constexpr RuleInfo kInfo{
     .what_happens =
         "The stream stays in capture mode. Later work on it, such as an eager fallback, is recorded instead of run, "
         "and no call fails until something synchronises. The usual cause is an exception that skips the end of the "
-        "capture.",
+        "capture. It is a note when a Python exception cuts a capture short that is then ended properly: the program "
+        "may have fallen back to eager mode.",
     .why =
         "Only cudaStreamEndCapture, on the stream that began the capture, takes a stream out of capture mode. Unless "
         "the mode is relaxed, it must also be called on the same thread.",
@@ -30,7 +32,8 @@ try {
   throw;
 }
 cudaStreamEndCapture(stream, &graph);)",
-    .stays_quiet = "A capture that is ended during unwinding, and a process that is killed in mid-capture.",
+    .stays_quiet =
+        "A capture that C++ code ends during unwinding, and one that a kill or a fault on the GPU interrupts.",
 };
 
 std::string exception_type(const model::Call& thrown) {
@@ -66,9 +69,10 @@ Finding make_finding(const model::Capture& capture, const model::Failure* wrong_
     finding.details.push_back(
         {fmt::format("the capture began at {}, on {}", where(capture.began), capture.stream.text()), capture.began});
     finding.picture.breaking_call = culprit;
-    finding.help = culprit.has(&model::Stack::has_python)
-                       ? "end the capture in a `finally` block, as `with torch.cuda.graph(...)` does"
-                       : "end the capture on every path out, as a destructor does, and discard the graph";
+    finding.help = advice_for(model::Advice::kEndCaptureOnEveryPath, capture.began,
+                              culprit.has(&model::Stack::has_python)
+                                  ? "end the capture in a `finally` block"
+                                  : "end the capture on every path out, as a destructor does, and discard the graph");
   } else {
     const bool on_wrong_thread = wrong_end != nullptr && wrong_end->result == events::Result::kCaptureWrongThread;
     finding.message = fmt::format("the capture of {} is {}", graph,
@@ -88,17 +92,41 @@ Finding make_finding(const model::Capture& capture, const model::Failure* wrong_
   return finding;
 }
 
+Finding make_note(const model::Capture& capture) {
+  const model::Call& thrown = *capture.left_by;
+  return {.message = fmt::format("an exception cuts the capture of {} short", name_of(*capture.graph->info)),
+          .label = fmt::format("{} skips the rest of the capture", exception_type(thrown)),
+          .details = {{"the capture began at " + where(capture.began), capture.began},
+                      {fmt::format("it was ended with {}, and lacks whatever was to follow",
+                                   count_of(capture.graph->nodes.size(), "node"))}},
+          .help = "remove the cause of the exception, or this step runs without its graph",
+          .picture = {.graph = model::snapshot(*capture.graph), .breaking_call = thrown}};
+}
+
 class AbandonedCapture final : public Rule {
  public:
   using Rule::Rule;
 
   void on_capture_closed(const model::Capture& capture) override {
-    if (!is_abandoned(capture)) return;
-    const bool ends_wrongly =
-        !capture.failures.empty() && capture.failures.front()->role == events::CallRole::kEndCapture;
-    const model::Failure* wrong_end = ends_wrongly ? capture.failures.front().get() : nullptr;
-    const model::Call& culprit = capture.left_by && !ends_wrongly ? *capture.left_by : capture.began;
-    findings_.report(kInfo, Level::kError, culprit, [&] { return make_finding(capture, wrong_end, culprit); });
+    const model::GraphInfo* graph = capture.graph->info.get();
+    const std::optional<Abandonment> abandonment = abandonment_of(capture);
+    if (!abandonment) {
+      if (capture.ending == model::Capture::Ending::kEnded && capture.is_cut_short() && capture.failures.empty() &&
+          capture.left_by->has(&model::Stack::has_python))
+        findings_.report(kInfo, {.level = Level::kNote, .call = *capture.left_by, .graph = graph},
+                         [&] { return make_note(capture); });
+      return;
+    }
+    const model::Failure* sign = abandonment->first_sign;
+    const model::Failure* wrong_end = sign != nullptr && sign->role == events::CallRole::kEndCapture ? sign : nullptr;
+    const model::Call& culprit = capture.left_by && wrong_end == nullptr ? *capture.left_by : capture.began;
+
+    // A program may give up at a call that the capture refused.
+    Ties ties;
+    if (sign == nullptr && !capture.failures.empty() && capture.latest_node < capture.failures.back().call.serial)
+      ties = {Tie::of(capture.failures.back())};
+    findings_.report(kInfo, {.level = Level::kError, .call = culprit, .graph = graph, .ties = ties},
+                     [&] { return make_finding(capture, wrong_end, culprit); });
   }
 };
 

@@ -51,16 +51,16 @@ class CaptureBoundaryDependency final : public Rule {
 
   void on_capture_closed(const model::Capture& capture) override {
     for_each_failure(capture, Verdict::kBoundary, [&](const model::Failure& failure) {
-      findings_.report(kInfo, Level::kError, failure.call, [&] { return make_finding(capture, failure); });
+      findings_.report(kInfo, sighting_of(capture, failure), [&] { return make_finding(capture, failure); });
     });
   }
 
-  void on_failure(const std::shared_ptr<model::Failure>& failure, const model::Executable* /*executable*/) override {
-    if (!failure->on_captured_event && failure->result != events::Result::kCapturedEvent) return;
-    failure->explained = true;
-    findings_.report(kInfo, Level::kError, failure->call, [&] {
+  void on_failure(const model::Failure& failure, const model::Executable* /*executable*/) override {
+    if (!failure.on_captured_event && failure.result != events::Result::kCapturedEvent) return;
+
+    findings_.report(kInfo, {Level::kError, failure.call}, [&] {
       return Finding{.message = kCapturedEventMessage,
-                     .label = fmt::format("{} returns {}", failure->call.name(), failure->result_name),
+                     .label = fmt::format("{} returns {}", failure.call.name(), failure.result_name),
                      .help = kCapturedEventHelp};
     });
   }

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <set>
+
 #include "analyzers/describe.h"
 #include "analyzers/rule.h"
 #include "analyzers/stale_memory.h"
@@ -30,16 +32,20 @@ class DanglingGraph final : public Rule {
 
   void on_executable_retired(const model::Executable& executable, bool /*destroyed*/) override {
     const auto& latest = process_.facts().last_launch;
-    if (!latest || latest->call.serial <= executable.last_launch.call.serial || executable.condemned) return;
-    std::unordered_set<std::uint64_t> counted;
+    if (!latest || latest->call.serial <= executable.last_launch.call.serial) return;
+    std::set<std::pair<std::uint64_t, const model::Kernel*>> counted;
     model::for_each_use(executable.graph(), [&](const model::Node& node, const model::Use& use) {
-      const auto loss = use.evidence >= model::Evidence::kWord ? loss_to(executable, node, use) : std::nullopt;
+      const auto loss = use.is_doubtful() ? std::nullopt : loss_to(executable, node, use);
       if (!loss || loss->call.stack == nullptr || loss->allocation->graph_memory) return;
       const bool is_in_between =
           executable.last_launch.call.serial < loss->call.serial && loss->call.serial < latest->call.serial;
-      if (!is_in_between || !counted.insert(loss->call.serial).second) return;
-      findings_.report(kInfo, Level::kNote, loss->call, [&] {
-        Finding finding{
+      if (!is_in_between || is_checked_at_launch(executable.last_launch.call, executable.info(), node) ||
+          !counted.emplace(use.allocation->number, node.action->kernel).second)
+        return;
+      const Sighting sighting{
+          Level::kNote, loss->call, use.allocation.get(), {node.action->kernel}, &executable.info()};
+      findings_.report(kInfo, sighting, [&] {
+        return Finding{
             .message = fmt::format("{} can still be launched, but refers to memory that was freed",
                                    name_of(executable.info())),
             .label = "frees " + describe(*use.allocation),
@@ -47,10 +53,9 @@ class DanglingGraph final : public Rule {
                         {fmt::format("graph {} was launched afterwards, at {}", latest->graph, where(latest->call)),
                          latest->call}},
             .help = "destroy the graph along with its memory, or update it",
+            .line_can_move = loss->allocation->collected,
             .anchor = use.allocation->made,
             .picture = {.graph = executable.snapshot(), .nodes = {node.id}, .stale_buffers = {use.allocation->number}}};
-        if (node.action->kernel != nullptr) finding.kernels.push_back(node.action->kernel);
-        return finding;
       });
     });
   }

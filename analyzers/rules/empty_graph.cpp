@@ -33,7 +33,7 @@ class EmptyGraph final : public Rule {
  public:
   using Rule::Rule;
 
-  void on_work(model::Work& work) override { escapes_.note(work); }
+  void on_work(const model::Work& work) override { escapes_.note(work); }
 
   void on_capture_closed(const model::Capture& capture) override {
     std::vector<Escape> escapes = escapes_.take(capture);
@@ -41,14 +41,20 @@ class EmptyGraph final : public Rule {
       escaped_from_[capture.graph->info->number] = {capture.stream, std::move(escapes)};
   }
 
-  void on_launch(model::Launch& launch) override {
+  void on_launch(const model::Launch& launch) override {
     escapes_.note(launch);
     if (!launch.changes.graph || model::has_work(launch.executable.graph())) return;
     const model::GraphInfo& graph = launch.executable.source();
     const auto escaped = escaped_from_.find(graph.number);
     const Escaped* elsewhere = escaped != escaped_from_.end() ? &escaped->second : nullptr;
-    findings_.report(kInfo, elsewhere != nullptr ? Level::kError : Level::kNote, graph.made,
-                     [&] { return make_finding(launch, elsewhere); });
+    Sighting sighting{.level = Level::kNote, .call = graph.made, .graph = &graph};
+    if (elsewhere != nullptr) {
+      sighting.level = Level::kError;
+      sighting.kernels = {elsewhere->work.front().worker.kernel};
+      sighting.ties = {Tie::of(graph)};
+      for (const Escape& escape : elsewhere->work) escape.add_ties(sighting.ties);
+    }
+    findings_.report(kInfo, sighting, [&] { return make_finding(launch, elsewhere); });
   }
 
  private:

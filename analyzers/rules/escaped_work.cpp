@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <map>
+#include <span>
 
 #include "analyzers/describe.h"
 #include "analyzers/escapes.h"
 #include "analyzers/rule.h"
+#include "model/frameworks/framework.h"
 
 namespace graphlint::analyzers {
 namespace {
@@ -35,26 +37,16 @@ class EscapedWork final : public Rule {
  public:
   using Rule::Rule;
 
-  void on_work(model::Work& work) override { work.explained |= escapes_.note(work); }
+  void on_work(const model::Work& work) override { escapes_.note(work); }
   void on_graph_changed(const model::GraphChange& change) override { escapes_.note(change); }
 
-  // The error of a capture that failed is its one finding, and an empty graph's launch is empty-graph's.
+  void on_launch(const model::Launch& launch) override { escapes_.note(launch); }
+
+  // A capture that failed has no replay for anything to be missing from.
   void on_capture_closed(const model::Capture& capture) override {
     std::vector<Escape> escapes = escapes_.take(capture);
-    if (escapes.empty() || capture.ending != model::Capture::Ending::kEnded) return;
-    Leaky leaky{model::snapshot(*capture.graph), capture.began, capture.stream, std::move(escapes)};
-    if (model::has_work(*leaky.graph)) return report(leaky);
-    empty_[capture.graph->info->number] = std::move(leaky);
-  }
-
-  void on_launch(model::Launch& launch) override {
-    escapes_.note(launch);
-    if (launch.changes.graph && !empty_.empty() && !model::has_work(launch.executable.graph()))
-      empty_.erase(launch.executable.source().number);
-  }
-
-  void on_process_end() override {
-    for (const auto& [number, leaky] : empty_) report(leaky);
+    if (!escapes.empty() && capture.ending == model::Capture::Ending::kEnded)
+      report({model::snapshot(*capture.graph), capture.began, capture.stream, std::move(escapes)});
   }
 
  private:
@@ -65,19 +57,34 @@ class EscapedWork final : public Rule {
     std::vector<Escape> escapes;
   };
 
-  // All that escapes to one stream has one cause, so the first stands for it.
+  // Work that escapes to one stream most likely has one cause, so it makes a series.
   void report(const Leaky& leaky) {
     std::map<model::StreamName, std::vector<const Escape*>> by_stream;
     for (const Escape& escape : leaky.escapes) by_stream[escape.stream].push_back(&escape);
-    for (const auto& [stream, escapes] : by_stream) {
-      const bool is_certain =
-          std::ranges::any_of(escapes, [](const Escape* escape) { return escape->shared_buffer != nullptr; });
-      findings_.report(kInfo, is_certain ? Level::kError : Level::kWarning, escapes.front()->worker.call,
-                       [&, &escapes = escapes] { return make_finding(leaky, escapes); });
+    for (const auto& [stream, series] : by_stream) {
+      for (std::span<const Escape* const> rest = series; !rest.empty(); rest = rest.subspan(1))
+        report(leaky, rest, series.front()->worker.call);
     }
   }
 
-  static Finding make_finding(const Leaky& leaky, const std::vector<const Escape*>& escapes) {
+  void report(const Leaky& leaky, std::span<const Escape* const> rest, const model::Call& first) {
+    const model::Worker& worker = rest.front()->worker;
+    const bool is_certain =
+        std::ranges::any_of(rest, [](const Escape* escape) { return escape->shared_buffer != nullptr; });
+    Sighting sighting{.level = is_certain ? Level::kError : Level::kWarning,
+                      .call = worker.call,
+                      .kernels = {worker.kernel},
+                      .graph = leaky.graph->info.get(),
+                      .ties = {Tie::of(*leaky.graph->info), Tie::series_from(first)}};
+    rest.front()->add_ties(sighting.ties);
+    findings_.report(kInfo, sighting, [&] {
+      Finding finding = make_finding(leaky, rest);
+      finding.formerly.part_of = first;
+      return finding;
+    });
+  }
+
+  static Finding make_finding(const Leaky& leaky, std::span<const Escape* const> escapes) {
     constexpr std::size_t kMostNamed = 6;
     const Escape& first = *escapes.front();
     Finding finding{.message = fmt::format("{} ran during the capture of {}, and is in no replay",
@@ -91,7 +98,7 @@ class EscapedWork final : public Rule {
           {fmt::format("it uses {}, which the graph has not written yet", describe(*first.shared_buffer)),
            first.shared_buffer->made});
     }
-    for (const Escape* escape : std::span(escapes).first(std::min(escapes.size(), kMostNamed))) {
+    for (const Escape* escape : escapes.first(std::min(escapes.size(), kMostNamed))) {
       finding.picture.outside_work.push_back(escape->worker);
       if (escape != &first)
         finding.details.push_back(
@@ -100,25 +107,27 @@ class EscapedWork final : public Rule {
     }
     if (escapes.size() > kMostNamed)
       finding.details.push_back({fmt::format("and work from {}", count_of(escapes.size() - kMostNamed, "more place"))});
-    if (first.worker.kernel != nullptr) finding.kernels.push_back(first.worker.kernel);
+
     finding.help = help_for(first);
     return finding;
   }
 
   static std::string help_for(const Escape& escape) {
     const model::Call& call = escape.worker.call;
-    if (call.has(&model::Stack::in_pytorch) && call.has(&model::Stack::has_python)) {
-      return "fork the stream with `side.wait_stream(torch.cuda.current_stream())` and join it afterwards, or do the "
-             "work on the capturing stream";
+    if (escape.worker.launched_graph != 0) {
+      return std::string(advice_for(model::Advice::kNestGraph, call,
+                                    "a launch cannot be captured; capture that graph's work here instead, or add it "
+                                    "with cudaGraphAddChildGraphNode"));
     }
-    if (call.has(&model::Stack::in_vendor_library)) return "set the library handle's stream to the capturing stream";
-    return escape.stream.kind == model::StreamName::Kind::kCreated
-               ? "issue it on the capturing stream, or fork its stream from the capture with an event"
-               : "pass the capturing stream to this call, in its asynchronous form";
+    const std::string_view plain =
+        call.has(&model::Stack::in_vendor_library) ? "set the library handle's stream to the capturing stream"
+        : escape.stream.kind == model::StreamName::Kind::kCreated
+            ? "issue it on the capturing stream, or fork its stream from the capture with an event"
+            : "pass the capturing stream to this call, in its asynchronous form";
+    return std::string(advice_for(model::Advice::kForkStream, call, plain));
   }
 
   Escapes escapes_{process_};
-  std::map<std::uint32_t, Leaky> empty_;
 };
 
 }  // namespace

@@ -44,15 +44,14 @@ Finding order_finding(const std::shared_ptr<const model::Graph>& graph, const mo
                                     : Detail{"no path leads here from the allocation node", other.action->call});
   finding.help = is_free ? "make the free depend on every node that uses the memory"
                          : "make this node depend on the allocation node";
-  if (user.action->kernel != nullptr) finding.kernels.push_back(user.action->kernel);
+
   return finding;
 }
 
-// True if it found something.
-bool check_order(const model::Graph& graph, Findings& findings) {
-  bool has_any = false, found = false;
+void check_order(const model::Graph& graph, Findings& findings, const Ties& ties) {
+  bool has_any = false;
   model::for_each_node(graph, [&has_any](const model::Node& node) { has_any |= node.action->allocation != nullptr; });
-  if (!has_any) return false;
+  if (!has_any) return;
   model::Topology topology(graph);
   const std::vector<const model::Node*>& nodes = topology.nodes();
   std::unordered_map<const model::Allocation*, std::size_t> made_at, freed_at;
@@ -67,8 +66,8 @@ bool check_order(const model::Graph& graph, Findings& findings) {
     const bool too_early = made != made_at.end() && !topology.precedes(made->second, at);
     if (!too_early && (freed == freed_at.end() || freed->second == at || topology.precedes(at, freed->second))) return;
     const model::Node& other = *nodes[(too_early ? made : freed)->second];
-    found |= level != Level::kNote;
-    findings.report(kInfo, level, (too_early ? *nodes[at] : other).action->call, [&] {
+    const model::Call& call = (too_early ? *nodes[at] : other).action->call;
+    findings.report(kInfo, {level, call, allocation, {nodes[at]->action->kernel}, graph.info.get(), ties}, [&] {
       if (!picture) picture = model::snapshot(graph);
       return order_finding(picture, *nodes[at], other, !too_early);
     });
@@ -78,38 +77,35 @@ bool check_order(const model::Graph& graph, Findings& findings) {
     if (action.kind == model::NodeKind::kFree) check(at, action.allocation.get(), Level::kError);
     for (const model::Use& use : action.uses) {
       if (nodes[at]->enabled && use.allocation && use.allocation->graph_memory)
-        check(at, use.allocation.get(), level_of(use.evidence));
+        check(at, use.allocation.get(), level_of(use.certainty));
     }
   }
-  return found;
 }
 
-void check_graph(const model::Graph& graph, Findings& findings) { check_order(graph, findings); }
+void check_graph(const model::Graph& graph, Findings& findings) { check_order(graph, findings, {}); }
 
 class GraphAllocationOrder final : public Rule {
  public:
   using Rule::Rule;
 
-  void on_work(model::Work& work) override {
-    for (const model::Use& use : work.uses) {
+  void on_work(const model::Work& work) override {
+    for (const model::Use& use : work.action.uses) {
       if (use.allocation && use.allocation->graph_memory)
-        work.explained |= check_outside(*use.allocation, work.worker, use.evidence, *work.stream, nullptr);
+        check_outside(*use.allocation, work.action.worker(), use.certainty, work.stream, nullptr);
     }
   }
 
-  void on_launch(model::Launch& launch) override {
-    model::Executable& executable = launch.executable;
+  void on_launch(const model::Launch& launch) override {
+    const model::Executable& executable = launch.executable;
     if (launch.changes.graph) {
-      executable.condemned |= check_order(executable.graph(), findings_);
+      check_order(executable.graph(), findings_, {Tie::of(executable)});
       list_foreign_uses(executable);
     }
     if (foreign_uses_.empty()) return;
     const auto uses = foreign_uses_.find(&executable);
     if (uses == foreign_uses_.end()) return;
-    for (const ForeignUse& use : uses->second) {
-      if (check_outside(*use.allocation, use.worker, use.evidence, launch.stream, &launch))
-        executable.condemned = launch.explained = true;
-    }
+    for (const ForeignUse& use : uses->second)
+      check_outside(*use.allocation, use.worker, use.certainty, launch.stream, &launch);
   }
 
   void on_executable_retired(const model::Executable& executable, bool /*destroyed*/) override {
@@ -120,7 +116,7 @@ class GraphAllocationOrder final : public Rule {
   struct ForeignUse {
     model::AllocationRef allocation;
     model::Worker worker;
-    model::Evidence evidence;
+    model::Certainty certainty;
   };
 
   void list_foreign_uses(const model::Executable& executable) {
@@ -132,19 +128,19 @@ class GraphAllocationOrder final : public Rule {
     for (const auto& [allocation, touches] : executable.summary().touches) {
       if (!allocation->graph_memory || own.contains(allocation.get())) continue;
       const auto& surest =
-          *std::ranges::max_element(touches->entries, {}, [](const auto& entry) { return entry.touch.evidence; });
-      uses.push_back({allocation, surest.worker, surest.touch.evidence});
+          *std::ranges::max_element(touches->entries, {}, [](const auto& entry) { return entry.touch.strength(); });
+      uses.push_back({allocation, surest.worker, surest.touch.certainty});
     }
     foreign_uses_.erase(&executable);
     if (!uses.empty()) foreign_uses_[&executable] = std::move(uses);
   }
 
-  // A use from outside the graph that allocates. Another graph's use after a free is stale-address's to report.
-  bool check_outside(const model::Allocation& allocation, const model::Worker& user, model::Evidence evidence,
+  // A use from outside the graph that allocates. A launch after the free has simply outlived its memory.
+  void check_outside(const model::Allocation& allocation, const model::Worker& user, model::Certainty certainty,
                      const model::Stream& stream, const model::Launch* launch) {
     const model::Allocation::GraphMemory& memory = *allocation.graph_memory;
     const bool is_free = user.kind == model::NodeKind::kFree;
-    if (evidence <= model::Evidence::kWord && !memory.live) return false;
+    if (certainty <= model::Certainty::kWord && !memory.live) return;
     std::string_view when;
     if (memory.freed_by_owner)
       when = "outside the graph, which frees it again";
@@ -154,14 +150,21 @@ class GraphAllocationOrder final : public Rule {
       when = "without waiting for the launch that allocates it";
     else if (allocation.released && launch == nullptr && !is_free)
       when = "after it was freed";
-    if (when.empty()) return false;
-    findings_.report(kInfo, level_of(evidence), user.call, [&] {
+    if (when.empty()) return;
+    const Sighting sighting{.level = level_of(certainty),
+                            .call = user.call,
+                            .buffer = &allocation,
+                            .kernels = {user.kernel},
+                            .graph = launch != nullptr ? &launch->executable.info() : nullptr,
+                            .ties = {Tie::of(allocation), Tie::birth_of(allocation),
+                                     launch != nullptr ? Tie::of(launch->executable) : Tie::eager_work()}};
+    findings_.report(kInfo, sighting, [&] {
       Finding finding{
           .message = fmt::format("an allocation of graph {} is {} {}", memory.owner, is_free ? "freed" : "used", when),
           .label = fmt::format("{} uses {}, on {}", describe(user), describe(allocation), stream.name.text()),
           .details = {{"the memory exists only from that node's turn in a launch until its free", allocation.made}},
           .help = "launch the allocating graph first, in the same stream or behind an event, and free the memory last"};
-      if (user.kernel != nullptr) finding.kernels.push_back(user.kernel);
+
       if (launch == nullptr) return finding;
       finding.details.push_back(
           {fmt::format("the use is in {}, launched at {}", name_of(launch->executable.info()), where(launch->call)),
@@ -169,7 +172,6 @@ class GraphAllocationOrder final : public Rule {
       finding.picture = {.graph = launch->executable.snapshot(), .nodes = {user.node}};
       return finding;
     });
-    return level_of(evidence) != Level::kNote;
   }
 
   std::unordered_map<const model::Executable*, std::vector<ForeignUse>> foreign_uses_;

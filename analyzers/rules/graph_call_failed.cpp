@@ -13,7 +13,7 @@ namespace {
 constexpr RuleInfo kInfo{
     .id = "graph-call-failed",
     .level = Level::kError,
-    .summary = "A capture, graph, instantiate or launch call failed, and no other rule says why.",
+    .summary = "A capture, graph, instantiate or launch call failed, and no other finding says why.",
     .what_happens =
         "The call does nothing. A program that does not check its result goes on with a node missing or with no "
         "graph, and its launches silently do less than they should.",
@@ -33,34 +33,29 @@ class GraphCallFailed final : public Rule {
  public:
   using Rule::Rule;
 
-  void on_failure(const std::shared_ptr<model::Failure>& failure, const model::Executable* /*executable*/) override {
-    if (failure->explained || failure->role < events::CallRole::kBeginCapture) return;
-    // If the handle that it left unset is then used, that is invalid-handle's to report.
-    const bool makes_handle =
-        failure->role == events::CallRole::kInstantiate || failure->role == events::CallRole::kMakeGraph;
-    report(makes_handle ? std::exchange(undecided_, failure) : failure);
+  void on_failure(const model::Failure& failure, const model::Executable* executable) override {
+    // A refused update is an answer that programs ask for.
+    const bool is_answer = failure.role == events::CallRole::kUpdateExec && executable != nullptr;
+    if (failure.role < events::CallRole::kBeginCapture || is_answer) return;
+    Sighting sighting{.level = Level::kError,
+                      .call = failure.call,
+                      .graph = failure.graph ? failure.graph->info.get() : nullptr,
+                      .ties = {Tie::of(failure)}};
+    if (failure.role == events::CallRole::kLaunchGraph && executable != nullptr)
+      sighting.ties = {Tie::of(*executable), Tie::launches_of(*executable, failure.call)};
+    findings_.report(kInfo, sighting, [&] { return failure_finding(failure, failure.call.name() + " failed"); });
   }
 
   void on_capture_closed(const model::Capture& capture) override {
     for_each_failure(capture, Verdict::kOtherFailure, [&](const model::Failure& failure) {
-      findings_.report(kInfo, Level::kError, failure.call, [&] {
+      findings_.report(kInfo, sighting_of(capture, failure), [&] {
         Finding finding = capture_finding(capture, failure, failure.call.name() + " failed during a capture");
+        add_reasons(finding, failure);
         finding.help = "correct the call's arguments, and check its result";
         return finding;
       });
     });
   }
-
-  void on_process_end() override { report(undecided_); }
-
- private:
-  void report(const std::shared_ptr<model::Failure>& failure) {
-    if (!failure || std::exchange(failure->explained, true)) return;
-    findings_.report(kInfo, Level::kError, failure->call,
-                     [&] { return failure_finding(*failure, failure->call.name() + " failed"); });
-  }
-
-  std::shared_ptr<model::Failure> undecided_;
 };
 
 }  // namespace

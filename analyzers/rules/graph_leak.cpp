@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "analyzers/describe.h"
+#include "analyzers/identity.h"
 #include "analyzers/rule.h"
 
 namespace graphlint::analyzers {
@@ -60,7 +61,7 @@ class GraphLeak final : public Rule {
     }
     for (const auto& [place, pile] : piles_) {
       if (pile.count >= kMany)
-        findings_.report(kInfo, Level::kNote, pile.call, [&pile = pile] { return make_finding(pile); });
+        findings_.report(kInfo, {Level::kNote, pile.call}, [&pile = pile] { return make_finding(pile); });
     }
   }
 

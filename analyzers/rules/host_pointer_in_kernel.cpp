@@ -23,7 +23,8 @@ finish<<<grid, block, 0, stream>>>(result.data_ptr<float>());)",
     .fix = R"(torch::Tensor result = model.forward(input);
 finish<<<grid, block, 0, stream>>>(result.data_ptr<float>());)",
     .stays_quiet =
-        "Pinned, registered and managed memory; devices with pageable memory access; words inside structs; and "
+        "Pinned, registered and managed memory; devices with pageable memory access; words inside structs; a reference "
+        "to an object, such as an empty functor, unless the launch faults; and "
         "NVIDIA's libraries, which pass host pointers that their kernels do not follow.",
 };
 
@@ -31,13 +32,10 @@ class HostPointerInKernel final : public Rule {
  public:
   using Rule::Rule;
 
-  void on_launch(model::Launch& launch) override {
+  void on_launch(const model::Launch& launch) override {
     const auto check = [&](const model::Node& node, const model::Use& use) {
-      const model::Action& action = *node.action;
-      if (action.kernel == nullptr || action.reaches_pageable_memory || !use.allocation->is_pageable()) return;
-      if (action.call.has(&model::Stack::in_vendor_library)) return;
-      launch.executable.condemned = launch.explained = true;
-      findings_.report(kInfo, level_of(use.evidence), action.call, [&] { return make_finding(launch, node, use); });
+      if (use.certainty != model::Certainty::kReference)
+        report(launch.executable, launch.call, node, use, level_of(use.certainty));
     };
     if (launch.changes.graph) model::for_each_use(launch.executable.graph(), check);
     for (const model::NodeEdit& edit : launch.changes.edits) {
@@ -45,17 +43,37 @@ class HostPointerInKernel final : public Rule {
     }
   }
 
+  // Only a fault shows that a reference was followed.
+  void on_fault(const model::Fault& fault) override {
+    if (fault.noticed_by.result != events::Result::kIllegalAddress) return;
+    for (const model::Executable* executable : fault.pending) {
+      model::for_each_use(executable->graph(), [&](const model::Node& node, const model::Use& use) {
+        if (use.certainty == model::Certainty::kReference)
+          report(*executable, executable->last_launch.call, node, use, Level::kError);
+      });
+    }
+  }
+
  private:
-  static Finding make_finding(const model::Launch& launch, const model::Node& node, const model::Use& use) {
-    const model::Worker worker = worker_of(node);
-    return {
-        .message = fmt::format("{} in {} is given a host pointer", describe(worker), name_of(launch.executable.info())),
-        .label = fmt::format("passes {}, which this GPU cannot reach", describe(*use.allocation)),
-        .details = {{"the kernel " + describe_access(worker, use)},
-                    {"the graph is launched at " + where(launch.call), launch.call}},
-        .help = "keep the data on the device, or put it in pinned or managed memory",
-        .kernels = {worker.kernel},
-        .picture = {.graph = launch.executable.snapshot(), .nodes = {node.id}}};
+  void report(const model::Executable& executable, const model::Call& launch, const model::Node& node,
+              const model::Use& use, Level level) {
+    const model::Action& action = *node.action;
+    if (action.kernel == nullptr || action.reaches_pageable_memory || !use.allocation->is_pageable()) return;
+    if (action.call.has(&model::Stack::in_vendor_library)) return;
+    findings_.report(kInfo, {level, action.call, nullptr, {action.kernel}, &executable.info(), {Tie::of(executable)}},
+                     [&] { return make_finding(executable, launch, node, use); });
+  }
+
+  static Finding make_finding(const model::Executable& executable, const model::Call& launch, const model::Node& node,
+                              const model::Use& use) {
+    const model::Worker worker = node.worker();
+    return {.message = fmt::format("{} in {} is given a host pointer", describe(worker), name_of(executable.info())),
+            .label = fmt::format("passes {}, which this GPU cannot reach", describe(*use.allocation)),
+            .details = {{"the kernel " + describe_access(worker, use)},
+                        {"the graph is launched at " + where(launch), launch}},
+            .help = "keep the data on the device, or put it in pinned or managed memory",
+
+            .picture = {.graph = executable.snapshot(), .nodes = {node.id}}};
   }
 };
 

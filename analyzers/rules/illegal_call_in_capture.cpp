@@ -3,6 +3,7 @@
 #include "analyzers/capture_verdict.h"
 #include "analyzers/describe.h"
 #include "analyzers/rule.h"
+#include "model/frameworks/framework.h"
 
 namespace graphlint::analyzers {
 namespace {
@@ -25,19 +26,43 @@ constexpr RuleInfo kInfo{
     .stays_quiet = "Whatever the relaxed and thread-local modes allow.",
 };
 
-std::string help_for(const model::Failure& failure) {
-  const bool in_pytorch = failure.call.has(&model::Stack::in_pytorch) && failure.call.has(&model::Stack::has_python);
-  if (!failure.on_capturing_thread && !failure.call.has(&model::Stack::in_backward_pass)) {
-    return fmt::format("pause that thread during the capture, or capture with {}",
-                       in_pytorch ? "`capture_error_mode=\"thread_local\"`" : "cudaStreamCaptureModeThreadLocal");
+// Work must stay in the capture, or every replay would lack it. Only what is no work can move out.
+std::string_view help_for(const model::Failure& failure) {
+  using enum events::CallRole;
+  using model::Advice;
+  const model::Call& call = failure.call;
+  if (!failure.on_capturing_thread && !call.has(&model::Stack::in_backward_pass)) {
+    return advice_for(Advice::kCaptureOnOwnThread, call,
+                      "pause that thread during the capture, or capture with cudaStreamCaptureModeThreadLocal");
   }
-  if (failure.role == events::CallRole::kAllocate || failure.role == events::CallRole::kRelease) {
-    return in_pytorch ? "run the step once before the capture, so that it finds its memory ready"
-                      : "allocate and free outside the capture, or use cudaMallocAsync and cudaFreeAsync on the "
-                        "capturing stream";
+  switch (failure.role) {
+    case kAllocate:
+    case kRelease:
+      return advice_for(Advice::kAvoidAllocation, call,
+                        "allocate and free outside the capture, or use cudaMallocAsync and cudaFreeAsync on the "
+                        "capturing stream");
+    case kSynchronize:
+    case kQuery:
+      return advice_for(Advice::kAvoidWait, call,
+                        "captured work has not run, so leave this call out; order streams with events, and wait for "
+                        "results after the launch");
+    case kLaunchGraph:
+      return advice_for(Advice::kNestGraph, call,
+                        "a launch cannot be captured; capture that graph's work here instead, or add it with "
+                        "cudaGraphAddChildGraphNode");
+    case kWork:
+      if (failure.work == model::NodeKind::kCopy) {
+        return advice_for(Advice::kCaptureCopy, call,
+                          "use cudaMemcpyAsync on the capturing stream, with host memory that is pinned and outlives "
+                          "the graph, so that every replay does the copy");
+      }
+      return "use a form of this call that can be captured, on the capturing stream; outside the capture it would be "
+             "in no replay";
+    case kBeginCapture:
+      return "end the open capture first";
+    default:
+      return "move the call before or after the capture";
   }
-  return in_pytorch ? "keep values on the GPU, with torch.where for a branch, and read them after the replay"
-                    : "move the call before or after the capture";
 }
 
 Finding make_finding(const model::Capture& capture, const model::Failure& failure) {
@@ -61,7 +86,7 @@ class IllegalCallInCapture final : public Rule {
 
   void on_capture_closed(const model::Capture& capture) override {
     for_each_failure(capture, Verdict::kIllegalCall, [&](const model::Failure& failure) {
-      findings_.report(kInfo, Level::kError, failure.call, [&] { return make_finding(capture, failure); });
+      findings_.report(kInfo, sighting_of(capture, failure), [&] { return make_finding(capture, failure); });
     });
   }
 };

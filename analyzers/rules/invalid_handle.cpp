@@ -35,9 +35,9 @@ class InvalidHandle final : public Rule {
   void on_bad_handle(const model::BadHandle& handle) override {
     const std::string_view what = handle.kind == model::BadHandle::Kind::kGraph ? "graph" : "executable graph";
     const Detail use{fmt::format("{} is given it at {}", handle.use.name(), where(handle.use)), handle.use};
-    const bool is_clean_up = handle.use.entry_point != nullptr && handle.use.entry_point->ends_with("Destroy");
+    const bool is_clean_up = handle.is_destruction;
     if (handle.destroyed) {
-      findings_.report(kInfo, Level::kError, *handle.destroyed, [&] {
+      findings_.report(kInfo, {.level = Level::kError, .call = *handle.destroyed, .graph = handle.graph.get()}, [&] {
         return Finding{.message = fmt::format("a destroyed {} is used", what),
                        .label = fmt::format("destroys {}{}",
                                             handle.kind == model::BadHandle::Kind::kGraph ? "" : "the executable of ",
@@ -45,17 +45,18 @@ class InvalidHandle final : public Rule {
                        .details = {use},
                        .help = "destroy it after its last use, and clear every copy of the handle"};
       });
-    } else if (handle.left_unset_by && !is_clean_up) {
-      model::Failure& failure = *handle.left_unset_by;
-      failure.explained = true;
-      findings_.report(kInfo, Level::kError, failure.call, [&] {
-        Finding finding =
-            failure_finding(failure, fmt::format("a failed call leaves the {} unset, and it is used anyway", what));
-        finding.details.push_back(use);
-        return finding;
-      });
-    } else if (!handle.left_unset_by) {
-      findings_.report(kInfo, is_clean_up && handle.is_null ? Level::kNote : Level::kError, handle.use, [&] {
+    } else if (handle.left_unset_by != nullptr && !is_clean_up) {
+      const model::Failure& failure = *handle.left_unset_by;
+      const model::GraphInfo* graph = failure.graph ? failure.graph->info.get() : nullptr;
+      findings_.report(
+          kInfo, {.level = Level::kError, .call = failure.call, .graph = graph, .ties = {Tie::of(failure)}}, [&] {
+            Finding finding =
+                failure_finding(failure, fmt::format("a failed call leaves the {} unset, and it is used anyway", what));
+            finding.details.push_back(use);
+            return finding;
+          });
+    } else if (handle.left_unset_by == nullptr) {
+      findings_.report(kInfo, {is_clean_up && handle.is_null ? Level::kNote : Level::kError, handle.use}, [&] {
         return Finding{.message = fmt::format("{} is given {} {} that was never created", handle.use.name(),
                                               what == "graph" ? "a" : "an", what),
                        .label = handle.is_null ? "the handle is null" : "no recorded call returned this handle",
@@ -64,28 +65,30 @@ class InvalidHandle final : public Rule {
     }
   }
 
-  void on_launch(model::Launch& launch) override {
+  void on_launch(const model::Launch& launch) override {
     if (!launch.changes.resources) return;
     model::for_each_node(launch.executable.graph(), [&](const model::Node& node) {
       const auto& needed = node.action->needs;
       if (!needed || !needed->released || !node.enabled) return;
-      launch.executable.condemned = launch.explained = true;
-      findings_.report(kInfo, Level::kError, *needed->released, [&] { return make_finding(launch, node); });
+      const Sighting sighting{.level = Level::kError,
+                              .call = *needed->released,
+                              .kernels = {node.action->kernel},
+                              .graph = &launch.executable.info(),
+                              .ties = {Tie::of(launch.executable)}};
+      findings_.report(kInfo, sighting, [&] { return make_finding(launch, node); });
     });
   }
 
  private:
   static Finding make_finding(const model::Launch& launch, const model::Node& node) {
     const bool is_module = node.action->kernel != nullptr;
-    Finding finding{.message = fmt::format("{} needs {}", name_of(launch.executable.info()),
-                                           is_module ? "a module that was unloaded" : "an event that was destroyed"),
-                    .label = is_module ? "unloads it" : "destroys it",
-                    .details = {{"it is needed by " + describe(node), node.action->call},
-                                {"the graph is launched afterwards, at " + where(launch.call), launch.call}},
-                    .help = fmt::format("keep the {} for as long as the graph", is_module ? "module" : "event"),
-                    .picture = {.graph = launch.executable.snapshot(), .nodes = {node.id}}};
-    if (is_module) finding.kernels.push_back(node.action->kernel);
-    return finding;
+    return {.message = fmt::format("{} needs {}", name_of(launch.executable.info()),
+                                   is_module ? "a module that was unloaded" : "an event that was destroyed"),
+            .label = is_module ? "unloads it" : "destroys it",
+            .details = {{"it is needed by " + describe(node), node.action->call},
+                        {"the graph is launched afterwards, at " + where(launch.call), launch.call}},
+            .help = fmt::format("keep the {} for as long as the graph", is_module ? "module" : "event"),
+            .picture = {.graph = launch.executable.snapshot(), .nodes = {node.id}}};
   }
 };
 

@@ -5,6 +5,7 @@
 #include "analyzers/capture_verdict.h"
 #include "analyzers/describe.h"
 #include "analyzers/rule.h"
+#include "model/frameworks/framework.h"
 
 namespace graphlint::analyzers {
 namespace {
@@ -29,26 +30,38 @@ consume<<<grid, block, 0, stream>>>(data);)",
     .stays_quiet = "Per-thread default streams, which can be captured.",
 };
 
+std::string_view help_for(const model::Failure& failure) {
+  if (failure.call.has(&model::Stack::in_backward_pass))
+    return advice_for(model::Advice::kKeepForwardStream, failure.call,
+                      "run the forward pass on the stream that captures");
+  if (failure.role == events::CallRole::kSynchronize || failure.role == events::CallRole::kQuery)
+    return "leave this call out: the legacy stream would wait for captured work, which has not run";
+  if (!failure.on_capturing_thread)
+    return "give this thread a non-blocking stream of its own, or capture a stream that is non-blocking";
+  return "move this work to the capturing stream, in its asynchronous form; making that stream non-blocking would only "
+         "let the work escape the graph silently";
+}
+
 class LegacyStreamDependency final : public Rule {
  public:
   using Rule::Rule;
 
   // Eager work in Python has no stack until a graph exists, but the buffer that it has just been given does.
-  void on_work(model::Work& work) override {
-    if (work.stream->name.kind != model::StreamName::Kind::kLegacy) return;
-    model::Call place = work.worker.call;
-    for (const model::Use& use : work.uses) {
+  void on_work(const model::Work& work) override {
+    if (work.stream.name.kind != model::StreamName::Kind::kLegacy) return;
+    model::Call place = work.action.call;
+    for (const model::Use& use : work.action.uses) {
       const bool is_newer = use.allocation && (place.stack == nullptr || use.allocation->made.serial > place.serial);
-      if (is_newer && work.worker.call.stack == nullptr) place = use.allocation->made;
+      if (is_newer && work.action.call.stack == nullptr) place = use.allocation->made;
     }
     if (place.stack == nullptr || place.stack->in_backward_pass) return;
-    earlier_ = work.worker;
+    earlier_ = work.action.worker();
     earlier_->call = place;
   }
 
   void on_capture_closed(const model::Capture& capture) override {
     for_each_failure(capture, Verdict::kLegacy, [&](const model::Failure& failure) {
-      findings_.report(kInfo, Level::kError, failure.call, [&] { return make_finding(capture, failure); });
+      findings_.report(kInfo, sighting_of(capture, failure), [&] { return make_finding(capture, failure); });
     });
   }
 
@@ -64,10 +77,7 @@ class LegacyStreamDependency final : public Rule {
                        describe(*earlier_), where(earlier_->call)),
            earlier_->call});
     }
-    finding.help = is_backward
-                       ? "run the forward pass on the stream that captures, inside `with torch.cuda.stream(stream)`"
-                       : "move this work to the capturing stream; making that stream non-blocking would only let the "
-                         "work escape the graph silently";
+    finding.help = help_for(failure);
     return finding;
   }
 

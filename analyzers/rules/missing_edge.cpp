@@ -7,6 +7,7 @@
 #include "analyzers/describe.h"
 #include "analyzers/rule.h"
 #include "analyzers/unordered_uses.h"
+#include "model/frameworks/framework.h"
 
 namespace graphlint::analyzers {
 namespace {
@@ -18,7 +19,9 @@ constexpr RuleInfo kInfo{
     .what_happens =
         "The nodes can run in either order or at once, so the result depends on timing and may be right for months. "
         "It is an error for two copies or memsets, a warning for one of those and a kernel, and a note for two "
-        "kernels, which often share an array on purpose.",
+        "kernels, which often share an array on purpose. Two allocations at one address never do, so that is at least "
+        "a "
+        "warning.",
     .why =
         "Only edges order a graph's nodes. The order in which they were captured or added means nothing across "
         "streams.",
@@ -35,6 +38,13 @@ cudaMemcpyAsync(out, data, bytes, cudaMemcpyDefault, stream);)",
         "programmatic edges.",
 };
 
+bool is_reuse(NodeUse one, NodeUse other) {
+  return one.use.allocation && other.use.allocation && one.use.allocation != other.use.allocation &&
+         one.use.allocation->kind == model::MemoryKind::kBlock &&
+         other.use.allocation->kind == model::MemoryKind::kBlock &&
+         (one.use.allocation->released || other.use.allocation->released);
+}
+
 Finding make_finding(std::shared_ptr<const model::Graph> graph, NodeUse earlier, NodeUse later) {
   const model::AllocationRef& buffer = later.use.allocation;
   const std::string bytes =
@@ -43,9 +53,9 @@ Finding make_finding(std::shared_ptr<const model::Graph> graph, NodeUse earlier,
   const model::Call& other = earlier.node.action->call;
   Finding finding{
       .message = fmt::format("two nodes of {} touch the same memory with no path between them", name_of(*graph->info)),
-      .label = fmt::format("{} {} {}", describe(worker_of(later.node)), verb_of(later.use), bytes),
+      .label = fmt::format("{} {} {}", describe(later.node.worker()), verb_of(later.use), bytes),
       .details = {{fmt::format("{}{} {} at the same time", describe(earlier.node), other.stack != nullptr ? "," : "",
-                               describe_access(worker_of(earlier.node), earlier.use)),
+                               describe_access(earlier.node.worker(), earlier.use)),
                    other}},
       .help = later.node.action->capture != model::CaptureNumber::kNone
                   ? "make this stream wait for an event recorded after the other node"
@@ -53,44 +63,55 @@ Finding make_finding(std::shared_ptr<const model::Graph> graph, NodeUse earlier,
       .picture = {.graph = std::move(graph),
                   .nodes = {earlier.node.id, later.node.id},
                   .missing_edges = {{earlier.node.id, later.node.id}}}};
-  for (const model::Node* node : {&later.node, &earlier.node}) {
-    if (node->action->kernel != nullptr) finding.kernels.push_back(node->action->kernel);
-  }
-  if (finding.kernels.size() == 2)
+  if (is_reuse(earlier, later)) {
+    const model::Allocation& old = *earlier.use.allocation;
+    finding.details.push_back({"for that node it is another allocation, " + describe(old), old.made});
+    finding.help = advice_for(model::Advice::kOrderBlockReuse, later.node.action->call,
+                              "keep a block until every stream that uses it has been joined");
+    finding.formerly.level = level_of_conflict(earlier.use, later.use, Parallelism::kWithinGraph);
+  } else if (earlier.node.action->kernel != nullptr && later.node.action->kernel != nullptr) {
     finding.details.push_back({"this is fine if the two kernels work on different parts of it"});
+  }
   return finding;
 }
 
 template <class Snapshot>
-ReportUnordered reporter(Findings& findings, Snapshot snapshot) {
-  return [&findings, snapshot](NodeUse one, NodeUse other) {
+ReportUnordered reporter(Findings& findings, const model::Graph& graph, Snapshot snapshot) {
+  return [&findings, &graph, snapshot](NodeUse one, NodeUse other) {
     const NodeUse earlier = one.node.id < other.node.id ? one : other,
                   later = one.node.id < other.node.id ? other : one;
-    findings.report(kInfo, level_of_conflict(one.use, other.use, Parallelism::kWithinGraph), later.node.action->call,
-                    [&] { return make_finding(snapshot(), earlier, later); });
+    Sighting sighting{.level = (is_reuse(one, other) ? level_of_reuse : level_of_conflict)(one.use, other.use,
+                                                                                           Parallelism::kWithinGraph),
+                      .call = later.node.action->call,
+                      .buffer = later.use.allocation.get(),
+                      .kernels = {later.node.action->kernel, earlier.node.action->kernel},
+                      .graph = graph.info.get()};
+    if (is_reuse(one, other)) sighting.ties = {Tie::of(*earlier.use.allocation)};
+    findings.report(kInfo, sighting, [&] { return make_finding(snapshot(), earlier, later); });
   };
 }
 
 void check_whole(const model::Graph& graph, const ReportUnordered& report, Findings& findings) {
   if (!find_unordered_uses(graph, report))
-    findings.blind_spots.insert("a graph has millions of pairs of overlapping ranges, and not all were compared");
+    findings.note_blind_spot("a graph has millions of pairs of overlapping ranges, and not all were compared");
 }
 
 void check_graph(const model::Graph& graph, Findings& findings) {
   std::shared_ptr<const model::Graph> picture;
   const auto snapshot = [&] { return picture ? picture : picture = model::snapshot(graph); };
-  check_whole(graph, reporter(findings, snapshot), findings);
+  check_whole(graph, reporter(findings, graph, snapshot), findings);
 }
 
 class MissingEdge final : public Rule {
  public:
   using Rule::Rule;
 
-  void on_launch(model::Launch& launch) override {
+  void on_launch(const model::Launch& launch) override {
     const model::Executable& executable = launch.executable;
     if (launch.changes.graph) indexes_.erase(&executable);
-    if ((!launch.changes.graph && launch.changes.edits.empty()) || executable.condemned) return;
-    const ReportUnordered report = reporter(findings_, [&executable] { return executable.snapshot(); });
+    if ((!launch.changes.graph && launch.changes.edits.empty())) return;
+    const ReportUnordered report =
+        reporter(findings_, executable.graph(), [&executable] { return executable.snapshot(); });
     if (launch.changes.graph) return check_whole(executable.graph(), report, findings_);
     UseIndex& index = indexes_.try_emplace(&executable, executable.graph(), launch.changes.edits).first->second;
     index.apply(launch.changes.edits, report);

@@ -35,7 +35,7 @@ class PoolOverwrite final : public Rule {
  public:
   using Rule::Rule;
 
-  void on_launch(model::Launch& launch) override {
+  void on_launch(const model::Launch& launch) override {
     const model::Summary& summary = launch.executable.summary();
     if (summary.pools.empty() || launch.failed) return;
     auto [known, is_new] = by_executable_.try_emplace(&launch.executable);
@@ -52,15 +52,15 @@ class PoolOverwrite final : public Rule {
     }
   }
 
-  void on_work(model::Work& work) override {
+  void on_work(const model::Work& work) override {
     if (producers_.empty()) return;
-    for (const model::Use& use : work.uses) {
+    for (const model::Use& use : work.action.uses) {
       // A released block's address does not say whose result the program has in mind.
       if (!use.allocation || !use.allocation->pool || use.allocation->released) continue;
       if (use.access != model::Access::kWrite) {
-        check(*use.allocation, work.worker, use, nullptr);
+        check(*use.allocation, work.action.worker(), use, nullptr);
       } else if (const auto producer = producers_.find(use.allocation->produced_in); producer != producers_.end()) {
-        producer->second.intact_until[use.allocation->number] = work.worker.call.serial;
+        producer->second.intact_until[use.allocation->number] = work.action.call.serial;
       }
     }
   }
@@ -98,7 +98,7 @@ class PoolOverwrite final : public Rule {
     for (const auto& [block, touches] : summary.touches) {
       if (!block->pool || block->produced_in == model::CaptureNumber::kNone || summary.produces(*block)) continue;
       const auto& first = *std::ranges::min_element(touches->entries, {}, [](const auto& entry) {
-        return std::pair(entry.touch.evidence < model::Evidence::kWord, entry.worker.call.serial);
+        return std::pair(entry.touch.is_doubtful(), entry.worker.call.serial);
       });
       if (first.touch.access != model::Access::kWrite) replay.inputs.push_back({block, first.worker, first.touch});
     }
@@ -108,7 +108,7 @@ class PoolOverwrite final : public Rule {
   void check(const model::Allocation& block, const model::Worker& user, const model::Touch& touch,
              const model::Launch* launch) {
     const auto producer = producers_.find(block.produced_in);
-    if (producer == producers_.end() || touch.evidence < model::Evidence::kWord) return;
+    if (producer == producers_.end() || touch.is_doubtful()) return;
     if (latest_first_.empty() || latest_first_.front().call.serial <= producer->second.launch.serial) return;
     std::uint64_t& intact_until = producer->second.intact_until[block.number];
     const std::uint64_t since = std::max(producer->second.launch.serial, intact_until);
@@ -122,7 +122,7 @@ class PoolOverwrite final : public Rule {
     }
     if (culprit != nullptr || !touch.is_exact()) intact_until = std::max(since, latest_first_.front().call.serial);
     if (culprit == nullptr) return;
-    findings_.report(kInfo, Level::kWarning, culprit->call,
+    findings_.report(kInfo, {Level::kWarning, culprit->call, &block, {user.kernel}, &culprit->executable->info()},
                      [&] { return make_finding(block, producer->second, *culprit, user, launch); });
   }
 
@@ -144,7 +144,7 @@ class PoolOverwrite final : public Rule {
                                                name_of(launch->executable.info()), where(launch->call)),
                                    launch->call}
                           : Detail{fmt::format("{} then uses it, at {}", describe(user), where(user.call)), user.call});
-    if (user.kernel != nullptr) finding.kernels.push_back(user.kernel);
+
     if (launch == nullptr) finding.picture.outside_work.push_back(user);
     model::for_each_use(*finding.picture.graph, [&](const model::Node& node, const model::Use& use) {
       const bool hits = use.allocation && use.allocation.get() != &block && use.allocation->begin < block.end() &&

@@ -4,6 +4,7 @@
 
 #include "analyzers/describe.h"
 #include "analyzers/rule.h"
+#include "model/frameworks/framework.h"
 
 namespace graphlint::analyzers {
 namespace {
@@ -49,17 +50,17 @@ class RecaptureChurn final : public Rule {
       if (site.graph) in_order[site.call.serial] = &site;
     }
     for (const auto& [serial, site] : in_order) {
-      findings_.report(kInfo, Level::kNote, site->call, [site = site] {
-        return Finding{
-            .message = fmt::format("the same topology is instantiated {}, for a launch or two each",
-                                   times(site->replaced + 1)),
-            .label = "instantiates " + count_of(site->graph->nodes.size(), "node"),
-            .details = {{"the graphs are made at " + where(site->graph->info->made), site->graph->info->made}},
-            .help = site->call.has(&model::Stack::in_pytorch)
-                        ? "capture once, and `copy_` what changes into the graph's inputs"
-                        : "keep one executable graph, and change it with cudaGraphExecUpdate",
-            .picture = {.graph = site->graph}};
-      });
+      findings_.report(
+          kInfo, {.level = Level::kNote, .call = site->call, .graph = site->graph->info.get()}, [site = site] {
+            return Finding{
+                .message = fmt::format("the same topology is instantiated {}, for a launch or two each",
+                                       times(site->replaced + 1)),
+                .label = "instantiates " + count_of(site->graph->nodes.size(), "node"),
+                .details = {{"the graphs are made at " + where(site->graph->info->made), site->graph->info->made}},
+                .help = std::string(advice_for(model::Advice::kCaptureOnce, site->call,
+                                               "keep one executable graph, and change it with cudaGraphExecUpdate")),
+                .picture = {.graph = site->graph}};
+          });
     }
   }
 

@@ -29,16 +29,15 @@ class ReplayFault final : public Rule {
  public:
   using Rule::Rule;
 
-  void on_work(model::Work& work) override {
-    if (!work.explained) return;
-    for (const model::Use& use : work.uses) has_doomed_work_ |= use.allocation && use.allocation->graph_memory;
-  }
-
   void on_fault(const model::Fault& fault) override {
-    if (fault.pending.empty() || has_doomed_work_ || std::ranges::any_of(fault.pending, &model::Executable::condemned))
-      return;
-    findings_.report(kInfo, fault.eager_work_pending ? Level::kWarning : Level::kError,
-                     fault.pending.front()->last_launch.call, [&] { return make_finding(fault); });
+    if (fault.pending.empty()) return;
+    const model::Executable& latest = *fault.pending.front();
+    Sighting sighting{.level = fault.eager_work_pending ? Level::kWarning : Level::kError,
+                      .call = latest.last_launch.call,
+                      .graph = &latest.info()};
+    for (const model::Executable* executable : fault.pending) sighting.ties.push_back(Tie::of(*executable));
+    if (fault.eager_work_pending) sighting.ties.push_back(Tie::eager_work());
+    findings_.report(kInfo, sighting, [&] { return make_finding(fault); });
   }
 
  private:
@@ -46,15 +45,19 @@ class ReplayFault final : public Rule {
     constexpr std::size_t kMostNamed = 5;
     const model::Executable& latest = *fault.pending.front();
     const model::Failure& failure = fault.noticed_by;
+    const bool is_own = failure.call.serial == latest.last_launch.call.serial;
     Finding finding{.message = fmt::format("the GPU faulted while {} was running", name_of(latest.info())),
-                    .label = "the last launch before the fault",
-                    .details = {{fmt::format("{} reports {} at {}, but is not its cause", failure.call.name(),
-                                             failure.result_name, where(failure.call)),
-                                 failure.call}},
+                    .label = is_own ? "this launch returns " + failure.result_name : "the last launch before the fault",
                     .help =
                         "check the values that the graph was given; compute-sanitizer, or running its work eagerly, "
                         "names the kernel",
+                    .is_crash = true,
                     .picture = {.graph = latest.snapshot()}};
+    if (!is_own) {
+      finding.details.push_back({fmt::format("{} reports {} at {}, but is not its cause", failure.call.name(),
+                                             failure.result_name, where(failure.call)),
+                                 failure.call});
+    }
     std::string names;
     model::for_each_node(latest.graph(), [&](const model::Node& node) {
       const model::Kernel* kernel = node.action->kernel;
@@ -74,8 +77,6 @@ class ReplayFault final : public Rule {
     if (fault.eager_work_pending) finding.details.push_back({"eager work was pending too, and may be the cause"});
     return finding;
   }
-
-  bool has_doomed_work_ = false;  // graph-allocation-order has reported eager work that is bound to fault
 };
 
 }  // namespace

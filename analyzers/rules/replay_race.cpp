@@ -7,6 +7,7 @@
 #include "analyzers/describe.h"
 #include "analyzers/pool_ranges.h"
 #include "analyzers/rule.h"
+#include "model/frameworks/framework.h"
 #include "model/process.h"
 
 namespace graphlint::analyzers {
@@ -18,7 +19,8 @@ constexpr RuleInfo kInfo{
     .summary = "A graph launch and other work touch the same bytes, one writes them, and nothing orders the two.",
     .what_happens =
         "The replay reads an input that is half written, or its output is read too early. It is an error for two "
-        "exact ranges, and otherwise a warning, or a note when neither kernel is known to write or to only read.",
+        "exact ranges, and otherwise a warning, or a note when neither kernel is known to write or to only read. "
+        "It also races with the next owner of a block that was released while the launch still used it.",
     .why =
         "A launch is ordered only with its own stream. Work on another stream needs an event or a synchronisation, "
         "and even cudaMemcpy from pageable memory may return before the data has arrived.",
@@ -29,8 +31,10 @@ cudaEventRecord(loaded, loader);
 cudaStreamWaitEvent(stream, loaded);
 cudaGraphLaunch(exec, stream);)",
     .stays_quiet =
-        "Order through events, the legacy stream, host synchronisation or a successful query, and launches of one "
-        "executable graph, which CUDA runs in turn.",
+        "Order through events, also between processes, the legacy stream, host synchronisation or a successful query, "
+        "and launches of one "
+        "executable graph, which CUDA runs in turn. It is only a note if a host node or a flag could have told the "
+        "program that the first was over.",
 };
 
 using Side = model::Conflict::Side;
@@ -40,16 +44,20 @@ std::string describe_side(const Side& side) {
                                : describe(side.worker);
 }
 
-std::string help_for(const Side& blamed, const Side& other) {
-  if (blamed.worker.call.has(&model::Stack::in_pytorch) && blamed.worker.call.has(&model::Stack::has_python)) {
-    return "order the two streams with `wait_stream`, before the replay for an input and after it for an output";
+std::string_view help_for(const model::Conflict& conflict) {
+  const model::Call& call = (conflict.earlier.graph == nullptr ? conflict.earlier : conflict.later).worker.call;
+  if (conflict.is_reuse()) {
+    return advice_for(model::Advice::kOrderBlockReuse, conflict.later.allocation->made,
+                      "keep a block until the work that uses it has finished, or make its next owner's stream wait");
   }
-  const bool is_legacy =
-      blamed.stream.kind == model::StreamName::Kind::kLegacy || other.stream.kind == model::StreamName::Kind::kLegacy;
-  return is_legacy
-             ? "use the launch's stream for this, or synchronise: a non-blocking stream does not wait for the legacy "
-               "stream, even after cudaMemcpy"
-             : "record an event after the first and make the second's stream wait for it, or use one stream for both";
+  const bool is_legacy = conflict.earlier.stream.kind == model::StreamName::Kind::kLegacy ||
+                         conflict.later.stream.kind == model::StreamName::Kind::kLegacy;
+  return advice_for(
+      model::Advice::kOrderStreams, call,
+      is_legacy
+          ? "use the launch's stream for this, or synchronise: a non-blocking stream does not wait for the legacy "
+            "stream, even after cudaMemcpy"
+          : "record an event after the first and make the second's stream wait for it, or use one stream for both");
 }
 
 Finding make_finding(const model::Conflict& conflict, const Side& blamed, const Side& other) {
@@ -59,8 +67,8 @@ Finding make_finding(const model::Conflict& conflict, const Side& blamed, const 
                      ? fmt::format("launches of {} and {} race for a buffer", other_graph, name_of(*blamed.graph))
                      : fmt::format("{} races with a launch of {}", describe(blamed.worker), other_graph),
       .label = fmt::format("{} {} {}, on {}", describe_side(blamed), verb_of(blamed.touch),
-                           describe(conflict.allocation), blamed.stream.text()),
-      .help = help_for(blamed, other)};
+                           describe(*blamed.allocation), blamed.stream.text()),
+      .help = std::string(help_for(conflict))};
   finding.details.push_back({fmt::format("{} {}, from {}", describe_side(other),
                                          describe_access(other.worker, other.touch), where(other.worker.call)),
                              other.worker.call});
@@ -68,13 +76,35 @@ Finding make_finding(const model::Conflict& conflict, const Side& blamed, const 
       {fmt::format("{} is launched {} at {}, on {}, and nothing orders the two", other_graph,
                    &other == &conflict.later ? "afterwards" : "before", where(other.launch), other.stream.text()),
        other.launch});
-  for (const Side* side : {&blamed, &other}) {
-    if (side->worker.kernel != nullptr) finding.kernels.push_back(side->worker.kernel);
+  if (const model::Allocation& old = *conflict.earlier.allocation; conflict.is_reuse()) {
+    finding.details.push_back(
+        {fmt::format("the block was handed out again after {} was released at {}", describe(old), where(*old.released)),
+         *old.released});
   }
+  if (conflict.may_be_signalled)
+    finding.details.push_back({"this is fine if the program waited for a host function or a flag in between"});
   if (other.executable)
     finding.picture = {
         .graph = other.executable->snapshot(), .nodes = {other.worker.node}, .outside_work = {blamed.worker}};
   return finding;
+}
+
+// A framework seeds a graph's generator again before every replay, so its other writes of the seed do not matter.
+// Before the first graph they have no stack, but the seed's allocation has.
+bool is_seeding(const Side& side) {
+  const model::Call& call = side.worker.call.stack != nullptr ? side.worker.call : side.allocation->made;
+  return side.graph == nullptr && call.has(&model::Stack::in_graph_machinery);
+}
+
+Ties ties_of(const model::Conflict& conflict, const Side& blamed) {
+  const model::Allocation& buffer = *conflict.earlier.allocation;
+  Ties ties;
+  if (blamed.graph == nullptr) ties = {Tie::work_of(blamed.worker.call), Tie::site_of(blamed.worker.call)};
+  if (buffer.graph_memory || (buffer.released && !buffer.is_kept_for_graphs())) ties.push_back(Tie::of(buffer));
+  if (buffer.graph_memory && conflict.earlier.graph != nullptr &&
+      conflict.earlier.graph->number == buffer.graph_memory->owner)
+    ties.push_back(Tie::birth_of(buffer));
+  return ties;
 }
 
 class ReplayRace final : public Rule {
@@ -82,43 +112,45 @@ class ReplayRace final : public Rule {
   using Rule::Rule;
 
   void on_conflict(const model::Conflict& conflict) override {
-    const auto& own = conflict.allocation.graph_memory;
-    const bool is_allocation_order =
-        own && conflict.earlier.graph != nullptr && conflict.earlier.graph->number == own->owner;
-    const bool is_stale = conflict.allocation.released && !conflict.allocation.pool && conflict.later.graph != nullptr;
-    if (is_allocation_order || is_stale ||
-        std::min(conflict.earlier.touch.evidence, conflict.later.touch.evidence) == model::Evidence::kPadding)
-      return;
     const bool blames_earlier = conflict.earlier.graph == nullptr;
     const Side& blamed = blames_earlier ? conflict.earlier : conflict.later;
     const Side& other = blames_earlier ? conflict.later : conflict.earlier;
-    // PyTorch reseeds a graph's generator before every replay, so its other writes of the seed are of no consequence.
-    if (blamed.graph == nullptr && blamed.worker.call.has(&model::Stack::in_graph_machinery)) return;
-    findings_.report(kInfo, level_of_conflict(blamed.touch, other.touch, Parallelism::kAcrossLaunches),
-                     blamed.graph != nullptr ? blamed.launch : blamed.worker.call,
-                     [&] { return make_finding(conflict, blamed, other); });
+    if (std::min(blamed.touch.certainty, other.touch.certainty) == model::Certainty::kPadding || is_seeding(blamed))
+      return;
+
+    const auto level_of = conflict.is_reuse() ? level_of_reuse : level_of_conflict;
+    const Sighting sighting{.level = conflict.may_be_signalled
+                                         ? Level::kNote
+                                         : level_of(blamed.touch, other.touch, Parallelism::kAcrossLaunches),
+                            .call = blamed.graph != nullptr ? blamed.launch : blamed.worker.call,
+                            .buffer = blamed.allocation,
+                            .kernels = {blamed.worker.kernel, other.worker.kernel},
+                            .graph = other.graph,
+                            .ties = ties_of(conflict, blamed)};
+    findings_.report(kInfo, sighting, [&] { return make_finding(conflict, blamed, other); });
   }
 
   // Graphs that share a pool write the same addresses through different blocks.
-  void on_launch(model::Launch& launch) override {
+  void on_launch(const model::Launch& launch) override {
     const model::Executable& executable = launch.executable;
     if (executable.summary().pools.empty() || launch.failed) return;
     PoolRanges& ranges = written_[&executable];
     if (launch.changes.graph) ranges = PoolRanges(executable.summary());
-    for (const auto& [pool, is_private] : executable.summary().pools) {
-      const model::Executable* previous = std::exchange(last_in_pool_[pool->number], &executable);
+    for (const model::Summary::PoolState& state : executable.summary().pools) {
+      const model::Executable* previous = std::exchange(last_in_pool_[state.pool->number], &executable);
       const auto theirs = written_.find(previous);
       if (theirs == written_.end() || process_.timeline().precedes(previous->last_launch.epoch, launch.stream) ||
           !ranges.overlaps(theirs->second))
         continue;
-      findings_.report(kInfo, Level::kWarning, launch.call, [&] { return make_pool_finding(launch, *previous); });
+      findings_.report(kInfo, {.level = Level::kWarning, .call = launch.call, .graph = &executable.info()},
+                       [&] { return make_pool_finding(launch, *previous); });
     }
   }
 
   void on_executable_retired(const model::Executable& executable, bool /*destroyed*/) override {
     if (written_.erase(&executable) == 0) return;
-    for (const auto& [pool, is_private] : executable.summary().pools) {
-      if (last_in_pool_[pool->number] == &executable) last_in_pool_.erase(pool->number);
+    for (const model::Summary::PoolState& state : executable.summary().pools) {
+      if (last_in_pool_[state.pool->number] == &executable) last_in_pool_.erase(state.pool->number);
     }
   }
 

@@ -5,7 +5,8 @@
 #include "analyzers/describe.h"
 #include "analyzers/rule.h"
 #include "analyzers/stale_memory.h"
-#include "model/text_match.h"
+#include "model/frameworks/framework.h"
+#include "model/process.h"
 
 namespace graphlint::analyzers {
 namespace {
@@ -13,12 +14,13 @@ namespace {
 constexpr RuleInfo kInfo{
     .id = "stale-address",
     .level = Level::kError,
-    .summary = "A graph is launched after device memory that it uses was released.",
+    .summary = "A graph is launched, or fails to instantiate, after device memory that it uses was released.",
     .what_happens =
         "The graph reads or overwrites whatever lies at that address now. Allocators hand addresses out again at "
         "once, so this usually gives wrong numbers and no error. It is an error for an exact range or a declared "
         "pointer, a warning for any other argument word, and a note for a word that may only be the end of another "
-        "buffer, or padding.",
+        "buffer, or padding. Temporaries that a capture took from a pool that eager work also uses are reported at the "
+        "capture.",
     .why =
         "A graph stores addresses, not variables or tensors, and does not keep memory alive. A tensor that dies goes "
         "back to its allocator's cache without any call to CUDA.",
@@ -31,33 +33,22 @@ graph.replay())",
 x.copy_(next_batch)
 graph.replay())",
     .stays_quiet =
-        "A graph that is updated, captured again or never launched again; blocks of a graph's private pool while the "
-        "pool lives; an address mapped again inside its reservation; disabled nodes.",
+        "A graph that is updated, captured again or never launched again; blocks that a capture took from a pool, "
+        "while the "
+        "pool lives and eager work has not taken their place; an input that torch.compile finds at its old address; "
+        "an address mapped again inside its reservation; disabled nodes.",
 };
 
-bool is_compiled_code(const model::Stack& stack) {
-  return std::ranges::any_of(stack.frames, [](const model::Frame* frame) {
-    return model::contains_any(frame->file, {"torchinductor", "_inductor/", "_aot_autograd/"});
-  });
-}
-
-void advise(Finding& finding, const model::Call& release) {
-  if (release.has(&model::Stack::in_backward_pass)) {
-    const bool is_donated = is_compiled_code(*release.stack);
-    finding.details.push_back({fmt::format("the backward pass released this {} buffer, which each replay reads again",
-                                           is_donated ? "saved or donated" : "saved")});
-    finding.help = is_donated ? "pass `retain_graph=True` and set `torch._functorch.config.donated_buffer = False`, or "
-                                "capture the forward pass too"
-                              : "pass `retain_graph=True`, or capture the forward pass too";
-  } else if (release.has(&model::Stack::in_pytorch)) {
-    finding.help = "keep the tensor for as long as the graph, and `copy_` new values into it instead of replacing it";
-  } else if (release.has(&model::Stack::in_cupy)) {
-    finding.help =
-        "keep the array for as long as the graph and assign into it with `array[...] = values`; give temporaries a "
-        "memory pool of their own";
-  } else {
-    finding.help = "keep the buffer for as long as the graph, or update the graph after replacing it";
-  }
+// The allocation that took its place on the line that released it, or just above, if that is larger.
+const model::Allocation* larger_replacement(const model::Allocation& old, const model::Memory& memory) {
+  constexpr std::uint32_t kFewLines = 3;
+  const model::AllocationRef& next = memory.find(old.made_before_release.begin);
+  if (!old.released || !next || next->number != old.made_before_release.number || next->size <= old.size)
+    return nullptr;
+  const model::Frame *made = next->made.location(), *released = old.released->location();
+  const bool is_near = made != nullptr && released != nullptr && made->file == released->file &&
+                       made->function == released->function && released->line - made->line <= kFewLines;
+  return is_near ? next.get() : nullptr;
 }
 
 class StaleAddress final : public StaleMemoryRule {
@@ -68,10 +59,12 @@ class StaleAddress final : public StaleMemoryRule {
   [[nodiscard]] bool concerns(const model::Allocation& allocation) const override { return !allocation.is_host(); }
 
   void word(Finding& finding, const std::string& graph, const Stale& stale) const override {
+    if (stale.is_temporary()) return word_temporary(finding, graph, stale);
     const model::Call& release = stale.loss.call;
     const bool is_unmapped = !stale.loss.allocation->released;
     const bool is_last_reference = stale.loss.allocation->kind == model::MemoryKind::kBlock &&
-                                   (release.has(&model::Stack::has_python) || release.has(&model::Stack::in_pytorch));
+                                   release.stack != nullptr &&
+                                   (release.stack->has_python || release.stack->framework != nullptr);
     finding.message =
         fmt::format("{} {} a buffer that was {}", graph, verb_of(*stale.use), is_unmapped ? "unmapped" : "freed");
     finding.label = fmt::format("{} {}",
@@ -79,7 +72,31 @@ class StaleAddress final : public StaleMemoryRule {
                                 : is_last_reference ? "drops the last reference to"
                                                     : "frees",
                                 describe(*stale.use->allocation));
-    advise(finding, release);
+    advise(finding, *stale.use->allocation, release);
+  }
+
+  static void word_temporary(Finding& finding, const std::string& graph, const Stale& stale) {
+    const model::Allocation& block = *stale.loss.allocation;
+    finding.message = fmt::format("{} uses temporaries that its capture gave back to their pool", graph);
+    finding.label = "captures with a pool that eager work also allocates from";
+    finding.details.push_back({"that temporary is " + describe(block), block.made});
+    finding.help = advice_for(model::Advice::kGiveCaptureOwnPool, block.made,
+                              "give the capture a pool of its own, and keep that for as long as the graph");
+  }
+
+  void advise(Finding& finding, const model::Allocation& buffer, const model::Call& release) const {
+    constexpr std::string_view kKeep =
+        "keep the buffer for as long as the graph, or update the graph after replacing it";
+    if (release.has(&model::Stack::in_backward_pass)) {
+      finding.details.push_back({"the backward pass released this saved buffer, which each replay reads again"});
+      finding.help = advice_for(model::Advice::kKeepSavedBuffers, release, kKeep);
+    } else if (const model::Allocation* larger = larger_replacement(buffer, process_.memory())) {
+      finding.details.push_back({"it seems to have grown into " + describe(*larger), larger->made});
+      finding.help = advice_for(model::Advice::kReserveLargest, release,
+                                "allocate the buffer at its largest size, or update the graph whenever it grows");
+    } else {
+      finding.help = advice_for(model::Advice::kKeepBuffer, release, kKeep);
+    }
   }
 };
 

@@ -3,6 +3,7 @@
 #include "analyzers/describe.h"
 #include "analyzers/rule.h"
 #include "analyzers/stale_memory.h"
+#include "model/frameworks/framework.h"
 
 namespace graphlint::analyzers {
 namespace {
@@ -45,7 +46,7 @@ class StaleHostAddress final : public StaleMemoryRule {
       finding.help = "use a pinned buffer that lives as long as the graph, or pass the value as a kernel argument";
       return;
     }
-    const bool is_unregistered = release.entry_point != nullptr && *release.entry_point == "cuMemHostUnregister";
+    const bool is_unregistered = stale.loss.allocation->was_unregistered;
     const bool is_last_reference =
         allocation.kind == model::MemoryKind::kBlock && release.has(&model::Stack::has_python);
     finding.message = fmt::format("{} {} host memory that was {}", graph, verb_of(*stale.use),
@@ -55,9 +56,8 @@ class StaleHostAddress final : public StaleMemoryRule {
                                 : is_last_reference ? "drops the last reference to"
                                                     : "frees",
                                 describe(allocation));
-    finding.help = release.has(&model::Stack::in_pytorch)
-                       ? "keep the CPU tensor for as long as the graph, and `copy_` new values into it"
-                       : "keep the host buffer for as long as the graph: every replay uses it again";
+    finding.help = advice_for(model::Advice::kKeepHostBuffer, release,
+                              "keep the host buffer for as long as the graph: every replay uses it again");
   }
 };
 

@@ -32,12 +32,15 @@ class UnfreedGraphAllocation final : public Rule {
  public:
   using Rule::Rule;
 
-  void on_launch(model::Launch& launch) override {
+  void on_launch(const model::Launch& launch) override {
     if (launch.executable.auto_free) return;
     for (const model::AllocationRef& allocation : launch.executable.summary().lasting_allocations) {
       if (!allocation->graph_memory->live) continue;
-      launch.explained = true;
-      findings_.report(kInfo, Level::kError, allocation->made, [&] { return make_finding(launch, allocation); });
+      const Sighting sighting{.level = Level::kError,
+                              .call = allocation->made,
+                              .graph = &launch.executable.info(),
+                              .ties = {Tie::launches_of(launch.executable, launch.call)}};
+      findings_.report(kInfo, sighting, [&] { return make_finding(launch, allocation); });
     }
   }
 

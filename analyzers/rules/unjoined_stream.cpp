@@ -7,6 +7,7 @@
 #include "analyzers/capture_verdict.h"
 #include "analyzers/describe.h"
 #include "analyzers/rule.h"
+#include "model/frameworks/framework.h"
 
 namespace graphlint::analyzers {
 namespace {
@@ -64,9 +65,8 @@ Finding make_finding(const model::Capture& capture, const model::Failure& failur
     finding.picture.nodes.push_back(last->id);
     finding.details.push_back({"nothing waits for " + describe(*last), last->action->call});
   }
-  finding.help = failure.call.has(&model::Stack::in_pytorch) && failure.call.has(&model::Stack::has_python)
-                     ? "call `torch.cuda.current_stream().wait_stream(side)` before the capture ends"
-                     : "record an event after the stream's last work, and make the capturing stream wait for it";
+  finding.help = advice_for(model::Advice::kJoinStream, failure.call,
+                            "record an event after the stream's last work, and make the capturing stream wait for it");
   return finding;
 }
 
@@ -78,10 +78,11 @@ class UnjoinedStream final : public Rule {
     for_each_failure(capture, Verdict::kUnjoined, [&](const model::Failure& failure) {
       const std::vector<model::StreamName> streams = hanging_streams(capture, *model::snapshot(*capture.graph));
       if (streams.empty())
-        findings_.report(kInfo, Level::kError, failure.call, [&] { return make_finding(capture, failure, {}); });
+        findings_.report(kInfo, sighting_of(capture, failure), [&] { return make_finding(capture, failure, {}); });
       for (const model::StreamName stream : streams) {
-        findings_.report(kInfo, Level::kError, capture.forks.at(stream).call,
-                         [&] { return make_finding(capture, failure, stream); });
+        findings_.report(
+            kInfo, {.level = Level::kError, .call = capture.forks.at(stream).call, .graph = capture.graph->info.get()},
+            [&] { return make_finding(capture, failure, stream); });
       }
     });
   }

@@ -63,7 +63,7 @@ class UpdateNotApplied final : public Rule {
     source.missed.erase(node->id);
   }
 
-  void on_launch(model::Launch& launch) override {
+  void on_launch(const model::Launch& launch) override {
     if (!has_seen_a_change_) return;
     const auto source = sources_.find(launch.executable.source().number);
     if (source == sources_.end() || source->second.unlaunched.empty()) return;
@@ -121,25 +121,35 @@ class UpdateNotApplied final : public Rule {
     settle(entry.mapped());
   }
 
-  // Changes that one launch missed together have one cause, so the first stands for them.
+  // Changes that one launch missed together most likely have one cause, so they make a series.
   void settle(std::uint32_t graph) {
     const auto source = sources_.find(graph);
     if (source == sources_.end() || !source->second.is_retired || source->second.executables != 0) return;
     std::map<std::uint64_t, std::map<std::uint64_t, model::NodeId>> by_launch;
     for (const auto& [id, missed] : source->second.missed)
       by_launch[missed.launch.serial][missed.change.call.serial] = id;
-    for (const auto& [launch, nodes] : by_launch) {
-      const Missed& first = source->second.missed[nodes.begin()->second];
-      findings_.report(kInfo, Level::kWarning, first.change.call,
-                       [&, &nodes = nodes] { return make_finding(first, nodes); });
+    for (const auto& [launch, series] : by_launch) {
+      const model::Call& first = source->second.missed[series.begin()->second].change.call;
+      for (auto next = series.begin(); next != series.end(); ++next) {
+        const Missed& missed = source->second.missed[next->second];
+        const Sighting sighting{.level = Level::kWarning,
+                                .call = missed.change.call,
+                                .kernels = {missed.change.action->kernel},
+                                .graph = missed.graph->info.get(),
+                                .ties = {Tie::series_from(first)}};
+        findings_.report(kInfo, sighting, [&, &series = series] {
+          return make_finding(missed, first, {next, series.end()});
+        });
+      }
     }
     sources_.erase(source);
   }
 
-  static Finding make_finding(const Missed& missed, const std::map<std::uint64_t, model::NodeId>& nodes) {
+  static Finding make_finding(const Missed& missed, const model::Call& first,
+                              const std::map<std::uint64_t, model::NodeId>& nodes) {
     const model::Action& action = *missed.change.action;
     const bool is_parameters = missed.change.kind == Kind::kParameters;
-    const std::string what = describe(model::Worker{action.kind, action.kernel, {}});
+    const std::string what = describe(action.worker());
     const std::string_view verb = is_parameters                              ? "changes"
                                   : missed.change.kind == Kind::kNodeAdded   ? "adds"
                                   : missed.change.kind == Kind::kNodeRemoved ? "removes"
@@ -153,12 +163,13 @@ class UpdateNotApplied final : public Rule {
                     {"it is launched unchanged at " + where(missed.launch), missed.launch}},
         .help = is_parameters ? "use the cudaGraphExec form of this call, or call cudaGraphExecUpdate afterwards"
                               : "instantiate the graph again: no update can change its shape",
+        .formerly = {.part_of = first},
         .picture = {.graph = missed.graph}};
     if (nodes.size() > 1)
       finding.details.push_back(
           {fmt::format("it also misses changes to {}", count_of(nodes.size() - 1, "other node"))});
     for (const auto& [serial, id] : nodes) finding.picture.nodes.push_back(id);
-    if (action.kernel != nullptr) finding.kernels.push_back(action.kernel);
+
     return finding;
   }
 

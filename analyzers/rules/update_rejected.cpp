@@ -1,11 +1,16 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <map>
+#include <optional>
+#include <set>
 #include <unordered_map>
+#include <vector>
 
 #include "analyzers/describe.h"
 #include "analyzers/rule.h"
+#include "model/process.h"
 
 namespace graphlint::analyzers {
 namespace {
@@ -13,8 +18,10 @@ namespace {
 constexpr RuleInfo kInfo{
     .id = "update-rejected",
     .level = Level::kError,
-    .summary = "An update of an executable graph failed, and the old one was launched anyway.",
-    .what_happens = "The launch runs the graph as it was before the update, with its old nodes and addresses.",
+    .summary = "An update of an executable graph failed, and the program launched the old one or gave up.",
+    .what_happens =
+        "The launch runs the graph as it was before the update, with its old nodes and addresses. It is a warning when "
+        "the program ends without running that step in any way.",
     .why =
         "An update can change only parameters. CUDA refuses one that adds or removes nodes or edges, changes a node's"
         " kind or moves memory to another device, and leaves the executable graph as it was.",
@@ -25,7 +32,9 @@ cudaGraphLaunch(exec, stream);)",
   cudaGraphInstantiate(&exec, graph);
 }
 cudaGraphLaunch(exec, stream);)",
-    .stays_quiet = "A failure that is followed by a new instantiation, or by an update that succeeds.",
+    .stays_quiet =
+        "A failure that is followed by an instantiation of the new graph, by an update that succeeds, or by the same "
+        "work run eagerly.",
 };
 
 std::string_view reason_text(std::uint32_t reason) {
@@ -61,11 +70,9 @@ void list_surplus(Finding& finding, const model::Graph& graph, const model::Grap
     finding.details.push_back({fmt::format("and {}", count_of(count - kMostNamed, "more such node"))});
 }
 
-Finding make_finding(const model::Failure& failure, const model::Launch& launch) {
-  const model::Graph& old_graph = launch.executable.graph();
+Finding make_finding(const model::Failure& failure, const model::Graph& old_graph, std::string_view sequel) {
   const std::string_view reason = reason_text(failure.reason);
-  Finding finding{.message = fmt::format("an update of {} was rejected, and the old graph is launched anyway",
-                                         name_of(*old_graph.info)),
+  Finding finding{.message = fmt::format("an update of {} was rejected, and {}", name_of(*old_graph.info), sequel),
                   .label = reason.empty() ? fmt::format("{} returns {}", failure.call.name(), failure.result_name)
                                           : fmt::format("fails because {}", reason),
                   .help = "check the result, and instantiate the new graph when the update fails",
@@ -82,50 +89,120 @@ Finding make_finding(const model::Failure& failure, const model::Launch& launch)
     finding.details.push_back({"the driver blames " + describe(*node), node->action->call});
     finding.picture.nodes.push_back(node->id);
   }
-  finding.details.push_back({"the old graph is launched at " + where(launch.call), launch.call});
+  if (!failure.driver_message.empty()) finding.details.push_back({"the driver says: " + failure.driver_message});
   return finding;
+}
+
+std::vector<const model::Kernel*> kernels_of(const model::Graph& graph) {
+  std::vector<const model::Kernel*> kernels;
+  model::for_each_node(graph, [&kernels](const model::Node& node) { kernels.push_back(node.action->kernel); });
+  return kernels;
+}
+
+// A program may capture the step again before it instantiates it.
+bool stands_in_for(const model::Graph& made, const model::Graph& rejected) {
+  return made.info->made.stack == rejected.info->made.stack ||
+         (model::shape_hash(made) == model::shape_hash(rejected) && kernels_of(made) == kernels_of(rejected));
+}
+
+// The executable, and the buffers that the update was to take it away from.
+Ties ties_of(const model::Failure& failure, const model::Executable& executable) {
+  const bool is_whole = failure.graph && failure.result == events::Result::kUpdateFailure;
+  std::set<const model::Allocation*> known;
+  if (is_whole)
+    model::for_each_use(*failure.graph,
+                        [&known](const model::Node&, const model::Use& use) { known.insert(use.allocation.get()); });
+  Ties ties{Tie::of(executable)};
+  model::for_each_use(executable.graph(), [&](const model::Node& node, const model::Use& use) {
+    const bool was_to_change = is_whole || failure.node == model::NodeId::kNone || node.id == failure.node;
+    if (use.allocation && was_to_change && known.insert(use.allocation.get()).second)
+      ties.push_back(Tie::of(*use.allocation));
+  });
+  return ties;
 }
 
 class UpdateRejected final : public Rule {
  public:
   using Rule::Rule;
 
-  void on_failure(const std::shared_ptr<model::Failure>& failure, const model::Executable* executable) override {
-    if (failure->role != events::CallRole::kUpdateExec || executable == nullptr) return;
-    failure->explained = true;
+  void on_failure(const model::Failure& failure, const model::Executable* executable) override {
+    if (failure.role != events::CallRole::kUpdateExec || executable == nullptr) return;
     rejected_[executable] = failure;
+    unanswered_ = {failure, executable->snapshot(), kernels_of(failure.graph ? *failure.graph : executable->graph())};
   }
 
-  void on_instantiated(const model::Executable& /*executable*/) override { rejected_.clear(); }
+  void on_instantiated(const model::Executable& executable) override {
+    unanswered_.reset();
+    std::erase_if(rejected_, [&executable](const auto& entry) {
+      return !entry.second.graph || stands_in_for(executable.graph(), *entry.second.graph);
+    });
+  }
 
   // A cache may try one graph on each of its executables until one takes it.
   void on_graph_consumed(const model::GraphInfo& graph) override {
     std::erase_if(rejected_, [&graph](const auto& entry) {
-      return entry.second->graph && entry.second->graph->info.get() == &graph;
+      return entry.second.graph && entry.second.graph->info.get() == &graph;
     });
   }
 
   void on_updated(const model::Executable& executable, const model::Node* node) override {
+    unanswered_.reset();
     const auto entry = rejected_.find(&executable);
     if (entry == rejected_.end()) return;
-    const bool was_whole = entry->second->result == events::Result::kUpdateFailure;
-    if (node == nullptr || was_whole || node->id == entry->second->node) rejected_.erase(entry);
+    const bool was_whole = entry->second.result == events::Result::kUpdateFailure;
+    if (node == nullptr || was_whole || node->id == entry->second.node) rejected_.erase(entry);
   }
 
-  void on_launch(model::Launch& launch) override {
+  void on_work(const model::Work& work) override {
+    if (unanswered_ && std::ranges::count(unanswered_->kernels, work.action.kernel) != 0 &&
+        work.action.kernel != nullptr)
+      unanswered_.reset();
+  }
+
+  void on_launch(const model::Launch& launch) override {
+    unanswered_.reset();
     if (rejected_.empty()) return;
     const auto entry = rejected_.extract(&launch.executable);
     if (!entry) return;
-    launch.executable.condemned = launch.executable.is_out_of_date = true;
-    findings_.report(kInfo, Level::kError, entry.mapped()->call, [&] { return make_finding(*entry.mapped(), launch); });
+    const model::Failure& failure = entry.mapped();
+    const Sighting sighting{.level = Level::kError,
+                            .call = failure.call,
+                            .graph = &launch.executable.info(),
+                            .ties = ties_of(failure, launch.executable)};
+    findings_.report(kInfo, sighting, [&] {
+      Finding finding = make_finding(failure, launch.executable.graph(), "the old graph is launched anyway");
+      finding.details.push_back({"the old graph is launched at " + where(launch.call), launch.call});
+      return finding;
+    });
   }
 
   void on_executable_retired(const model::Executable& executable, bool /*destroyed*/) override {
     rejected_.erase(&executable);
   }
 
+  // A log that stops early does not show what the program went on to do.
+  void on_process_end() override {
+    using How = events::ProcessEnded::How;
+    const model::ProcessFacts& facts = process_.facts();
+    const bool ended_by_itself = facts.ending == How::kFinished ||
+                                 (facts.ending == How::kCutOff && !facts.stopped_by_job && !facts.ended_with_its_trace);
+    if (!unanswered_ || !ended_by_itself) return;
+    const model::Failure& failure = unanswered_->failure;
+    findings_.report(kInfo,
+                     {.level = Level::kWarning, .call = failure.call, .graph = unanswered_->old_graph->info.get()},
+                     [&] { return make_finding(failure, *unanswered_->old_graph, "the program never recovers"); });
+  }
+
  private:
-  std::unordered_map<const model::Executable*, std::shared_ptr<model::Failure>> rejected_;
+  // The latest rejection, while nothing has been run or prepared in its place.
+  struct Unanswered {
+    model::Failure failure;
+    std::shared_ptr<const model::Graph> old_graph;
+    std::vector<const model::Kernel*> kernels;
+  };
+
+  std::unordered_map<const model::Executable*, model::Failure> rejected_;
+  std::optional<Unanswered> unanswered_;
 };
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "analyzers/diff.h"
+#include "analyzers/compare/diff.h"
 
 #include <doctest/doctest.h>
 
@@ -57,7 +57,8 @@ struct Run {
     buffer->made.stack = &stack;
     auto action = std::make_shared<model::Action>(model::Action{.kind = model::NodeKind::kKernel, .kernel = &kernel});
     action->arguments.assign(reinterpret_cast<const char*>(&arguments), sizeof arguments);
-    action->uses.push_back({{{arguments.data, 1}, model::Access::kRead, model::Evidence::kDeclared}, buffer});
+    action->uses.push_back(
+        {{{arguments.data, 1}, model::Access::kRead, model::Certainty::kDeclared, model::Extent::kUnknown}, buffer});
     graph->info = std::make_shared<model::GraphInfo>();
     graph->nodes.push_back({.id = model::NodeId{1}, .action = action});
   }

@@ -7,6 +7,7 @@
 #include "dot/draw.h"
 #include "dot/render.h"
 #include "report/annotations.h"
+#include "report/baseline.h"
 #include "report/diff.h"
 #include "report/graph_listing.h"
 #include "report/json.h"
@@ -27,7 +28,9 @@ inline void require_printable(std::string_view text) {
 inline void write_an_output(analyzers::Analysis analysis, std::size_t choice) {
   const report::Sources sources("/nonexistent");
   const analyzers::Totals totals = totals_of(analysis);
-  const report::Report report{std::move(analysis), totals, sources};
+  report::Report report{std::move(analysis), totals, sources};
+  if (choice % 16 == 2) apply_baseline(baseline_of(report), report);
+  prepare_for_display(report);
   const auto& graphs = report.analysis.graphs;
   const analyzers::GraphRecord* graph = graphs.empty() ? nullptr : &graphs.back();
   switch (choice % 8) {

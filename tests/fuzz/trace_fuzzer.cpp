@@ -66,7 +66,7 @@ extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t s
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   try {
-    graphlint::analyzers::Checker checker({.keep_graphs = true});
+    graphlint::analyzers::Checker checker({.keep_graphs = graphlint::analyzers::KeepGraphs::kYes});
     graphlint::trace::RecordSplitter(checker).feed({data, size});
     graphlint::test::write_an_output(checker.finish(), size);
   } catch (const graphlint::Error&) {

@@ -3,6 +3,8 @@
 namespace graphlint::test {
 namespace {
 
+constexpr const char* kBegun = R"({"graphlint_baseline": 1,)";
+
 TEST_CASE("a baseline accepts a known bug, survives shifted lines, and lets a second bug fail") {
   const Checkout team("known");
   check_report(team.check(), 1, "--> src/server.cu:38:3");
@@ -52,19 +54,19 @@ TEST_CASE("a baseline that cannot be read is refused with the cause") {
   check_refusal(check_with(std::string("\xff\xfe{\0}\0", 6)), "save it as UTF-8");
   check_refusal(check_with(std::string(100000, '[')), "nested too deeply");
   check_refusal(check_with("[1]"), "not a graphlint baseline");
-  check_refusal(check_with(R"({"graphlint_baseline": 2})"), "of version 2");
+  check_refusal(check_with(R"({"graphlint_baseline": 3})"), "of version 3");
   check_refusal(check_with(R"({"graphlint_baseline": 1})"), "needs a list for 'findings'");
   check_refusal(check_with(R"({"graphlint_baseline": 1, "findings": [7]})"), "entry 1 needs a text for 'rule'");
 }
 
 TEST_CASE("a run with nothing to check leaves the baseline alone") {
   const Checkout team;
-  team.write("known.json", "previous");
+  team.write("known.json", kBegun);
   team.write("graphlint.trace", team.read("graphlint.trace").substr(0, 20));
   const Outcome outcome = team.check("--write-baseline known.json");
   check_report(outcome, 3, "nothing to check");
   CHECK(contains(outcome.err, "no baseline was written"));
-  CHECK(team.read("known.json") == "previous");
+  CHECK(team.read("known.json") == kBegun);
 }
 
 TEST_CASE("an incomplete run adds to the baseline, and says of no entry that it has gone") {
@@ -85,9 +87,9 @@ TEST_CASE("an incomplete run adds to the baseline, and says of no entry that it 
   CHECK(contains(team.check("graphlint.trace cut.trace --write-baseline grown.json").err, "keeps its old entries"));
   CHECK(team.read("grown.json") == both);
 
-  team.write("broken.json", "{");
+  team.write("broken.json", kBegun);
   CHECK(contains(team.check("graphlint.trace cut.trace --write-baseline broken.json").err, "no baseline was written"));
-  CHECK(team.read("broken.json") == "{");
+  CHECK(team.read("broken.json") == kBegun);
 }
 
 }  // namespace

@@ -93,7 +93,7 @@ TEST_CASE("a mistake in the configuration is refused with its line and the neare
   check_refusal(check_with("[[suppress]]\nrule = \"mising-edge\""), ":2: unknown rule 'mising-edge'");
   check_refusal(check_with(suppress + "kernal = \"k\""), ":3: unknown key 'kernal'; did you mean 'kernel'?");
   check_refusal(check_with(suppress + "path = \"src\""), ":1: this suppression needs a 'reason'");
-  check_refusal(check_with(suppress + "reason = \"r\""), "needs a 'path', 'function' or 'kernel'");
+  check_refusal(check_with(suppress + "reason = \"r\""), "needs a 'path', 'function', 'caller' or 'kernel'");
   check_refusal(check_with(suppress + "path = \"\""), ":3: 'path' is empty");
   check_refusal(check_with("[rules]\nstale-address = off"), "graphlint.toml:2: ");
 }

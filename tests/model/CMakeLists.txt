@@ -1,1 +1,1 @@
-graphlint_test_suite(model SOURCES locations.cpp oracle.cpp real_traces.cpp LIBRARIES graphlint_scenario)
+graphlint_test_suite(model SOURCES locations.cpp oracle.cpp real_traces.cpp LIBRARIES graphlint_scenario graphlint_report)

@@ -47,6 +47,17 @@ TEST_CASE("a thin wrapper is skipped only while a user frame remains above it") 
   CHECK(place_of("cuMemFree", {native("grow", "a.cu", 4, 3), native("main", "a.cu", 20, 12)}) == "cuMemFree grow");
 }
 
+TEST_CASE("a short function that says what it frees is no wrapper") {
+  const auto place_under = [](const char* function) {
+    return place_of("cuMemFree", {native(function, "a.cu", 4, 3), native("main", "a.cu", 20, 12)});
+  };
+  for (const char* wrapper :
+       {"release", "ggml_cuda_free", "freeDeviceBuffers", "Deleter::operator()", "deallocate_async"})
+    CHECK(place_under(wrapper) == "cuMemFree main");
+  for (const std::string own : {"release_outgrown", "freeOldTables"})
+    CHECK(place_under(own.c_str()) == "cuMemFree " + own);
+}
+
 TEST_CASE("frameworks are skipped, but an installed server is the user's code") {
   FrameDefined cython = native("__pyx_malloc", "/build/cupy/memory.cpp", 900, 890, "memory.so");
   cython.package = "cupy";
@@ -68,6 +79,21 @@ TEST_CASE("a signature declares pointers and their directions") {
   CHECK(kernel.parameters[1].access == Access::kMayWrite);
   CHECK(kernel.parameters[2].kind == Parameter::Kind::kValue);
   CHECK(make_kernel({"triton_add", {}, {{0, 8}}}).parameters[0].kind == Parameter::Kind::kUndeclared);
+}
+
+TEST_CASE("generated code and test runners are never the line to fix, wherever they lie") {
+  for (const char* file : {"/cache/i4/ci4m6npingdqg63zqb3d77pd6ljcry7wf26kgp5vvaa3ko3ihtix.py", "/env/bin/pytest",
+                           "/env/site-packages/pytest/__main__.py", "/env/site-packages/xdist/remote.py",
+                           "/env/site-packages/execnet/gateway_base.py", "/env/site-packages/pytest_timeout.py"})
+    CHECK(place_of("cuGraphLaunch", {python(file), python("serve.py")}) == "cuGraphLaunch serve.py");
+  CHECK(place_of("cuGraphLaunch", {python("models/cache.py"), python("serve.py")}) == "cuGraphLaunch models/cache.py");
+}
+
+TEST_CASE("a thread that runs only library code is placed where that begins") {
+  CHECK(place_of("cuMemFree", {python("/env/site-packages/torch/cuda/memory.py"),
+                               python("/env/site-packages/torch/utils/data/_utils/pin_memory.py"),
+                               python("/usr/lib/python3.12/threading.py")}) ==
+        "cuMemFree /env/site-packages/torch/utils/data/_utils/pin_memory.py");
 }
 
 }  // namespace graphlint::model

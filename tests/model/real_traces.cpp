@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "analyzers/check_trace.h"
+#include "report/policy.h"
 #include "tests/support/files.h"
 
 namespace graphlint::test {
@@ -14,7 +15,15 @@ namespace fs = std::filesystem;
 using analyzers::Analysis;
 using analyzers::Level;
 
-Analysis check(const Path& trace) { return analyzers::check_trace(source_path(trace), {}, {.keep_graphs = true}); }
+// With the ignore comments that the programs have.
+Analysis check(const Path& trace) {
+  Analysis analysis = analyzers::check_trace(source_path(trace), {}, {.keep_graphs = analyzers::KeepGraphs::kYes});
+  const report::Sources sources(source_path(""));
+  report::Report report{std::move(analysis), {}, sources};
+  apply_policy({}, report);
+  prepare_for_display(report);
+  return std::move(report.analysis);
+}
 Analysis check_named(const std::string& name) { return check("tests/traces/" + name + ".trace"); }
 
 std::string findings_of(const Analysis& analysis, Level lowest = Level::kWarning) {
@@ -34,12 +43,15 @@ std::string header_of(const Path& program, const std::string& key) {
   return at == std::string::npos ? "" : text.substr(at + key.size() + 3, text.find('\n', at) - at - key.size() - 3);
 }
 
+// At the last of the marked lines.
 std::string expected(const std::string& rule, const Path& program, const std::string& mark = " cause") {
   std::istringstream lines(trace::read_file(source_path(program)));
-  int number = 1;
-  for (std::string line; std::getline(lines, line) && !line.ends_with("//" + mark) && !line.ends_with("#" + mark);)
+  int number = 0, marked = 0;
+  for (std::string line; std::getline(lines, line);) {
     ++number;
-  return rule + " " + program.string() + ":" + std::to_string(number) + ";";
+    if (line.ends_with("//" + mark) || line.ends_with("#" + mark)) marked = number;
+  }
+  return rule + " " + program.string() + ":" + std::to_string(marked) + ";";
 }
 
 int check_programs(const Path& folder, const std::string& trace_prefix) {
@@ -55,7 +67,7 @@ int check_programs(const Path& folder, const std::string& trace_prefix) {
     const Analysis repaired = check(trace_prefix + name + ".ok.trace");
     CHECK(findings_of(repaired).empty());
     CHECK(totals_of(repaired).graphs > 0);
-    CHECK(totals_of(repaired).why_incomplete.empty());
+    CHECK(totals_of(repaired).gaps.empty());
     if (const std::string rule = header_of(program, "expect"); !rule.empty()) {
       CHECK(findings_of(check(trace_prefix + name + ".bug.trace")) == expected(rule, program));
     } else if (const std::string note = header_of(program, "note"); !note.empty()) {
@@ -76,6 +88,7 @@ TEST_CASE("every case gives its one finding at its marked line, and its twin non
   CHECK(check_programs("tests/cases/cuda", "tests/traces/cuda.") >= 62);
   CHECK(check_programs("tests/cases/torch", "tests/traces/torch.") >= 31);
   CHECK(check_programs("tests/cases/clean", "tests/traces/clean.") >= 47);
+  CHECK(check_programs("tests/cases/trust", "tests/traces/trust.") >= 35);
   CHECK(check_programs("samples", "samples/traces/") >= 24);
 }
 
@@ -121,10 +134,10 @@ TEST_CASE("graphs and launches are counted, and what was not seen is named") {
 }
 
 TEST_CASE("a rank's bug names the rank, and a worker killed in mid-capture only makes the recording incomplete") {
-  CHECK(check_named("gpu.torchrun").findings.at(0).processes == std::vector<std::string>{"rank 1"});
+  CHECK(check_named("gpu.torchrun").findings.at(0).processes == std::vector{model::ProcessName::of("1", 0)});
   const Analysis killed = check_named("gpu.killed_worker");
   CHECK(killed.findings.empty());
-  CHECK(totals_of(killed).why_incomplete.size() == 1);
+  CHECK(totals_of(killed).gaps.size() == 1);
 }
 
 TEST_CASE("NVTX ranges name graphs and nodes") {
@@ -138,6 +151,10 @@ TEST_CASE("help speaks the framework's language, and every place is the user's")
     return check_named("torch." + name + ".bug").findings.at(0).help;
   };
   CHECK(contains(help_of("rebound_input"), "copy_"));
+  CHECK(contains(help_of("grown_cache"), "at its largest size"));
+  CHECK(contains(help_of("item_in_capture"), "torch.where"));
+  CHECK(contains(check_named("trust.released_in_flight.bug").findings.at(0).help, "record_stream"));
+  CHECK(contains(check_named("trust.cupy_temporaries.bug").findings.at(0).help, "using_allocator"));
   CHECK(contains(help_of("consumed_activations"), "retain_graph=True"));
   CHECK(contains(help_of("donated_buffers"), "donated_buffer = False"));
   CHECK(contains(help_of("backward_only"), "forward pass"));

@@ -22,7 +22,7 @@ TEST_CASE("a fingerprint follows the allocation, not the free that the garbage c
   const auto freed_in = [&project](const char* function, const char* file, std::uint32_t allocation_line) {
     Finding finding = project.finding(Project::line(function, file, 9));
     finding.anchor = project.call({Project::line("load", "app/model.py", allocation_line)});
-    return identity_of(finding, project.sources).fingerprint();
+    return fingerprint_of(finding, project.sources).digest();
   };
   CHECK(freed_in("step", "app/model.py", 5) == freed_in("log", "app/metrics.py", 50));
 }
@@ -32,7 +32,7 @@ TEST_CASE("a fingerprint tells functions, files and kernels apart, but not virtu
   const auto fingerprint = [&project](const char* function, const char* file, const char* kernel) {
     Finding finding = project.finding(Project::line(function, file, 1));
     finding.kernels = {project.kernel(kernel)};
-    return identity_of(finding, project.sources).fingerprint();
+    return fingerprint_of(finding, project.sources).digest();
   };
   CHECK(fingerprint("f", "a.cu", "k") != fingerprint("g", "a.cu", "k"));
   CHECK(fingerprint("f", "a.cu", "k") != fingerprint("f", "src/a.cu", "k"));
@@ -77,15 +77,72 @@ TEST_CASE("an entry whose bug was fixed is mentioned, and passes") {
 
 TEST_CASE("of many entries with one fingerprint, each finding takes the one with the least to spare") {
   Project project;
-  Finding note = project.finding();
-  note.level = Level::kNote;
-  std::vector<Finding> known(1000, project.finding()), found(1000, note);
-  known.resize(2001, note);
-  found.resize(2000, project.finding());
+  const auto add = [&project](std::vector<Finding>& findings, std::size_t count, Level level) {
+    for (; count != 0; --count) {
+      const auto line = static_cast<std::uint32_t>(100 + findings.size());
+      findings.push_back(project.finding(Project::line("cache::grow", "src/serve.cu", line)));
+      findings.back().level = level;
+    }
+  };
+  std::vector<Finding> known, found;
+  add(known, 1000, Level::kError);
+  add(known, 1001, Level::kNote);
+  add(found, 1000, Level::kNote);
+  add(found, 1000, Level::kError);
   const report::Report report = gated(project, known, found);
   CHECK(report.accepted.size() == 2000);
   REQUIRE(report.no_longer_firing.size() == 1);
   CHECK(report.no_longer_firing.front().level == Level::kNote);
+}
+
+TEST_CASE("an identity tells apart the line's function, the buffer's makers, the operation and the graph's site") {
+  Project project;
+  const auto made = [&](const char* line, const char* maker, const char* kernel, const char* site) {
+    Finding finding = project.finding(Project::line(line, "app/model.py", 9));
+    finding.buffer = project.call({Project::line("table", "app/model.py", 3), Project::line(maker, "app/model.py", 5)});
+    finding.kernels = {project.kernel(kernel)};
+    finding.graph_site = project.call({Project::line(site, "app/model.py", 7)});
+    return finding;
+  };
+  const Finding known = made("grow", "Rotary", "scale", "capture");
+  CHECK(verdict_of(gated(project, {known}, {known})) == report::Verdict::kPassed);
+  for (const Finding& other : {made("reset", "Rotary", "scale", "capture"), made("grow", "Alibi", "scale", "capture"),
+                               made("grow", "Rotary", "shift", "capture"), made("grow", "Rotary", "scale", "warm_up")})
+    CHECK(verdict_of(gated(project, {known}, {other})) == report::Verdict::kFindings);
+
+  Finding collected = known, elsewhere = made("log", "Rotary", "scale", "capture");
+  collected.line_can_move = elsewhere.line_can_move = true;
+  CHECK(verdict_of(gated(project, {collected}, {elsewhere})) == report::Verdict::kPassed);
+}
+
+TEST_CASE("a fault whose two lines are both other ones is another fault, unless the sources are missing") {
+  Project project;
+  const auto made = [&](std::uint32_t freed, std::uint32_t allocated) {
+    Finding finding = project.finding(Project::line("grow", "src/serve.cu", freed));
+    finding.buffer = project.call({Project::line("grow", "src/serve.cu", allocated)});
+    return finding;
+  };
+  CHECK(verdict_of(gated(project, {made(3, 2)}, {made(4, 1)})) == report::Verdict::kFindings);
+  CHECK(verdict_of(gated(project, {made(3, 2)}, {made(3, 1)})) == report::Verdict::kPassed);
+  CHECK(verdict_of(gated(project, {made(3, 2)}, {made(40, 10)})) == report::Verdict::kPassed);
+}
+
+TEST_CASE("an entry of version 1 accepts its line, also where the level has since been raised") {
+  Project project;
+  Finding note = project.finding(), raised = project.finding(), other = project.finding();
+  note.level = Level::kNote;
+  other.kernels = {project.kernel("other")};
+  report::Baseline old = baseline_of(project.report_of({note}));
+  old.front().identity.clear();
+  const auto open_among = [&](std::vector<Finding> found) {
+    report::Report report = project.report_of(std::move(found));
+    apply_baseline(old, report);
+    return report.analysis.findings.size();
+  };
+  CHECK(open_among({raised}) == 1);
+  raised.formerly.level = other.formerly.level = Level::kNote;
+  CHECK(open_among({other, raised}) == 0);
+  CHECK(open_among({other}) == 1);
 }
 
 }  // namespace

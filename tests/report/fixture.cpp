@@ -43,17 +43,18 @@ analyzers::Finding Project::finding(const model::Frame& place) {
           .call = call({place}),
           .message = "graph 1 reads a buffer that was freed",
           .kernels = {kernel("lookup")},
-          .processes = {"process 1"},
+          .processes = {model::ProcessName::of("", 1)},
           .input = folder / "serve.trace"};
 }
 
 report::Report Project::report_of(std::vector<analyzers::Finding> findings) const {
   analyzers::Analysis analysis{.findings = std::move(findings)};
   analysis.runs = {{.how = events::RunEnded::How::kExited, .recorder_loaded = true}};
-  analysis.processes = {{.label = "process 1",
+  analysis.processes = {{.name = model::ProcessName::of("", 1),
                          .started = {.program = "serve"},
                          .ending = events::ProcessEnded::How::kFinished,
                          .graphs = 2,
+                         .working_graphs = 2,
                          .nodes = 12,
                          .launches = 240}};
   analyzers::Totals totals = totals_of(analysis);

@@ -15,6 +15,8 @@
 namespace graphlint::test {
 namespace {
 
+model::ProcessName rank(const std::string& text) { return model::ProcessName::of(text, 0); }
+
 using analyzers::Finding;
 using analyzers::Level;
 
@@ -56,7 +58,7 @@ TEST_CASE("every format tells of an error, a warning, a stripped program, a dump
       {"graph 1 was launched 240 times afterwards"}};
   error.help = "keep the buffer for as long as the graph";
   error.occurrences = 12;
-  error.processes = {"rank 0", "rank 1", "rank 2", "rank 5"};
+  error.processes = {rank("0"), rank("1"), rank("2"), rank("5")};
   Finding warning = project.finding(Project::line("step", "app/model.py", 2));
   Finding stripped = project.finding(Project::line("Engine::reset", "", 0));
   warning.level = stripped.level = Level::kWarning;
@@ -78,7 +80,7 @@ TEST_CASE("every format keeps hostile names as text") {
   finding.message = finding.label = finding.help = name;
   finding.details = {{name, finding.call}};
   finding.kernels = {project.kernel(name)};
-  finding.processes = {"rank " + name};
+  finding.processes = {rank(name)};
   report::Report report = project.report_of({finding});
   report.totals.blind_spots = {name};
   check_every_format("hostile", report);
@@ -96,9 +98,9 @@ TEST_CASE("after a timeout, each process's last launch is shown and the killed r
   report::Report report = project.report_of({});
   report.analysis.runs = {{.how = events::RunEnded::How::kTimedOut, .status = 30}};
   const model::Call launch = project.call({Project::line("step", "app/model.py", 2)});
-  report.analysis.processes = {{.label = "rank 0", .graphs = 1, .launches = 9, .last_launch = {{launch, 1, true}}},
-                               {.label = "rank 1", .graphs = 1, .launches = 8, .last_launch = {{launch, 2, false}}},
-                               {.label = "rank 2"}};
+  report.analysis.processes = {{.name = rank("0"), .graphs = 1, .launches = 9, .last_launch = {{launch, 1, true}}},
+                               {.name = rank("1"), .graphs = 1, .launches = 8, .last_launch = {{launch, 2, false}}},
+                               {.name = rank("2")}};
   report.totals = totals_of(report.analysis);
   CHECK(verdict_of(report) == report::Verdict::kIncomplete);
   check_snapshot("timeout.txt", to_text(report, {}));
@@ -129,11 +131,12 @@ TEST_CASE("findings with one fingerprint stay apart in SARIF") {
 }
 
 TEST_CASE("many processes are named in few words") {
-  std::vector<std::string> ranks;
-  for (int rank = 63; rank >= 0; --rank) ranks.push_back("rank " + std::to_string(rank));
+  std::vector<model::ProcessName> ranks;
+  for (int number = 63; number >= 0; --number) ranks.push_back(rank(std::to_string(number)));
   CHECK(report::describe_processes(ranks) == "ranks 0-63");
-  CHECK(report::describe_processes({"process 3", "process 1", "rank 2"}) == "processes 1, 3 and rank 2");
-  CHECK(report::describe_processes({"rank chief", "rank 1x", "rank "}) == "rank chief and rank 1x and rank ");
+  CHECK(report::describe_processes({model::ProcessName::of("", 3), model::ProcessName::of("", 1), rank("2")}) ==
+        "processes 1, 3 and rank 2");
+  CHECK(report::describe_processes({rank("chief"), rank("1x"), rank("01")}) == "rank chief and rank 1x and rank 01");
 }
 
 TEST_CASE("no name becomes a command to a CI runner") {

@@ -91,5 +91,55 @@ TEST_CASE("findings outrank a failed program, which outranks having nothing to c
   CHECK(verdict_of(report) == Verdict::kFindings);
 }
 
+TEST_CASE("a suppression can name a caller, such as a test") {
+  Project project;
+  const auto accepts = [&project](const char* caller) {
+    analyzers::Finding finding = project.finding();
+    finding.call =
+        project.call({Project::line("grow", "src/serve.cu", 3), Project::line("TestCache.test_grow", "t.py", 8)});
+    report::Report report = project.report_of({finding});
+    apply_policy({.suppressions = {{.rule = "stale-address", .caller = caller}}}, report);
+    return report.analysis.findings.empty();
+  };
+  for (const char* caller : {"test_grow", "TestCache.*", "t.py::TestCache::test_grow"}) CHECK(accepts(caller));
+  for (const char* caller : {"test_shrink", "u.py::TestCache::test_grow"}) CHECK_FALSE(accepts(caller));
+}
+
+TEST_CASE("what matches nothing gets a hint, unless the run may not have reached it") {
+  Project project;
+  project.folder.write("line.cu",
+                       "// graphlint: ignore[stale-address]\n"
+                       "cudaFree(p);  // graphlint: ignore[stale-adress]\n");
+  report::Report report = project.report_of({project.finding(Project::line("f", "line.cu", 2))});
+  report.analysis.source_files = {"line.cu"};
+  report::Report interrupted = report;
+  interrupted.totals.interruption = "signal 2";
+  const report::Policy policy{
+      .suppressions = {{.rule = "stale-address", .function = "g", .origin = "graphlint.toml:4"}}};
+  apply_policy(policy, report);
+  CHECK(report.hints ==
+        std::vector<std::string>{
+            "the comment that ignores stale-address at line.cu:1 matches nothing; that rule reports line.cu:2, in f",
+            "the ignore comment at line.cu:2 has an unknown rule 'stale-adress'; did you mean 'stale-address'?",
+            "the suppression of stale-address at graphlint.toml:4 matches nothing; that rule reports line.cu:2, in f"});
+  apply_policy(policy, interrupted);
+  CHECK(interrupted.hints.size() == 1);
+}
+
+TEST_CASE("a cause hides its effect only if it fails the gate in its place") {
+  Project project;
+  analyzers::Finding cause = project.finding(), effect = project.finding(Project::line("step", "app/model.py", 2));
+  cause.level = Level::kWarning;
+  cause.key = analyzers::FindingKey{1};
+  effect.explanations = {{cause.key}};
+  for (const auto& [fail_on, shown] : {std::pair{Level::kWarning, 1U}, {Level::kError, 2U}}) {
+    report::Report report = project.report_of({cause, effect});
+    report.fail_on = fail_on;
+    prepare_for_display(report);
+    CHECK(report.analysis.findings.size() == shown);
+    CHECK(verdict_of(report) == Verdict::kFindings);
+  }
+}
+
 }  // namespace
 }  // namespace graphlint::test

@@ -41,4 +41,18 @@ STORY("a process that is killed in mid-capture did not abandon it") {
   CHECK(verdict().empty());
 }
 
+STORY("a refusal that the capture survives does not hide its wrong end") {
+  const StreamHandle side = new_stream();
+  begin_capture();
+  fail({.role = CallRole::kWork,
+        .result = Result::kInvalidValue,
+        .stream = stream,
+        .captures = {{events::CaptureId{1}, Status::kActive}}});
+  SUBCASE("on another stream") {
+    fail({.role = CallRole::kEndCapture, .result = Result::kCaptureUnmatched, .stream = side});
+  }
+  SUBCASE("or nowhere") { issue(step); }
+  CHECK(verdict() == "error abandoned-capture, error graph-call-failed");
+}
+
 }  // namespace graphlint::test

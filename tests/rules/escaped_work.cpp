@@ -1,3 +1,4 @@
+#include "analyzers/display.h"
 #include "tests/rules/story.h"
 
 namespace graphlint::test {
@@ -50,6 +51,27 @@ STORY("work on a forked stream is in the graph") {
     wait(stream, side);
   })));
   CHECK(verdict().empty());
+}
+
+STORY("a launch that escapes a capture is called a launch") {
+  const ExecHandle exec = graph_of(step);
+  const StreamHandle side = new_stream();
+  capture([&] {
+    issue(memset(allocate()));
+    launch(exec, side);
+  });
+  CHECK(contains(text(), "a launch of graph 1 ran during the capture of graph 2"));
+}
+
+STORY("the first work that escapes to a stream explains the rest, until it is accepted") {
+  const StreamHandle side = new_stream();
+  capture([&] {
+    issue(step);
+    issue(memset(allocate()), side);
+    issue(memset(allocate()), side);
+  });
+  CHECK(verdict() == "warning escaped-work");
+  CHECK(analyzers::shown_by_default({all_findings().at(1)}).size() == 1);
 }
 
 }  // namespace graphlint::test

@@ -36,4 +36,16 @@ STORY("failures that have nothing to do with graphs are not reported") {
   CHECK(verdict().empty());
 }
 
+STORY("a refused node gets the driver's reason, or else what such a node needs") {
+  events::CallFailed failure{.role = CallRole::kEditGraph,
+                             .result = Result::kInvalidValue,
+                             .graph = create_graph(),
+                             .work = {NodeKind::kMemset}};
+  std::string_view reason = "elements of 1, 2 or 4 bytes";
+  SUBCASE("with a message") { reason = failure.driver_message = "the pitch is too small"; }
+  SUBCASE("without") {}
+  fail(failure);
+  CHECK(contains(text(), reason));
+}
+
 }  // namespace graphlint::test

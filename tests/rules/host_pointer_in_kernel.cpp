@@ -32,4 +32,20 @@ STORY("a node that is given a host pointer between two launches") {
   CHECK(verdict() == "error host-pointer-in-kernel");
 }
 
+STORY("a reference may be to an empty functor, unless the launch faults") {
+  launch(graph_of(kernel("apply", {writes(out), by_reference(host())})));
+  SUBCASE("it runs") { CHECK(verdict().empty()); }
+  SUBCASE("it faults") {
+    fail({.role = CallRole::kSynchronize, .result = Result::kIllegalAddress});
+    CHECK(verdict() == "error host-pointer-in-kernel");
+  }
+}
+
+STORY("a copy node that names a kernel is still a copy") {
+  Operation damaged = copy({0x1000, 8}, {0x2000, 8});
+  damaged.kernel = step.kernel;
+  launch(graph_of(damaged));
+  CHECK(verdict().empty());
+}
+
 }  // namespace graphlint::test

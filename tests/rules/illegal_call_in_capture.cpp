@@ -38,7 +38,7 @@ STORY("a free that was refused leaves its buffer alive") {
   const ExecHandle exec = graph_of(step);
   begin_capture();
   free(in);
-  fail({.role = CallRole::kRelease, .result = Result::kCaptureUnsupported});
+  refuse(CallRole::kRelease, {.result = Result::kCaptureUnsupported});
   end_capture();
   launch(exec);
   CHECK(verdict() == "error illegal-call-in-capture");
@@ -52,6 +52,19 @@ STORY("a library's refused query and an allocation that the mode allows are fine
     issue(memset(allocate()));
   });
   CHECK(verdict().empty());
+}
+
+STORY("help never moves work out of the capture") {
+  const ExecHandle inner = graph_of(step);
+  begin_capture();
+  events::CallFailed failure{.result = Result::kCaptureUnsupported, .stream = stream};
+  std::string_view help;
+  SUBCASE("a copy") { failure.role = CallRole::kWork, failure.work = {NodeKind::kCopy}, help = "cudaMemcpyAsync"; }
+  SUBCASE("a launch") { failure.role = CallRole::kLaunchGraph, failure.exec = inner, help = "ChildGraphNode"; }
+  SUBCASE("a wait") { failure.role = CallRole::kSynchronize, help = "leave this call out"; }
+  fail(failure);
+  end_capture();
+  CHECK(contains(text(), help));
 }
 
 }  // namespace graphlint::test

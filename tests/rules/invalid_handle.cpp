@@ -47,4 +47,26 @@ STORY("a graph may go after its instantiation, and a null executable may be trie
   CHECK(verdict().empty());
 }
 
+STORY("a clone with nowhere to go is not blamed for another null handle") {
+  fail({.role = CallRole::kMakeGraph, .result = Result::kInvalidValue, .graph = create_graph()});
+  instantiate({});
+  CHECK(verdict() == "error graph-call-failed, error invalid-handle");
+  CHECK(contains(finish().findings.at(1).message, "never created"));
+}
+
+STORY("a destruction that the driver refuses destroys nothing") {
+  const auto event = record(stream);
+  const ExecHandle exec = graph_of({.kind = NodeKind::kEventRecord, .event = event});
+  write(events::EventDestroyed{call("cuEventDestroy"), event});
+  refuse(CallRole::kOther, {.event = event});
+  launch(exec);
+  launch(graph_of(step));
+  write(events::ModuleUnloaded{call("cuModuleUnload"), events::ModuleHandle{1}});
+  refuse(CallRole::kOther);
+  write(events::ContextDestroyed{call("cuCtxDestroy"), events::ContextId{1}});
+  refuse(CallRole::kOther);
+  launch(graph_of(step));
+  CHECK(verdict().empty());
+}
+
 }  // namespace graphlint::test

@@ -53,4 +53,31 @@ STORY("the bodies of one conditional node exclude each other") {
   CHECK(verdict().empty());
 }
 
+STORY("two kernels that use one address for two allocations are not sharing it on purpose") {
+  const Buffer place = allocate(4096).part(0, 512);
+  const StreamHandle side = new_stream();
+  launch(instantiate(capture([&] {
+    const Buffer first = block(place, 7);
+    issue(kernel("fill", {writes(first)}));
+    wait(side, stream);
+    issue(kernel("use", {reads(first)}), side);
+    free(first);
+    issue(kernel("fill", {writes(block(place, 7))}));
+    wait(stream, side);
+  })));
+  CHECK(verdict() == "warning missing-edge");
+  CHECK(finish().findings.at(0).formerly.level == analyzers::Level::kNote);
+}
+
+STORY("a stale address in a graph does not hide its missing edge") {
+  const GraphHandle graph = create_graph();
+  add(graph, memset(in));
+  add(graph, memset(out));
+  add(graph, memset(out));
+  const ExecHandle exec = instantiate(graph);
+  free(in);
+  launch(exec);
+  CHECK(verdict() == "error stale-address, error missing-edge");
+}
+
 }  // namespace graphlint::test

@@ -93,4 +93,86 @@ STORY("a thread's work goes on after the thread has ended") {
   CHECK(verdict() == "error replay-race");
 }
 
+STORY("a block that is released under a launch races with its next owner") {
+  const Buffer segment = allocate(4096), input = block(segment.part(0, 2048));
+  const StreamHandle side = new_stream();
+  launch(graph_of(kernel("step", {reads(input), writes(out)})), side);
+  free(input);
+  const Operation fill = kernel("fill", {writes(block(segment.part(1024, 512)))});
+  SUBCASE("on another stream") {
+    issue(fill);
+    CHECK(verdict() == "warning replay-race");
+    CHECK(contains(text(), "handed out again"));
+  }
+  SUBCASE("but not behind it") {
+    wait(stream, side);
+    issue(fill);
+    CHECK(verdict().empty());
+  }
+}
+
+STORY("a launch races with eager work on the block that its own took the place of") {
+  const Buffer place = allocate(4096).part(0, 512), old = block(place);
+  issue(memset(old), new_stream());
+  free(old);
+  launch(graph_of(memset(block(place))));
+  CHECK(verdict() == "error replay-race");
+}
+
+STORY("two mappings of one physical allocation are the same bytes") {
+  const auto map = [&](std::uint64_t offset) {
+    const Buffer range = allocate(4096, MemoryKind::kReservation);
+    write(events::Allocated{.kind = MemoryKind::kMapping,
+                            .address = range.address,
+                            .size = range.size,
+                            .physical = events::PhysicalId{1},
+                            .physical_offset = offset});
+    return range;
+  };
+  const Buffer view = map(0), alias = map(2048);
+  launch(graph_of(memset(alias.part(0, 64))));
+  SUBCASE("where they overlap") {
+    issue(memset(view.part(2048, 64)), new_stream());
+    CHECK(verdict() == "error replay-race");
+  }
+  SUBCASE("and only there") {
+    issue(memset(view.part(0, 2048)), new_stream());
+    CHECK(verdict().empty());
+  }
+}
+
+STORY("a host node can tell the program about the nodes before it, and no others") {
+  const Buffer late = allocate();
+  launch(instantiate(capture([&] {
+    issue(memset(out));
+    issue({.kind = NodeKind::kHost});
+    issue(memset(late));
+  })));
+  SUBCASE("before") {
+    issue(copy(in, out), new_stream());
+    CHECK(verdict() == "note replay-race");
+  }
+  SUBCASE("after") {
+    issue(copy(in, late), new_stream());
+    CHECK(verdict() == "error replay-race");
+  }
+}
+
+STORY("another process can pass on only the order that was shared with it") {
+  const StreamHandle side = new_stream();
+  const auto ours = new_handle<EventHandle>(), theirs = new_handle<EventHandle>();
+  for (const EventHandle event : {ours, theirs}) write(events::EventShared{event});
+  const ExecHandle exec = graph_of(memset(out));
+  const auto verdict_if = [&](bool is_shared_after) {
+    if (!is_shared_after) record(stream, ours);
+    launch(exec);
+    if (is_shared_after) record(stream, ours);
+    wait(side, theirs);
+    issue(copy(in, out), side);
+    return verdict();
+  };
+  SUBCASE("after the launch") { CHECK(verdict_if(true).empty()); }
+  SUBCASE("before it") { CHECK(verdict_if(false) == "error replay-race"); }
+}
+
 }  // namespace graphlint::test

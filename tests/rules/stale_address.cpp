@@ -153,4 +153,126 @@ STORY("a node that is pointed at a new buffer before each launch, and at last at
   }
 }
 
+STORY("a refused free in a capture does not take back the free before it") {
+  const ExecHandle exec = graph_of(step);
+  free(in);
+  begin_capture();
+  fail({.role = CallRole::kRelease, .result = Result::kInvalidValue, .stream = stream});
+  end_capture();
+  launch(exec);
+  CHECK(contains(verdict(), "error stale-address"));
+}
+
+STORY("a refused free or unmap leaves the memory, whatever other threads log meanwhile") {
+  const Buffer range = allocate(4096, MemoryKind::kReservation);
+  const Buffer mapped = allocate_at({range.address, range.size, MemoryKind::kMapping});
+  const ExecHandle exec = graph_of(kernel("step", {reads(mapped), writes(out)}));
+  for (const Buffer buffer : {mapped, out}) {
+    free(buffer);
+    switch_thread(2);
+    launch(exec);
+    switch_thread(1);
+    refuse(CallRole::kRelease);
+  }
+  launch(exec);
+  CHECK(verdict().empty());
+}
+
+STORY("imported memory goes with its last close") {
+  const Buffer shared = allocate(1000, MemoryKind::kImported);
+  allocate_at(shared);
+  const ExecHandle exec = graph_of(memset(shared));
+  free(shared);
+  launch(exec);
+  const Line last_close;
+  free(shared, {}, last_close);
+  launch(exec);
+  CHECK(verdict() == "error stale-address");
+  CHECK(line() == last_close.number);
+}
+
+STORY("a node that the device can change may have another buffer by now") {
+  const GraphHandle graph = capture([&] { write(events::NodeMadeUpdatable{issue(step)}); });
+  const ExecHandle exec = instantiate(graph);
+  free(in);
+  launch(exec);
+  CHECK(verdict() == "note stale-address");
+  CHECK(contains(*totals_of(finish()).blind_spots.begin(), "from the device"));
+}
+
+STORY("a release that makes an instantiation fail is the cause of that failure") {
+  const GraphHandle graph = capture([&] { issue(memset(in)); });
+  free(in);
+  fail({.role = CallRole::kInstantiate, .result = Result::kInvalidValue, .graph = graph});
+  launch({});
+  CHECK(verdict() == "error stale-address");
+  CHECK(verdict_without("stale-address") == "error invalid-handle");
+}
+
+STORY("a capture's temporaries in a pool that eager work uses are one finding, at the capture") {
+  const Buffer segment = allocate(4096);
+  const Line began;
+  const GraphHandle graph = capture(
+      [&] {
+        for (const int line : {1, 2}) {
+          const Buffer temporary = block(segment.part(1024 * line, 512), 0, line);
+          issue(memset(temporary));
+          free(temporary, {}, line);
+        }
+      },
+      began);
+  launch(instantiate(graph));
+  CHECK(verdict() == "error stale-address");
+  CHECK(line() == began.number);
+  CHECK(all_findings().size() == 2);
+}
+
+STORY("a pool that a capture has used does not keep what eager work took from it") {
+  const Buffer segment = allocate(4096), input = block(segment.part(0, 512), 7);
+  const ExecHandle exec = instantiate(capture([&] {
+    issue(kernel("step", {reads(input), writes(block(segment.part(1024, 512), 7))}));
+  }));
+  free(input);
+  launch(exec);
+  CHECK(verdict() == "error stale-address");
+}
+
+STORY("a temporary in a pool of its own is safe, but for as long as eager work has its place") {
+  const Buffer place = allocate(4096).part(0, 512);
+  const ExecHandle exec = instantiate(capture([&] {
+    const Buffer temporary = block(place, 7);
+    issue(memset(temporary));
+    free(temporary);
+  }));
+  const Buffer bystander = block(place, 7);
+  SUBCASE("it has gone again") {
+    free(bystander);
+    launch(exec);
+    CHECK(verdict().empty());
+  }
+  SUBCASE("it is still there") {
+    launch(exec);
+    CHECK(verdict() == "error stale-address");
+  }
+}
+
+STORY("a buffer that has to grow is not to be copied into") {
+  const ExecHandle exec = graph_of(step);
+  allocate(4000);
+  free(in);
+  launch(exec);
+  CHECK(contains(text(), "at its largest size"));
+}
+
+STORY("each buffer and kernel at one line is a finding of its own, and they are shown as one") {
+  const Buffer other = allocate();
+  const ExecHandle first = graph_of(step), second = graph_of(kernel("other", {reads(other)}));
+  for (const Buffer buffer : {in, other}) free(buffer);
+  launch(first);
+  launch(second);
+  CHECK(all_findings().size() == 2);
+  CHECK(verdict() == "error stale-address");
+  CHECK(contains(text(), "also here: frees"));
+}
+
 }  // namespace graphlint::test

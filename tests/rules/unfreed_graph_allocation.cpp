@@ -25,4 +25,19 @@ STORY("auto-free, the host and another graph can each free it") {
   CHECK(verdict().empty());
 }
 
+STORY("a launch fails although another thread logs before its failure") {
+  Buffer scratch;
+  const ExecHandle exec = graph_of(allocation(scratch));
+  const StreamHandle idle = new_stream();
+  launch(exec);
+  launch(exec);
+  switch_thread(2);
+  synchronize(idle);
+  switch_thread(1);
+  refuse(CallRole::kLaunchGraph, {.stream = stream, .exec = exec});
+  CHECK(verdict() == "error unfreed-graph-allocation");
+  CHECK(verdict_without("unfreed-graph-allocation").empty());
+  CHECK(finish().processes.front().launches == 1);
+}
+
 }  // namespace graphlint::test

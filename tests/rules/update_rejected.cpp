@@ -2,10 +2,10 @@
 
 namespace graphlint::test {
 
-STORY("the old executable is launched, and its stale buffer is no second finding") {
+STORY("the old executable is launched, and the buffer that the update was to replace is no second finding") {
   const ExecHandle exec = graph_of(step);
   const GraphHandle next = capture([&] {
-    issue(step);
+    issue(kernel("step", {reads(allocate()), writes(out)}));
     issue(memset(out));
   });
   const Line cause;
@@ -14,6 +14,7 @@ STORY("the old executable is launched, and its stale buffer is no second finding
   free(in);
   launch(exec);
   CHECK(verdict() == "error update-rejected");
+  CHECK(verdict_without("update-rejected") == "error stale-address");
   CHECK(line() == cause.number);
   CHECK(contains(text(), "only the new graph has a memset"));
   CHECK(contains(text(), "the topology changed"));
@@ -29,6 +30,42 @@ STORY("a new instantiation follows the failure") {
   launch(instantiate(next));
   launch(exec);
   CHECK(verdict().empty());
+}
+
+STORY("what follows a rejection decides") {
+  const ExecHandle exec = graph_of(step);
+  const auto twice = [&] {
+    issue(step);
+    issue(step);
+  };
+  fail({.role = CallRole::kUpdateExec, .result = Result::kUpdateFailure, .graph = capture(twice), .exec = exec});
+  SUBCASE("an unrelated instantiation is no answer") {
+    graph_of(memset(out));
+    launch(exec);
+    CHECK(verdict() == "error update-rejected");
+  }
+  SUBCASE("the same step captured again is") {
+    launch(instantiate(capture(twice)));
+    launch(exec);
+    CHECK(verdict().empty());
+  }
+  SUBCASE("and so is running it eagerly") {
+    twice();
+    CHECK(verdict().empty());
+  }
+  SUBCASE("giving up is not") {
+    destroy(exec);
+    CHECK(verdict() == "warning update-rejected");
+  }
+  SUBCASE("unless the log stopped there") {
+    finish(events::ProcessEnded::How::kSizeCap);
+    CHECK(verdict().empty());
+  }
+  SUBCASE("it does not explain the loss of a buffer that the new graph has too") {
+    free(in);
+    launch(exec);
+    CHECK(verdict() == "error update-rejected, error stale-address");
+  }
 }
 
 }  // namespace graphlint::test

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "analyzers/display.h"
+
 namespace graphlint::test {
 namespace {
 
@@ -44,6 +46,7 @@ StreamHandle Scenario::new_stream(bool non_blocking) {
 }
 
 void Scenario::switch_thread(std::uint32_t thread) {
+  thread_ = thread;
   write(events::Switched{events::ThreadId{thread}, events::ContextId{1}});
 }
 
@@ -98,7 +101,7 @@ Operation Scenario::kernel(const std::string& name, const std::vector<Argument>&
   events::KernelDefined defined{"_Z" + std::to_string(name.size()) + name, events::ModuleHandle{1}};
   Operation operation{.kind = NodeKind::kKernel};
   for (const Argument& argument : arguments) {
-    const std::uint32_t size = argument.mangled_type[0] == 'P' ? 8 : 16;
+    const std::uint32_t size = argument.mangled_type[0] == 'P' || argument.mangled_type[0] == 'R' ? 8 : 16;
     defined.name += argument.mangled_type;
     defined.parameters.push_back({static_cast<std::uint32_t>(operation.parameters.size()), size});
     operation.parameters.append(size - 8, '\0').append(reinterpret_cast<const char*>(&argument.value), 8);
@@ -225,6 +228,13 @@ void Scenario::fail(events::CallFailed failure, Line line) {
   write(failure);
 }
 
+void Scenario::refuse(CallRole role, events::CallFailed failure) {
+  failure.call = last_calls_[thread_];
+  failure.role = role;
+  if (failure.result == Result::kSuccess) failure.result = Result::kInvalidValue;
+  fail(failure);
+}
+
 events::Call Scenario::call(const char* name, Line line) {
   auto known = names_.find(name);
   if (known == names_.end()) {
@@ -236,21 +246,26 @@ events::Call Scenario::call(const char* name, Line line) {
     write(events::FrameDefined{.function = "main", .file = "app.cu", .line = line.number, .module = "app"});
     write(events::StackDefined{{static_cast<events::FrameId>(stacks_.size())}});
   }
-  return {known->second, stack->second};
+  return last_calls_[thread_] = {known->second, stack->second};
 }
 
 const analyzers::Analysis& Scenario::finish(events::ProcessEnded::How how) {
   if (analysis_) return *analysis_;
   write(events::ProcessEnded{how});
   write(events::TraceEnded{1});
-  return analysis_.emplace(checker_.finish());
+  all_findings_ = analysis_.emplace(checker_.finish()).findings;
+  analysis_->findings = analyzers::shown_by_default(all_findings_);
+  return *analysis_;
 }
 
-std::string Scenario::verdict() {
+std::string Scenario::verdict() { return verdict_without(""); }
+
+std::string Scenario::verdict_without(std::string_view rule) {
+  std::vector<analyzers::Finding> open = all_findings();
+  std::erase_if(open, [rule](const analyzers::Finding& finding) { return finding.rule->id == rule; });
   std::string all;
-  for (const analyzers::Finding& finding : finish().findings) {
+  for (const analyzers::Finding& finding : analyzers::shown_by_default(std::move(open)))
     all.append(all.empty() ? "" : ", ").append(name_of(finding.level)).append(" ").append(finding.rule->id);
-  }
   return all;
 }
 

@@ -49,6 +49,7 @@ struct Argument {
 };
 inline Argument reads(Buffer buffer) { return {buffer.address, "PKi"}; }
 inline Argument writes(Buffer buffer) { return {buffer.address, "Pi"}; }
+inline Argument by_reference(Buffer buffer) { return {buffer.address, "RK7Functor"}; }
 inline Argument in_struct(Buffer buffer) { return {buffer.address, "4View"}; }
 
 Operation copy(Buffer to, Buffer from);
@@ -112,6 +113,9 @@ class Scenario {
   // A failure that breaks the open capture, unless it says otherwise. Ending the capture then fails too.
   void fail(events::CallFailed failure, Line line = {});
 
+  // The driver refuses the call that this thread logged last.
+  void refuse(CallRole role, events::CallFailed failure = {});
+
   events::Call call(const char* name, Line line = {});
   template <class Event>
   void write(const Event& event) {
@@ -122,8 +126,14 @@ class Scenario {
     return Handle{next_handle_ += 64};
   }
 
-  // Ends the process.
+  // Ends the process. The findings are those that would be shown with no policy.
   const analyzers::Analysis& finish(events::ProcessEnded::How how = events::ProcessEnded::How::kFinished);
+
+  // One for each identity, those that others explain included.
+  const std::vector<analyzers::Finding>& all_findings() { return finish(), all_findings_; }
+
+  // What is shown once every finding of this rule has been accepted.
+  std::string verdict_without(std::string_view rule);
 
   // "error stale-address", or several such joined by commas; empty if there is none.
   std::string verdict();
@@ -144,9 +154,12 @@ class Scenario {
   NodeHandle add_node(GraphHandle graph, StreamHandle on, const Operation& operation,
                       const std::vector<NodeHandle>& after, Line line);
 
-  analyzers::Checker checker_{{.keep_graphs = true}};
+  analyzers::Checker checker_{{.keep_graphs = analyzers::KeepGraphs::kYes}};
   trace::RecordSink* sink_;
   std::optional<analyzers::Analysis> analysis_;
+  std::vector<analyzers::Finding> all_findings_;
+  std::uint32_t thread_ = 0;
+  std::map<std::uint32_t, events::Call> last_calls_;  // by thread
   std::map<std::string, events::NameId, std::less<>> names_;
   std::map<std::string, events::KernelId> kernels_;
   std::map<std::uint32_t, events::StackId> stacks_;

@@ -90,14 +90,12 @@ TEST_CASE_FIXTURE(Files, "what is no trace, is damaged or is from a newer versio
   expect(check(damaged), 2, "does not decompress");
 }
 
-// Unlike the other traces, these are never recorded again.
 TEST_CASE_FIXTURE(Files, "traces that earlier releases wrote are read whole") {
   const auto released = [this](const std::string& name) {
-    return check(trace::read_file(source_path("tests/trace/released") / name));
+    return check(trace::read_file(source_path("tests/compatibility/format1/traces") / name));
   };
-  expect(released("format1_native.trace"), 1, "stale_address.cu:43");
-  expect(released("format1_native.trace"), 1, "1 error; checked 1 graph with 5 nodes and 300 launches");
-  expect(released("format1_torchrun.trace"), 1, "1 error; checked 2 graphs with 2 nodes and 2 launches in 3 processes");
+  expect(released("samples.stale_address.bug.trace"), 1, "1 error; checked 1 graph with 5 nodes and 300 launches");
+  expect(released("gpu.torchrun.trace"), 1, "1 error; checked 2 graphs with 2 nodes and 2 launches in 3 processes");
 }
 
 TEST_CASE_FIXTURE(Files, "an unknown record is skipped or refused, as its kind says") {

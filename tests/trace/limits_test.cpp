@@ -74,6 +74,23 @@ TEST_CASE_FIXTURE(Files, "a trace that needs more memory than there is ends in a
   });
   expect(check(), 2, "graphlint.trace cannot be checked in the memory that is available");
 }
+
+TEST_CASE_FIXTURE(Files, "so does one whose memory goes on small allocations, wherever it runs out") {
+  write_trace([](Scenario& s, auto& /*writer*/) {
+    for (int count = 0; count < 400'000; ++count) s.block(s.allocate());
+  });
+  for (const std::string kibibytes : {"150000", "200000", "250000"})
+    expect(shell("ulimit -v " + kibibytes + "; graphlint check"), 2, "in the memory that is available");
+}
+
+TEST_CASE_FIXTURE(Files, "findings past the limit are not told apart, and no baseline can pass them") {
+  write_trace([](Scenario& s, auto& /*writer*/) {
+    for (int line = 1; line < 50'100; ++line)
+      s.fail({.role = CallRole::kEditGraph, .result = Result::kInvalidValue}, line);
+  });
+  expect(shell("graphlint check --fail-on never 2>&1 | tail -6"), 0, "limit of 50,000 findings");
+  CHECK(shell("graphlint check --fail-on never >/dev/null").exit_code == 3);
+}
 #endif
 
 }  // namespace graphlint::test

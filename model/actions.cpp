@@ -1,0 +1,116 @@
+#include "model/actions.h"
+
+#include <algorithm>
+#include <span>
+
+namespace graphlint::model {
+void Actions::on(const events::ModuleUnloaded& unloaded) {
+  if (const auto entry = modules_.extract(unloaded.module)) entry.mapped()->release(calls_.resolve(unloaded.call));
+}
+
+std::shared_ptr<Action> Actions::for_node(const events::Operation& operation, const Call& call) {
+  const Kernel* kernel = operation.kind == NodeKind::kKernel ? calls_.symbols().find(operation.kernel) : nullptr;
+  const bool is_known =
+      operation.kind == NodeKind::kKernel ? kernel != nullptr : operation.kind <= NodeKind::kConditional;
+  if (!is_known) facts_.note_blind_spot("a graph has a kind of node that this graphlint does not know");
+  auto action = std::make_shared<Action>(Action{.kind = is_known ? operation.kind : NodeKind::kUnknown,
+                                                .call = call,
+                                                .kernel = kernel,
+                                                .grid = operation.grid,
+                                                .block = operation.block,
+                                                .shared_bytes = operation.shared_bytes,
+                                                .arguments = operation.parameters,
+                                                .value = operation.value,
+                                                .event = operation.event});
+  bind_node(*action, operation);
+  memory_.find_aliases(action->uses, action->aliases);
+  return action;
+}
+
+std::shared_ptr<Action> Actions::in_place_of(const Action& old, const events::Operation& operation, const Call& call) {
+  std::shared_ptr<Action> action = for_node(operation, call);
+  action->origin = Action::Origin::kSet;
+  action->stream = old.stream;
+  action->range = old.range;
+  action->capture = old.capture;
+  return old.is_updatable_from_device ? made_updatable(std::move(*action)) : action;
+}
+
+std::shared_ptr<Action> Actions::made_updatable(Action action) {
+  action.is_updatable_from_device = true;
+  for (auto* uses : {&action.uses, &action.aliases}) {
+    for (Use& use : *uses) use.certainty = std::min(use.certainty, Certainty::kReplaceable);
+  }
+  return std::make_shared<Action>(std::move(action));
+}
+
+const Action& Actions::eager(const events::KernelLaunched& launched) {
+  constexpr std::size_t kMostWords = kLargestArguments / sizeof(Address);
+  Action& action = reset_eager(NodeKind::kKernel, calls_.resolve(launched.call));
+  action.kernel = calls_.symbols().find(launched.kernel);
+  if (action.kernel == nullptr) return action;
+
+  const auto words = std::span(launched.words).first(std::min(launched.words.size(), kMostWords));
+  action.grid = launched.grid;
+  action.block = launched.block;
+  action.shared_bytes = launched.shared_bytes;
+  action.scalars = launched.scalars;
+  bind_kernel(memory_, *action.kernel, words, Pageable::kIgnore, action.uses);
+  memory_.find_aliases(action.uses, action.aliases);
+  return action;
+}
+
+const Action& Actions::eager(const events::WorkIssued& issued) {
+  Action& action = reset_eager(issued.kind, calls_.resolve(issued.call));
+  bind_regions(memory_, issued.regions, Pageable::kIgnore, action.uses);
+  memory_.find_aliases(action.uses, action.aliases);
+  return action;
+}
+
+const Action& Actions::eager_free(const AllocationRef& allocation, const Call& call) {
+  Action& action = reset_eager(NodeKind::kFree, call);
+  action.uses.push_back({{{allocation->begin, allocation->size}, Access::kWrite}, allocation});
+  return action;
+}
+
+Action& Actions::reset_eager(NodeKind kind, const Call& call) {
+  eager_.kind = kind;
+  eager_.call = call;
+  eager_.kernel = nullptr;
+  eager_.scalars = {};
+  eager_.uses.clear();
+  eager_.aliases.clear();
+  return eager_;
+}
+
+void Actions::bind_node(Action& action, const events::Operation& operation) {
+  switch (action.kind) {
+    case NodeKind::kKernel: {
+      action.reaches_pageable_memory = calls_.context() == nullptr || calls_.context()->reaches_pageable_memory;
+      bind_kernel(memory_, *action.kernel, words_of(action.arguments), Pageable::kBind, action.uses);
+      if (action.kernel->module == events::ModuleHandle::kNone) return;
+      std::shared_ptr<Resource>& module = modules_[action.kernel->module];
+      action.needs = module ? module : module = std::make_shared<Resource>();
+      return;
+    }
+    case NodeKind::kHost: {
+      // Nothing says what a host function does with its argument, or even that it is an address.
+      const AllocationRef& data =
+          memory_.find(operation.value) ? memory_.find(operation.value) : memory_.find_pageable(operation.value);
+      if (data)
+        action.uses.push_back({{{operation.value, 1}, Access::kNone, Certainty::kArgument, Extent::kUnknown}, data});
+      return;
+    }
+    case NodeKind::kEventWait:
+    case NodeKind::kEventRecord:
+      action.needs = streams_.resource_of(operation.event);
+      return;
+    case NodeKind::kAllocation:
+    case NodeKind::kFree:
+      return;
+    default:
+      bind_regions(memory_, operation.regions, Pageable::kBind, action.uses);
+  }
+}
+
+}  // namespace graphlint::model

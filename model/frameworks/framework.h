@@ -1,0 +1,74 @@
+// What graphlint knows about a framework: its frames, generated code, kernels, allocators and advice. Each has one
+// file here, and is named nowhere else in the checker.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "model/call.h"
+#include "model/kernel.h"
+
+namespace graphlint::model {
+
+// What a rule wants to tell the user. The rule has the words for CUDA C++, and a framework may have better ones.
+enum class Advice : std::uint8_t {
+  kEndCaptureOnEveryPath,
+  kForkStream,
+  kJoinStream,
+  kOrderStreams,
+  kOrderBlockReuse,
+  kCaptureOnOwnThread,
+  kAvoidAllocation,
+  kAvoidWait,
+  kCaptureCopy,
+  kNestGraph,
+  kKeepForwardStream,
+  kKeepBuffer,
+  kReserveLargest,
+  kKeepHostBuffer,
+  kKeepSavedBuffers,
+  kGiveCaptureOwnPool,
+  kCaptureOnce,
+};
+
+struct Framework {
+  using Names = std::vector<std::string_view>;
+
+  // Its code is never the user's.
+  Names packages{};
+  Names modules{};     // prefixes of shared libraries
+  Names namespaces{};  // prefixes of native functions
+  Names headers{};     // parts of paths
+  Names generated{};   // parts of the paths of Python files that it writes
+
+  // Code that is the user's by its path, and yet no line to fix.
+  bool (*is_tooling)(const events::FrameDefined& frame) = nullptr;
+
+  // Whether a frame shows that the call came through it. It can also set the stack's other traits.
+  bool (*read_frame)(const Frame& frame, Stack& stack) = nullptr;
+
+  // Corrects what a signature seems to say about a parameter.
+  void (*read_parameter)(std::string_view kernel, Parameter& parameter) = nullptr;
+
+  // For a generic kernel, the template argument that says what it computes.
+  std::string_view (*operation_of)(std::string_view signature) = nullptr;
+
+  // An allocator of its own that the frame belongs to, which takes memory from the driver and hands it out in pieces.
+  struct Allocator {
+    std::string_view name;
+    bool has_adapter = false;
+  };
+  Allocator (*allocator_of)(const Frame& frame) = nullptr;
+
+  // Empty if the rule's own words will do.
+  std::string_view (*advise)(Advice advice, const Stack& stack) = nullptr;
+};
+
+std::span<const Framework* const> all_frameworks();
+
+// In the words of the framework that the call came through, or else `plain`.
+std::string_view advice_for(Advice advice, const Call& call, std::string_view plain);
+
+}  // namespace graphlint::model

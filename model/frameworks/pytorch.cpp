@@ -1,0 +1,169 @@
+// PyTorch and libtorch, with torch.compile.
+#include <algorithm>
+#include <cctype>
+
+#include "model/frameworks/framework.h"
+#include "model/text_match.h"
+
+namespace graphlint::model::frameworks {
+namespace {
+
+// Inductor's cache can be anywhere, but each file is named by its hash, in a folder named by two of its letters.
+bool is_inductor_output(const events::FrameDefined& frame) {
+  constexpr std::string_view kShape = "xx/chhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhh.py";
+  if (frame.file.size() < kShape.size() || !frame.file.ends_with(".py")) return false;
+  const std::string_view tail = std::string_view(frame.file).substr(frame.file.size() - kShape.size());
+  const std::string_view hash = tail.substr(3, tail.size() - 6);
+  return tail[2] == '/' && tail.starts_with(hash.substr(1, 2)) &&
+         hash.find_first_not_of("abcdefghijklmnopqrstuvwxyz234567") == std::string_view::npos;
+}
+
+bool read_torch_frame(const Frame& frame, Stack& stack) {
+  stack.in_backward_pass |=
+      starts_with_any(frame.function, {"torch::autograd::Engine::", "torch::autograd::python::PythonEngine::"}) ||
+      frame.file.ends_with("torch/autograd/__init__.py");
+  stack.in_graph_machinery |= starts_with_any(frame.function, {"at::CUDAGenerator", "at::cuda::CUDAGraph::"});
+  stack.manages_graphs |= frame.file.ends_with("torch/_inductor/cudagraph_trees.py");
+  return starts_with_any(frame.module, {"libtorch", "libc10"}) || contains(frame.file, "torch/_inductor/");
+}
+
+void read_torch_parameter(std::string_view kernel, Parameter& parameter) {
+  using Kind = Parameter::Kind;
+  const bool is_elementwise =
+      is_any(kernel, {"at::native::vectorized_elementwise_kernel", "at::native::unrolled_elementwise_kernel"});
+  if (parameter.kind == Kind::kReference) {
+    if (kernel.starts_with("at::")) parameter.kind = Kind::kNoAddresses;  // its kernels take only empty functors so
+  } else if (parameter.kind != Kind::kValue) {
+    return;
+  } else if (is_elementwise && starts_with_any(parameter.type, {"std::array<char*,", "at::detail::Array<char*,"})) {
+    parameter.kind = Kind::kOperands;
+  } else if (parameter.type.starts_with("at::cuda::detail::TensorInfo<")) {
+    parameter.kind = Kind::kTensorView;
+  } else if (starts_with_any(parameter.type, {"OffsetCalculator<", "TrivialOffsetCalculator<"})) {
+    parameter.kind = Kind::kNoAddresses;
+  }
+}
+
+std::string_view torch_operation_of(std::string_view signature) {
+  const auto is_letter = [](char letter) {
+    return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
+  };
+  std::string_view fallback;
+  for (std::size_t at = signature.find('<'); at < signature.size(); ++at) {
+    std::size_t end = at;
+    while (end < signature.size() && is_letter(signature[end])) ++end;
+    const std::string_view word = signature.substr(at, end - at);
+    at = end;
+    if (starts_with_any(word, {"gpu_", "Unary", "Binary", "AUnary", "BUnary", "TensorList"})) continue;
+    if (contains_any(word, {"Functor", "_kernel", "functor", "Ops"})) return word;
+    if (fallback.empty() && word.size() > 20) fallback = word;
+  }
+  return fallback;
+}
+
+Framework::Allocator torch_allocator_of(const Frame& frame) {
+  if (contains(frame.function, "NativeCachingAllocator::")) return {"PyTorch's allocator", true};
+  return {contains(frame.function, "CUDAPluggableAllocator::malloc") ? "PyTorch's pluggable allocator" : ""};
+}
+
+bool passes_through(const Stack& stack, Words functions) {
+  return std::ranges::any_of(stack.frames, [functions](const Frame* frame) {
+    return frame->owner == Frame::Owner::kLibrary && contains_any(frame->function, functions);
+  });
+}
+
+bool is_compiled(const Stack& stack) {
+  return std::ranges::any_of(stack.frames, [](const Frame* frame) {
+    return contains_any(frame->file, {"torchinductor", "_inductor/", "_aot_autograd/"});
+  });
+}
+
+// Many operators wait for the GPU, each for a reason of its own.
+std::string_view advise_on_wait(const Stack& stack) {
+  if (passes_through(stack,
+                     {"nonzero_cuda", "nonzero_out", "masked_select", "unique", "repeat_interleave", "bincount"}))
+    return "this operator's result has a shape that depends on the data; use a mask or a padded result of fixed size";
+  if (passes_through(stack, {"is_nonzero"}))
+    return "a replay cannot branch in Python; compute both sides and choose with torch.where";
+  if (passes_through(stack, {"_local_scalar_dense", "native::item"}))
+    return "keep the value in a CUDA tensor, and read it after the replay";
+  if (passes_through(stack, {"copy_"}))
+    return "copy between a CUDA tensor and a pinned one that you keep, with `non_blocking=True`, so that every replay "
+           "does it; read a result only after the replay";
+  if (passes_through(stack, {"ynchronize", "query"}))
+    return "captured work has not run, so leave the wait out; order streams with `wait_stream`, and synchronise after "
+           "the replay";
+  return "this operator waits for the GPU; use one that does not, or run it between two graphs";
+}
+
+std::string_view advise_in_python(Advice advice, const Stack& stack) {
+  switch (advice) {
+    case Advice::kEndCaptureOnEveryPath:
+      return "end the capture in a `finally` block, as `with torch.cuda.graph(...)` does";
+    case Advice::kForkStream:
+      return "fork the stream with `side.wait_stream(torch.cuda.current_stream())` and join it afterwards, or do the "
+             "work on the capturing stream";
+    case Advice::kJoinStream:
+      return "call `torch.cuda.current_stream().wait_stream(side)` before the capture ends";
+    case Advice::kOrderStreams:
+      return "order the two streams with `wait_stream`, before the replay for an input and after it for an output";
+    case Advice::kCaptureOnOwnThread:
+      return "pause that thread during the capture, or capture with `capture_error_mode=\"thread_local\"`";
+    case Advice::kAvoidAllocation:
+      return "run the step once before the capture, so that it finds its memory ready";
+    case Advice::kAvoidWait:
+      return advise_on_wait(stack);
+    case Advice::kCaptureCopy:
+      return "copy from or to a pinned tensor that you keep, with `non_blocking=True`, so that every replay does it";
+    case Advice::kNestGraph:
+      return "call the inner graph's function here instead of its `replay()`, so that its work is captured too";
+    case Advice::kKeepForwardStream:
+      return "run the forward pass on the stream that captures, inside `with torch.cuda.stream(stream)`";
+    default:
+      return "";
+  }
+}
+
+std::string_view advise_for_torch(Advice advice, const Stack& stack) {
+  switch (advice) {
+    case Advice::kOrderBlockReuse:
+      return "call `record_stream` on the tensor with the stream that uses it, or keep it until that stream is joined";
+    case Advice::kKeepBuffer:
+      return "keep the tensor for as long as the graph, and `copy_` new values into it instead of replacing it";
+    case Advice::kReserveLargest:
+      return "allocate the tensor at its largest size before the capture and use slices of it, or capture again "
+             "whenever it grows";
+    case Advice::kKeepHostBuffer:
+      return "keep the CPU tensor for as long as the graph, and `copy_` new values into it";
+    case Advice::kKeepSavedBuffers:
+      return is_compiled(stack) ? "pass `retain_graph=True` and set `torch._functorch.config.donated_buffer = False`, "
+                                  "or capture the forward pass too"
+                                : "pass `retain_graph=True`, or capture the forward pass too";
+    case Advice::kGiveCaptureOwnPool:
+      return "give the capture a pool that eager work does not allocate from, and allocate only on its streams";
+    case Advice::kCaptureOnce:
+      return "capture once, and `copy_` what changes into the graph's inputs";
+    default:
+      return stack.has_python ? advise_in_python(advice, stack) : "";
+  }
+}
+
+}  // namespace
+
+const Framework& pytorch() {
+  static const Framework kFramework{.packages = {"torch", "functorch", "torchvision", "torchaudio", "transformers",
+                                                 "accelerate", "lightning", "pytorch_lightning"},
+                                    .modules = {"libtorch", "libc10"},
+                                    .namespaces = {"at::", "c10::", "torch::"},
+                                    .headers = {"include/ATen/", "include/c10/", "include/torch/"},
+                                    .generated = {"torchinductor", "torch_compile_cache"},
+                                    .is_tooling = is_inductor_output,
+                                    .read_frame = read_torch_frame,
+                                    .read_parameter = read_torch_parameter,
+                                    .operation_of = torch_operation_of,
+                                    .allocator_of = torch_allocator_of,
+                                    .advise = advise_for_torch};
+  return kFramework;
+}
+
+}  // namespace graphlint::model::frameworks
