@@ -1,0 +1,2 @@
+graphlint_test_suite(compatibility SOURCES format1_test.cpp LIBRARIES graphlint_report)
+add_dependencies(test_compatibility graphlint)
