@@ -5,6 +5,8 @@ import torch
 # One stream throughout, since this allocator frees a tensor on the stream that allocated it.
 stream = torch.cuda.Stream()
 torch.cuda.set_stream(stream)
+# On a busy machine autograd's own thread may drop a captured tensor only after the capture, which aborts.
+torch.autograd.set_multithreading_enabled(False)
 weight = torch.zeros(1024, device="cuda", requires_grad=True)
 target = torch.ones(1024, device="cuda")
 

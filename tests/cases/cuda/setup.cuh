@@ -95,3 +95,31 @@ inline cudaGraph_t* add_conditional(cudaGraph_t graph, cudaGraphConditionalHandl
   TRY(cudaGraphAddNode(&node, graph, after, nullptr, after ? 1 : 0, &params));
   return params.conditional.phGraph_out;
 }
+
+// A tenth of a second: longer than any call that the host makes meanwhile.
+__global__ void linger() {
+  for (long long start = clock64(); clock64() - start < 200'000'000;) {
+  }
+}
+
+// 4 MiB of physical memory, which can be mapped any number of times.
+struct Physical {
+  static constexpr size_t kSize = 4 << 20;
+  CUmemAllocationProp properties{};
+  CUmemGenericAllocationHandle handle{};
+
+  Physical() {
+    properties.type = CU_MEM_ALLOCATION_TYPE_PINNED;
+    properties.location = {CU_MEM_LOCATION_TYPE_DEVICE, 0};
+    TRY(cuMemCreate(&handle, kSize, &properties, 0));
+  }
+
+  int* map() const {
+    CUdeviceptr base = 0;
+    const CUmemAccessDesc access{properties.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+    TRY(cuMemAddressReserve(&base, kSize, 0, 0, 0));
+    TRY(cuMemMap(base, kSize, 0, handle, 0));
+    TRY(cuMemSetAccess(base, kSize, &access, 1));
+    return reinterpret_cast<int*>(base);
+  }
+};

@@ -10,9 +10,9 @@ with cupy.cuda.Stream(non_blocking=True) as stream:
     x = cupy.ones(1024, dtype=cupy.float32)
     scratch = cupy.multiply(x, x)
     y = cupy.add(scratch, x)
-    stream.begin_capture()
+    stream.begin_capture()  # cause
     if BUG:
-        cupy.add(cupy.multiply(x, x), x, out=y)  # cause
+        cupy.add(cupy.multiply(x, x), x, out=y)
     else:
         cupy.add(cupy.multiply(x, x, out=scratch), x, out=y)
     graph = stream.end_capture()
