@@ -36,7 +36,8 @@ add_subdirectory(packaging)
 
 graphlint_compile_together(
   graphlint_trace graphlint_model graphlint_analyzers graphlint_dump graphlint_dot graphlint_report graphlint)
-graphlint_optimise_lightly(graphlint_dump graphlint_dot graphlint_report graphlint)
+graphlint_optimise_lightly(-Og graphlint_dump graphlint_dot graphlint_report graphlint)
+graphlint_optimise_lightly(-O1 graphlint_analyzers graphlint_rules)
 graphlint_precompile(graphlint_rules <fmt/core.h> [["analyzers/describe.h"]] [["analyzers/rule.h"]])
 if(GRAPHLINT_HAS_RECORDER)
   graphlint_precompile(graphlint_recorder <atomic> <mutex> <optional> <unordered_map> [["trace/events/raw_log.h"]])

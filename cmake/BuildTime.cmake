@@ -23,9 +23,9 @@ function(graphlint_precompile target)
   endif()
 endfunction()
 
-# graphlint_optimise_lightly(TARGET...) is for code that runs once for a report, not once for each event.
-function(graphlint_optimise_lightly)
+# graphlint_optimise_lightly(LEVEL TARGET...) is for code that has little or no share in the time of an event.
+function(graphlint_optimise_lightly level)
   foreach(target IN LISTS ARGN)
-    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:${level}>)
   endforeach()
 endfunction()
