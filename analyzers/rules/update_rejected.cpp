@@ -5,7 +5,7 @@
 #include <map>
 #include <optional>
 #include <set>
-#include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "analyzers/describe.h"
@@ -101,13 +101,14 @@ std::vector<const model::Kernel*> kernels_of(const model::Graph& graph) {
 
 // A program may capture the step again before it instantiates it.
 bool stands_in_for(const model::Graph& made, const model::Graph& rejected) {
-  return made.info->made.stack == rejected.info->made.stack ||
-         (model::shape_hash(made) == model::shape_hash(rejected) && kernels_of(made) == kernels_of(rejected));
+  return model::shape_hash(made) == model::shape_hash(rejected) && kernels_of(made) == kernels_of(rejected);
 }
+
+bool is_of_whole_graph(const model::Failure& failure) { return failure.result == events::Result::kUpdateFailure; }
 
 // The executable, and the buffers that the update was to take it away from.
 Ties ties_of(const model::Failure& failure, const model::Executable& executable) {
-  const bool is_whole = failure.graph && failure.result == events::Result::kUpdateFailure;
+  const bool is_whole = failure.graph && is_of_whole_graph(failure);
   std::set<const model::Allocation*> known;
   if (is_whole)
     model::for_each_use(*failure.graph,
@@ -127,7 +128,8 @@ class UpdateRejected final : public Rule {
 
   void on_failure(const model::Failure& failure, const model::Executable* executable) override {
     if (failure.role != events::CallRole::kUpdateExec || executable == nullptr) return;
-    rejected_[executable] = failure;
+    forget(*executable, is_of_whole_graph(failure) ? std::nullopt : std::optional(failure.node));
+    rejected_.emplace(Target(executable, is_of_whole_graph(failure) ? model::NodeId::kNone : failure.node), failure);
     unanswered_ = {failure, executable->snapshot(), kernels_of(failure.graph ? *failure.graph : executable->graph())};
   }
 
@@ -147,10 +149,7 @@ class UpdateRejected final : public Rule {
 
   void on_updated(const model::Executable& executable, const model::Node* node) override {
     unanswered_.reset();
-    const auto entry = rejected_.find(&executable);
-    if (entry == rejected_.end()) return;
-    const bool was_whole = entry->second.result == events::Result::kUpdateFailure;
-    if (node == nullptr || was_whole || node->id == entry->second.node) rejected_.erase(entry);
+    forget(executable, node != nullptr ? std::optional(node->id) : std::nullopt);
   }
 
   void on_work(const model::Work& work) override {
@@ -162,22 +161,13 @@ class UpdateRejected final : public Rule {
   void on_launch(const model::Launch& launch) override {
     unanswered_.reset();
     if (rejected_.empty()) return;
-    const auto entry = rejected_.extract(&launch.executable);
-    if (!entry) return;
-    const model::Failure& failure = entry.mapped();
-    const Sighting sighting{.level = Level::kError,
-                            .call = failure.call,
-                            .graph = &launch.executable.info(),
-                            .ties = ties_of(failure, launch.executable)};
-    findings_.report(kInfo, sighting, [&] {
-      Finding finding = make_finding(failure, launch.executable.graph(), "the old graph is launched anyway");
-      finding.details.push_back({"the old graph is launched at " + where(launch.call), launch.call});
-      return finding;
-    });
+    const auto [first, last] = rejections_of(launch.executable);
+    for (auto next = first; next != last; ++next) report_launch(next->second, launch);
+    rejected_.erase(first, last);
   }
 
   void on_executable_retired(const model::Executable& executable, bool /*destroyed*/) override {
-    rejected_.erase(&executable);
+    forget(executable, std::nullopt);
   }
 
   // A log that stops early does not show what the program went on to do.
@@ -194,6 +184,39 @@ class UpdateRejected final : public Rule {
   }
 
  private:
+  using Target = std::pair<const model::Executable*, model::NodeId>;  // no node for a whole graph
+  using Rejections = std::map<Target, model::Failure>;
+
+  std::pair<Rejections::iterator, Rejections::iterator> rejections_of(const model::Executable& executable) {
+    const auto first = rejected_.lower_bound({&executable, model::NodeId::kNone});
+    return {first,
+            std::find_if(first, rejected_.end(), [&](const auto& entry) { return entry.first.first != &executable; })};
+  }
+
+  // Setting one node is a way to recover from a rejected graph, but not from the rejection of another node.
+  void forget(const model::Executable& executable, std::optional<model::NodeId> node) {
+    if (!node) {
+      const auto [first, last] = rejections_of(executable);
+      rejected_.erase(first, last);
+      return;
+    }
+    rejected_.erase({&executable, *node});
+    const auto whole = rejected_.find({&executable, model::NodeId::kNone});
+    if (whole != rejected_.end() && is_of_whole_graph(whole->second)) rejected_.erase(whole);
+  }
+
+  void report_launch(const model::Failure& failure, const model::Launch& launch) {
+    const Sighting sighting{.level = Level::kError,
+                            .call = failure.call,
+                            .graph = &launch.executable.info(),
+                            .ties = ties_of(failure, launch.executable)};
+    findings_.report(kInfo, sighting, [&] {
+      Finding finding = make_finding(failure, launch.executable.graph(), "the old graph is launched anyway");
+      finding.details.push_back({"the old graph is launched at " + where(launch.call), launch.call});
+      return finding;
+    });
+  }
+
   // The latest rejection, while nothing has been run or prepared in its place.
   struct Unanswered {
     model::Failure failure;
@@ -201,7 +224,7 @@ class UpdateRejected final : public Rule {
     std::vector<const model::Kernel*> kernels;
   };
 
-  std::unordered_map<const model::Executable*, model::Failure> rejected_;
+  Rejections rejected_;
   std::optional<Unanswered> unanswered_;
 };
 

@@ -32,6 +32,44 @@ STORY("a new instantiation follows the failure") {
   CHECK(verdict().empty());
 }
 
+STORY("each node's rejection stands until that node is set") {
+  const GraphHandle graph = create_graph();
+  const NodeHandle first = add(graph, step), second = add(graph, memset(out), {first});
+  const ExecHandle exec = instantiate(graph);
+  const Line cause;
+  fail({.role = CallRole::kUpdateExec, .result = Result::kInvalidValue, .exec = exec, .node = first}, cause);
+  fail({.role = CallRole::kUpdateExec, .result = Result::kInvalidValue, .exec = exec, .node = second});
+  SUBCASE("neither") {
+    launch(exec);
+    CHECK(verdict() == "error update-rejected, error update-rejected");
+  }
+  SUBCASE("one") {
+    set(second, memset(out), exec);
+    launch(exec);
+    CHECK(verdict() == "error update-rejected");
+    CHECK(line() == cause.number);
+  }
+  SUBCASE("both") {
+    set(first, step, exec);
+    set(second, memset(out), exec);
+    launch(exec);
+    CHECK(verdict().empty());
+  }
+}
+
+STORY("another bucket that the same code captures is no answer") {
+  const ExecHandle exec = graph_of(step);
+  const auto bucket = [&](int steps) {
+    return capture([&] {
+      for (int count = 0; count < steps; ++count) issue(step);
+    });
+  };
+  fail({.role = CallRole::kUpdateExec, .result = Result::kUpdateFailure, .graph = bucket(2), .exec = exec});
+  instantiate(bucket(3));
+  launch(exec);
+  CHECK(verdict() == "error update-rejected");
+}
+
 STORY("what follows a rejection decides") {
   const ExecHandle exec = graph_of(step);
   const auto twice = [&] {
