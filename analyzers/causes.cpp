@@ -60,6 +60,7 @@ std::span<const Cause> table_of_causes() {
       {{"escaped-work", "empty-graph"}, kExplains, {"replay-race"}, kCallSite},
       {{"escaped-work"}, kExplains, {"escaped-work"}, kSeries},
       {{"update-not-applied"}, kExplains, {"update-not-applied"}, kSeries},
+      {{"pool-overwrite"}, kExplains, {"pool-overwrite"}, kSeries},
       {kRefusals, kExplains, {"abandoned-capture"}, kFailure},
       {{"escaped-work", "empty-graph"}, kSameFault, {"replay-race"}, kWork},
       {{"empty-graph"}, kSameFault, {"escaped-work"}, kGraph},

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <list>
 #include <unordered_map>
+#include <vector>
 
 #include "analyzers/describe.h"
 #include "analyzers/pool_ranges.h"
@@ -114,16 +115,27 @@ class PoolOverwrite final : public Rule {
     const std::uint64_t since = std::max(producer->second.launch.serial, intact_until);
     const model::Address begin = touch.is_exact() ? touch.region.address : block.begin;
     const model::Address end = touch.is_exact() ? model::end_of(touch.region) : block.end();
-    const Replay* culprit = nullptr;
+    std::vector<const Replay*> culprits;
     for (auto replay = latest_first_.begin(); replay != latest_first_.end() && replay->call.serial > since; ++replay) {
       // Eager work at that address may just as well be after the other graph's result, through a weak reference.
       if (launch == nullptr && replay->written.has_output_at(touch.region.address)) return;
-      if (replay->written.overlaps(begin, end)) culprit = &*replay;
+      if (replay->written.overlaps(begin, end)) culprits.push_back(&*replay);
     }
-    if (culprit != nullptr || !touch.is_exact()) intact_until = std::max(since, latest_first_.front().call.serial);
-    if (culprit == nullptr) return;
-    findings_.report(kInfo, {Level::kWarning, culprit->call, &block, {user.kernel}, &culprit->executable->info()},
-                     [&] { return make_finding(block, producer->second, *culprit, user, launch); });
+    if (!culprits.empty() || !touch.is_exact()) intact_until = std::max(since, latest_first_.front().call.serial);
+    std::ranges::reverse(culprits);
+    for (const Replay* culprit : culprits) {
+      const Sighting sighting{.level = Level::kWarning,
+                              .call = culprit->call,
+                              .buffer = &block,
+                              .kernels = {user.kernel},
+                              .graph = &culprit->executable->info(),
+                              .ties = {Tie::series_from(culprits.front()->call)}};
+      findings_.report(kInfo, sighting, [&] {
+        Finding finding = make_finding(block, producer->second, *culprit, user, launch);
+        if (culprit != culprits.front()) finding.formerly.part_of = culprits.front()->call;
+        return finding;
+      });
+    }
   }
 
   static Finding make_finding(const model::Allocation& block, const Producer& producer, const Replay& culprit,

@@ -25,6 +25,24 @@ TEST_CASE_FIXTURE(SharedPool, "a result is overwritten before it is read") {
   CHECK(line() == cause.number);
 }
 
+TEST_CASE_FIXTURE(SharedPool, "a second graph that overwrites it is shown once the first is accepted") {
+  free(result);
+  const ExecHandle other = instantiate(capture([&] {
+    const Buffer scratch = block(pool.part(0, 512), 1);
+    issue(memset(scratch));
+    free(scratch);
+  }));
+  const ExecHandle third = instantiate(capture([&] { issue(memset(result = block(pool.part(0, 512), 1))); }));
+  launch(third);
+  launch(first);
+  const Line later;
+  launch(other, {}, later);
+  issue(copy(out, result));
+  CHECK(verdict() == "warning pool-overwrite");
+  REQUIRE(all_findings().size() == 2);
+  CHECK(all_findings().back().call.location()->line == later.number);
+}
+
 TEST_CASE_FIXTURE(SharedPool, "a graph's input stays bound to its producer after its release") {
   free(result);
   const ExecHandle third = graph_of(copy(out, result));
