@@ -65,6 +65,7 @@ struct Finding {
   // With the rule and the line, these are its identity.
   std::vector<const model::Kernel*> kernels{};
   model::Call buffer{}, graph_site{};  // where they were made
+  model::Call counterpart{};           // the other half of a pair
   bool line_can_move = false;          // a garbage collector made the call, at whichever line was running
   FindingKey key{};
 

@@ -25,11 +25,11 @@ Finding& Findings::note(const RuleInfo& rule, const Sighting& sighting) {
   Key key{&rule,
           {sighting.call.stack, sighting.call.entry_point,
            sighting.buffer != nullptr ? sighting.buffer->made.stack : nullptr, sighting.kernels[0], sighting.kernels[1],
-           sighting.graph != nullptr ? sighting.graph->made.stack : nullptr},
-          is_of_dump ? sighting.call.serial : 0};
+           sighting.graph != nullptr ? sighting.graph->made.stack : nullptr, sighting.counterpart.stack},
+          {is_of_dump ? sighting.call.serial : 0, is_of_dump ? sighting.counterpart.serial : 0}};
   if (findings_.size() >= kMostFindings && !by_identity_.contains(key)) {
     note_blind_spot("there are more than the limit of 50,000 findings, and the rest were not told apart", true);
-    key = {&rule, {}, 0};
+    key = {&rule, {}, {}};
   }
   TiedFinding*& known = by_identity_[key];
   if (known == nullptr) known = &findings_.emplace_back(TiedFinding{{.rule = &rule, .occurrences = 0}});
@@ -44,6 +44,7 @@ void Findings::replace(Finding& finding, Finding made, const Sighting& sighting)
   made.occurrences = finding.occurrences;
   made.level = sighting.level;
   made.call = sighting.call;
+  made.counterpart = sighting.counterpart;
   if (sighting.buffer != nullptr) made.buffer = sighting.buffer->made;
   if (sighting.graph != nullptr) made.graph_site = sighting.graph->made;
   for (const model::Kernel* kernel : made.kernels.empty() ? sighting.kernels : decltype(sighting.kernels){}) {

@@ -22,6 +22,7 @@ struct Sighting {
   std::array<const model::Kernel*, 2> kernels{};
   const model::GraphInfo* graph = nullptr;
   Ties ties{};
+  model::Call counterpart{};  // the other half of a pair that is at fault together
 };
 
 class Findings {
@@ -47,7 +48,7 @@ class Findings {
   std::vector<Finding> take(const std::string& input = "");
 
  private:
-  using Key = std::tuple<const RuleInfo*, std::array<const void*, 6>, std::uint64_t>;
+  using Key = std::tuple<const RuleInfo*, std::array<const void*, 7>, std::array<std::uint64_t, 2>>;
 
   Finding& note(const RuleInfo& rule, const Sighting& sighting);
   static void replace(Finding& finding, Finding made, const Sighting& sighting);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <span>
 
 namespace graphlint::analyzers {
 namespace {
@@ -95,16 +96,39 @@ class Search {
     (writes ? cell.writers : cell.readers).push_back(access);
   }
 
-  // Reports the latest of the earlier accesses that is not ordered before this one, and returns its index plus one.
+  // Reports the earlier accesses that are not ordered before this one, and returns the index of the latest plus one.
   std::size_t compare(const std::vector<PlacedUse>& earlier, PlacedUse access) {
     for (std::size_t count = earlier.size(); count > 0; --count) {
       const PlacedUse other = earlier[count - 1];
       if (topology_.all_precede(other.position, access.position)) break;
-      if (other.position == access.position || topology_.precedes(other.position, access.position)) continue;
-      report_({*topology_.nodes()[other.position], *other.use}, {*topology_.nodes()[access.position], *access.use});
+      if (is_ordered(other, access)) continue;
+      report(other, access);
+      // Many kernels in parallel on one array are common, and only a note.
+      if (other.use->is_exact() || access.use->is_exact()) report_siblings(std::span(earlier).first(count), access);
       return count;
     }
     return 0;
+  }
+
+  // An edge from the last of `earlier` would not order those that run beside it, so each is a fault of its own.
+  void report_siblings(std::span<const PlacedUse> earlier, PlacedUse access) {
+    constexpr std::size_t kMostSiblings = 16;
+    std::vector<PlacedUse> reported{earlier.back()};
+    for (std::size_t back = 1; back < std::min(earlier.size(), kMostSiblings); ++back) {
+      const PlacedUse other = earlier[earlier.size() - 1 - back];
+      const auto follows = [&](PlacedUse later) { return is_ordered(other, later); };
+      if (follows(access) || std::ranges::any_of(reported, follows)) continue;
+      report(other, access);
+      reported.push_back(other);
+    }
+  }
+
+  bool is_ordered(PlacedUse first, PlacedUse second) {
+    return first.position == second.position || topology_.precedes(first.position, second.position);
+  }
+
+  void report(PlacedUse first, PlacedUse second) {
+    report_({*topology_.nodes()[first.position], *first.use}, {*topology_.nodes()[second.position], *second.use});
   }
 
   using Key =

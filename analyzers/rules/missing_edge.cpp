@@ -85,7 +85,8 @@ ReportUnordered reporter(Findings& findings, const model::Graph& graph, Snapshot
                       .call = later.node.action->call,
                       .buffer = later.use.allocation.get(),
                       .kernels = {later.node.action->kernel, earlier.node.action->kernel},
-                      .graph = graph.info.get()};
+                      .graph = graph.info.get(),
+                      .counterpart = earlier.node.action->call};
     if (is_reuse(one, other)) sighting.ties = {Tie::of(*earlier.use.allocation)};
     findings.report(kInfo, sighting, [&] { return make_finding(snapshot(), earlier, later); });
   };

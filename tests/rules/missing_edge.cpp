@@ -22,6 +22,25 @@ STORY("a kernel and an exact range are a warning") {
   CHECK(line() == cause.number);
 }
 
+STORY("a writer at the end of a longer branch has one fault for each edge that it lacks") {
+  const GraphHandle graph = create_graph();
+  const NodeHandle first = add(graph, copy(allocate(), in));
+  std::size_t faults = 0;
+  SUBCASE("readers beside each other") {
+    add(graph, copy(allocate(), in));
+    faults = 2;
+  }
+  SUBCASE("readers in a row") {
+    add(graph, copy(allocate(), in), {first});
+    faults = 1;
+  }
+  const NodeHandle branch = add(graph, memset(out), {add(graph, memset(out))});
+  add(graph, memset(in), {branch});
+  launch(instantiate(graph));
+  CHECK(all_findings().size() == faults);
+  CHECK(verdict() == "error missing-edge");
+}
+
 STORY("two kernels are a note") {
   const GraphHandle graph = create_graph();
   add(graph, step);
