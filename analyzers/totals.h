@@ -30,6 +30,7 @@ struct Totals {
   std::string why_empty;        // why there was nothing to check; empty if there was
 
   [[nodiscard]] std::vector<std::string> why_incomplete() const;
+  [[nodiscard]] bool has_only_useless_graphs() const { return graphs != 0 && working_graphs == 0 && launches == 0; }
 };
 
 Totals totals_of(const Analysis& analysis);

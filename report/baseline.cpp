@@ -56,7 +56,7 @@ std::vector<Candidate> faults_among(const std::vector<Finding>& findings, const 
     std::string key = entry.identity + (finding.line_can_move ? "" : line_key(finding));
     for (const model::Frame* frame : origin_of_buffer(finding))
       key += '\n' + analyzers::place_key(finding.buffer, frame);
-    key += '\n' + analyzers::place_key(finding.graph_site);
+    key += '\n' + analyzers::place_key(finding.graph_site) + '\n' + analyzers::place_key(finding.counterpart);
 
     const auto [position, is_new] = positions.try_emplace(key, faults.size());
     Candidate& fault = is_new ? faults.emplace_back(Candidate{{entry}}) : faults[position->second];
@@ -94,7 +94,7 @@ std::vector<Candidate> lines_among(const std::vector<Finding>& findings, const s
 struct Decision {
   std::set<std::size_t> accepted;  // as indices into the report's findings
   Baseline unused;
-  bool version_1_took_several = false;
+  bool version_1_took_any = false, version_1_took_several = false;
 };
 
 Decision decide(const Baseline& baseline, const Report& report) {
@@ -109,6 +109,7 @@ Decision decide(const Baseline& baseline, const Report& report) {
     Matching matching = match(*entries, candidates);
     for (const Candidate* candidate : matching.accepted) {
       decision.accepted.insert(candidate->findings.begin(), candidate->findings.end());
+      decision.version_1_took_any |= entries == &old;
       decision.version_1_took_several |= entries == &old && candidate->findings.size() > 1;
     }
     std::ranges::move(matching.unused, std::back_inserter(decision.unused));
@@ -145,6 +146,12 @@ void apply_baseline(const Baseline& baseline, Report& report) {
     report.hints.emplace_back(
         "an entry of the baseline is of version 1, and accepted several findings at one line; write the baseline "
         "again, so that a new fault there fails");
+  }
+  const auto fails = [&report](const Finding& finding) { return report.fails_at(finding.level); };
+  if (decision.version_1_took_any && std::ranges::any_of(report.analysis.findings, fails)) {
+    report.hints.emplace_back(
+        "a baseline of version 1 lacks the findings that its own used to hide, such as a GPU fault, so a finding "
+        "here may be older than the baseline");
   }
 }
 

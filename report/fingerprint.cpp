@@ -63,6 +63,9 @@ Identity identity_of(const analyzers::Finding& finding, const Sources& sources) 
   std::vector<std::string> makers;
   for (const model::Frame* frame : origin_of_buffer(finding)) makers.push_back(function_at(*frame, sources));
   if (!makers.empty()) identity.parts.push_back("buffer from " + join(makers, ", from "));
+  // Fixing the first illegal call of a capture uncovers the next, which must not inherit its entry.
+  if (const std::string call = finding.call.name(); makers.empty() && !call.empty() && !finding.line_can_move)
+    identity.parts.push_back("call " + call);
 
   std::set<std::string> kernels;
   for (const model::Kernel* kernel : finding.kernels) kernels.insert("kernel " + without_parameters(*kernel));

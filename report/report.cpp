@@ -13,6 +13,9 @@ void prepare_for_display(Report& report) {
   std::vector<analyzers::Finding>& open = report.analysis.findings;
   analyzers::hide_explained(open, report.fail_on.value_or(analyzers::Level::kWarning));
   open = analyzers::merge_by_line(std::move(open));
+  if (open.empty() && report.totals.has_only_useless_graphs())
+    report.hints.emplace_back(
+        "every graph was empty or cut short, and none was launched: did the program fall back to eager mode?");
 
   std::map<std::pair<AcceptedFinding::By, std::string>, std::vector<analyzers::Finding>> by_reason;
   for (AcceptedFinding& accepted : std::exchange(report.accepted, {}))

@@ -45,14 +45,15 @@ struct Report {
   std::vector<AcceptedFinding> accepted{};
   std::vector<BaselineEntry> no_longer_firing{};
   std::vector<std::string> unmet_expectations{};  // each counts as an error
-  std::vector<std::string> hints{};               // about the policy and the baseline
+  std::vector<std::string> hints{};               // about the policy, the baseline and the run
 
   [[nodiscard]] bool fails_at(analyzers::Level level) const { return fail_on && level >= *fail_on; }
   [[nodiscard]] bool is_incomplete() const { return !totals.program_failure.empty() || !totals.gaps.empty(); }
 
   // Whether the run got as far as it would, so that what it lacks is really gone.
   [[nodiscard]] bool covers_whole_run() const {
-    return !is_incomplete() && totals.interruption.empty() && totals.why_empty.empty();
+    return !is_incomplete() && totals.interruption.empty() && totals.why_empty.empty() &&
+           !totals.has_only_useless_graphs();
   }
 };
 

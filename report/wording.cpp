@@ -147,8 +147,10 @@ std::vector<Notice> notices_of(const Report& report) {
   const analyzers::Totals& totals = report.totals;
   std::vector<Notice> notices;
   for (const BaselineEntry& entry : report.no_longer_firing) {
-    notices.push_back({Level::kNote, fmt::format("a baseline entry no longer fires: {} in {}{}", entry.rule,
-                                                 entry.function.empty() ? "" : entry.function + ", ", entry.file)});
+    const std::string which =
+        entry.about.empty() ? fmt::format("in {}{}", entry.function.empty() ? "" : entry.function + ", ", entry.file)
+                            : join(entry.about, "; ");
+    notices.push_back({Level::kNote, fmt::format("a baseline entry no longer fires: {} {}", entry.rule, which)});
   }
   for (const std::string& hint : report.hints) notices.push_back({Level::kNote, hint});
   for (const std::string& blind_spot : totals.blind_spots) notices.push_back({Level::kNote, "not seen: " + blind_spot});
@@ -158,10 +160,6 @@ std::vector<Notice> notices_of(const Report& report) {
   if (!totals.interruption.empty())
     notices.push_back({Level::kNote, fmt::format("the run was stopped by {}, so only what came before was checked",
                                                  totals.interruption)});
-  if (totals.graphs != 0 && totals.working_graphs == 0 && totals.launches == 0 && report.analysis.findings.empty())
-    notices.push_back(
-        {Level::kNote,
-         "every graph was empty or cut short, and none was launched: did the program fall back to eager mode?"});
   if (std::ranges::count(report.analysis.runs, events::RunEnded::How::kTimedOut, &events::RunEnded::how) != 0) {
     for (const model::ProcessFacts& process : report.analysis.processes)
       notices.push_back({Level::kNote, last_launch_of(process)});

@@ -54,7 +54,9 @@ void write_baseline(const Path& path, Report& report) {
   }
   const report::Baseline baseline = baseline_of(report, kept);
   trace::write_file(path, report::baseline_to_json(baseline));
-  if (!kept.empty()) say(fmt::format("the run is incomplete, so {} keeps its old entries", path.string()));
+  if (!kept.empty())
+    say(fmt::format("the run {}, so {} keeps its old entries",
+                    report.totals.has_only_useless_graphs() ? "has no working graph" : "is incomplete", path.string()));
   apply_baseline(baseline, report);
 }
 

@@ -27,7 +27,8 @@ TEST_CASE("a baseline entry whose bug was fixed is mentioned") {
   const Checkout team("second");
   team.check("--write-baseline both.json");
   team.switch_to("shifted");
-  check_report(team.check("--baseline both.json"), 0, "no longer fires: stale-address in start, src/server.cu");
+  check_report(team.check("--baseline both.json"), 0,
+               "no longer fires: stale-address at reload_weights in src/server.cu");
 }
 
 TEST_CASE("a baseline reads the same however it was saved") {

@@ -70,9 +70,27 @@ TEST_CASE("a new baseline also holds the crash that its cause was hiding") {
   check_report(team.check("fault.known+new", "--baseline all.json"), 0, "2 in the baseline");
 }
 
+TEST_CASE("an entry that no longer fires is named by the line to fix, not by the helper that allocates") {
+  const Programs team;
+  team.check("one_helper.old", "--write-baseline known.json");
+  check_report(team.check("one_helper.new", "--baseline known.json"), 1,
+               "no longer fires: stale-address at Positions.extend in tests/gate/programs/one_helper.py");
+}
+
+TEST_CASE("a run that fell back to eager mode fixes nothing in the baseline") {
+  const Programs team;
+  team.check("fault.known", "--write-baseline known.json");
+  for (const char* trace : {"no_graph.skipped", "no_graph.raised"}) {
+    CHECK_FALSE(contains(team.check(trace, "--baseline known.json").out, "no longer fires"));
+    CHECK(contains(team.check(trace, "--write-baseline known.json").err, "has no working graph"));
+    check_report(team.check("fault.known", "--baseline known.json"), 0, "1 in the baseline");
+  }
+}
+
 TEST_CASE("an empty or cut-short capture is no graph for min-graphs") {
   const Programs team;
   check_report(team.check("no_graph.skipped"), 0, "fall back to eager mode?");
+  check_report(team.check("no_graph.skipped", "--json -"), 0, "fall back to eager mode?");
   check_report(team.check("no_graph.raised"), 0, "# raises");
   team.write("graphlint.toml", "[expect]\nmin-graphs = 1\n");
   for (const char* trace : {"no_graph.skipped", "no_graph.raised"})

@@ -29,6 +29,21 @@ TEST_CASE_FIXTURE(Files, "an interrupted run names the signal, and keeps a basel
   }
 }
 
+TEST_CASE_FIXTURE(Files, "the next call to break a capture does not inherit the baseline entry of the last") {
+  const auto break_with = [this](const char* name) {
+    write_trace([name](Scenario& s, auto& /*writer*/) {
+      s.begin_capture();
+      s.fail({.call = s.call(name), .role = CallRole::kSynchronize, .result = Result::kCaptureUnsupported});
+      s.end_capture();
+    });
+  };
+  break_with("cuStreamSynchronize");
+  expect(shell("graphlint check --write-baseline known.json"), 0, "1 in the baseline");
+  expect(shell("graphlint check --baseline known.json"), 0, "1 in the baseline");
+  break_with("cuCtxSynchronize");
+  expect(shell("graphlint check --baseline known.json"), 1, "[illegal-call-in-capture]");
+}
+
 TEST_CASE_FIXTURE(Files, "a process that was lost is named, and fails the run if it used CUDA") {
   const auto losing = [this](bool used_cuda) {
     return check_written([used_cuda](Scenario& s, auto& /*writer*/) {
