@@ -222,8 +222,7 @@ void StaleMemoryRule::say_who_owns_it(Finding& finding, const Stale& stale) cons
       !owner || owner->released ||
       (owner->unmapped && owner->unmapped->find(stale.use->region.address, stale.use->region.address + 1) != nullptr);
   if (is_idle) {
-    finding.details.push_back(
-        {"nothing is allocated at that address now, so the launch may fault, or may seem to work"});
+    finding.details.push_back({"nothing is allocated at that address now, so a launch may fault, or may seem to work"});
   } else if (owner->made.serial < stale.loss.call.serial) {
     finding.details.push_back({"the block is back in its allocator's cache, which will hand it to a later allocation"});
   } else {

@@ -72,10 +72,10 @@ Finding make_finding(const model::Conflict& conflict, const Side& blamed, const 
   finding.details.push_back({fmt::format("{} {}, from {}", describe_side(other),
                                          describe_access(other.worker, other.touch), where(other.worker.call)),
                              other.worker.call});
-  finding.details.push_back(
-      {fmt::format("{} is launched {} at {}, on {}, and nothing orders the two", other_graph,
-                   &other == &conflict.later ? "afterwards" : "before", where(other.launch), other.stream.text()),
-       other.launch});
+  finding.details.push_back({fmt::format("{} {}, at {}, on {}, and nothing orders the two", other_graph,
+                                         &other == &conflict.later ? "is launched afterwards" : "was launched earlier",
+                                         where(other.launch), other.stream.text()),
+                             other.launch});
   if (const model::Allocation& old = *conflict.earlier.allocation; conflict.is_reuse()) {
     finding.details.push_back(
         {fmt::format("the block was handed out again after {} was released at {}", describe(old), where(*old.released)),

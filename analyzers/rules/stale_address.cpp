@@ -79,7 +79,7 @@ class StaleAddress final : public StaleMemoryRule {
     const model::Allocation& block = *stale.loss.allocation;
     finding.message = fmt::format("{} uses temporaries that its capture gave back to their pool", graph);
     finding.label = "captures with a pool that eager work also allocates from";
-    finding.details.push_back({"that temporary is " + describe(block), block.made});
+    finding.details.insert(finding.details.begin() + 1, {"that temporary is " + describe(block), block.made});
     finding.help = advice_for(model::Advice::kGiveCaptureOwnPool, block.made,
                               "give the capture a pool of its own, and keep that for as long as the graph");
   }
