@@ -22,8 +22,9 @@ STORY("a kernel and an exact range are a warning") {
   CHECK(line() == cause.number);
 }
 
-STORY("a writer at the end of a longer branch has one fault for each edge that it lacks") {
+STORY("a writer that was added before its readers has one fault for each edge that it lacks") {
   const GraphHandle graph = create_graph();
+  add(graph, memset(in));
   const NodeHandle first = add(graph, copy(allocate(), in));
   std::size_t faults = 0;
   SUBCASE("readers beside each other") {
@@ -34,10 +35,18 @@ STORY("a writer at the end of a longer branch has one fault for each edge that i
     add(graph, copy(allocate(), in), {first});
     faults = 1;
   }
-  const NodeHandle branch = add(graph, memset(out), {add(graph, memset(out))});
-  add(graph, memset(in), {branch});
   launch(instantiate(graph));
   CHECK(all_findings().size() == faults);
+}
+
+STORY("a writer that was added after its readers has a fault for each, shown as one at its line") {
+  const GraphHandle graph = create_graph();
+  const NodeHandle first = add(graph, copy(allocate(), in));
+  SUBCASE("readers beside each other") { add(graph, copy(allocate(), in)); }
+  SUBCASE("readers in a row") { add(graph, copy(allocate(), in), {first}); }
+  add(graph, memset(in));
+  launch(instantiate(graph));
+  CHECK(all_findings().size() == 2);
   CHECK(verdict() == "error missing-edge");
 }
 
