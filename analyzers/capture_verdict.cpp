@@ -71,6 +71,12 @@ Finding capture_finding(const model::Capture& capture, const model::Failure& fai
   Finding finding{.message = std::move(message),
                   .label = fmt::format("{} returns {}", failure.call.name(), failure.result_name),
                   .picture = {.graph = model::snapshot(*capture.graph), .breaking_call = failure.call}};
+  if (failure.by_collector) {
+    finding.details.push_back(
+        {"the garbage collector made this call, for an object that it freed while this line ran"});
+  } else if (const std::string scope = describe(failure.scope); !scope.empty()) {
+    finding.details.push_back({"the call is part of " + scope});
+  }
   finding.details.push_back(
       {fmt::format("the capture of {} began at {}, on {}", graph, where(capture.began), capture.stream.text()),
        capture.began});

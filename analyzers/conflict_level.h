@@ -1,7 +1,8 @@
 // How sure a conflict between two accesses is, from what is known of their extents and directions.
 #pragma once
 
-#include <algorithm>
+#include <optional>
+#include <string_view>
 
 #include "analyzers/finding.h"
 
@@ -12,21 +13,15 @@ enum class Parallelism {
   kAcrossLaunches,
 };
 
-inline Level level_of_conflict(const model::Touch& one, const model::Touch& other, Parallelism parallelism) {
-  if (one.is_doubtful() || other.is_doubtful()) return Level::kNote;
-  if (one.is_exact() || other.is_exact()) return one.is_exact() && other.is_exact() ? Level::kError : Level::kWarning;
-  const auto is_only_possible_writer = [](const model::Touch& touch) {
-    return touch.access == model::Access::kMayWrite || touch.access == model::Access::kUnknown;
-  };
-  const bool is_unsure =
-      parallelism == Parallelism::kWithinGraph || (is_only_possible_writer(one) && is_only_possible_writer(other));
-  return is_unsure ? Level::kNote : Level::kWarning;
-}
+Level level_of_conflict(const model::Touch& one, const model::Touch& other, Parallelism parallelism);
 
 // Two allocations at one address are never shared on purpose. But a word in a struct may still be padding.
-inline Level level_of_reuse(const model::Touch& one, const model::Touch& other, Parallelism parallelism) {
-  const bool is_sure = std::min(one.certainty, other.certainty) >= model::Certainty::kArgument;
-  return std::max(level_of_conflict(one, other, parallelism), is_sure ? Level::kWarning : Level::kNote);
-}
+Level level_of_reuse(const model::Touch& one, const model::Touch& other, Parallelism parallelism);
+
+// What would make a conflict harmless; empty if nothing, or only what its rule knows of.
+std::string_view doubt_about(const model::Touch& one, const model::Touch& other);
+
+// For a finding that only a framework's or a compiler's knowledge makes as serious as it is.
+std::optional<Level> level_from_words(const model::Worker& worker, const model::Touch& touch);
 
 }  // namespace graphlint::analyzers

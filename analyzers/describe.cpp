@@ -90,7 +90,34 @@ std::string name_of(const model::Kernel& kernel) {
   return argument.empty() ? name : fmt::format("{}<{}>", name, argument);
 }
 
+std::string_view place_in_model(const model::Scope* scope) {
+  if (scope == nullptr) return "";
+  for (const std::string* place : {scope->module, scope->range, scope->model}) {
+    if (place != nullptr) return *place;
+  }
+  return "";
+}
+
+std::string describe(const model::Scope* scope) {
+  const std::string_view place = place_in_model(scope);
+  if (scope == nullptr || scope->op == nullptr) return std::string(place);
+  return place.empty() ? scope->op->name : fmt::format("{} in {}", scope->op->name, place);
+}
+
 std::string describe(const model::Worker& worker) {
+  const std::string_view place = place_in_model(worker.scope);
+  return place.empty() ? name_of(worker) : fmt::format("{} in {}", name_of(worker), place);
+}
+
+std::string_view argument_name(const model::Worker& worker, const model::Touch& touch) {
+  const model::Operator* op = worker.scope != nullptr ? worker.scope->op : nullptr;
+  if (op != nullptr && touch.argument < op->arguments.size()) return op->arguments[touch.argument].name;
+  const model::Parameter* parameter = worker.kernel != nullptr ? worker.kernel->parameter_at(touch.offset) : nullptr;
+  return parameter != nullptr ? std::string_view(parameter->name) : "";
+}
+
+std::string name_of(const model::Worker& worker) {
+  if (worker.scope != nullptr && worker.scope->op != nullptr) return worker.scope->op->name;
   if (worker.kernel != nullptr) return name_of(*worker.kernel);
   if (worker.launched_graph != 0) return fmt::format("a launch of graph {}", worker.launched_graph);
   const std::string_view kind = name_of(worker.kind);
@@ -111,7 +138,11 @@ std::string describe(const model::Allocation& allocation) {
                                                                               : "allocated";
   const std::string place =
       allocation.made.stack != nullptr ? fmt::format(" {} at {}", verb, where(allocation.made)) : "";
-  return fmt::format("{}{}{}{}", name, format_bytes(allocation.size), memory_word(allocation), place);
+  const std::string bytes = fmt::format("{}{}", format_bytes(allocation.size), memory_word(allocation));
+  if (allocation.layout == nullptr) return name + bytes + place;
+  return allocation.name.empty()
+             ? fmt::format("{} ({}){}", bytes, allocation.layout->text(), place)
+             : fmt::format("{} ({}), {}{}", allocation.name, allocation.layout->text(), bytes, place);
 }
 
 std::string origin_of(const model::Node& node) {
@@ -142,8 +173,15 @@ std::string_view verb_of(const model::Touch& touch) {
 }
 
 std::string describe_access(const model::Worker& worker, const model::Touch& touch) {
+  const bool is_in_operator = worker.scope != nullptr && worker.scope->op != nullptr;
+  const std::string by_kernel =
+      is_in_operator && worker.kernel != nullptr ? fmt::format(" (kernel {})", name_of(*worker.kernel)) : "";
+  if (const std::string_view name = argument_name(worker, touch); !name.empty()) {
+    return fmt::format("{} it as `{}{}`{}", verb_of(touch), name,
+                       touch.layout != nullptr ? ": " + touch.layout->text() : "", by_kernel);
+  }
   const model::Parameter* parameter = worker.kernel != nullptr ? worker.kernel->parameter_at(touch.offset) : nullptr;
-  if (parameter == nullptr) return fmt::format("{} it", verb_of(touch));
+  if (parameter == nullptr || is_in_operator) return fmt::format("{} it{}", verb_of(touch), by_kernel);
   const auto number = parameter - worker.kernel->parameters.data() + 1;
   if (parameter->size == sizeof(model::Address))
     return fmt::format("{} it through argument {}", verb_of(touch), number);

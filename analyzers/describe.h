@@ -20,7 +20,17 @@ std::string_view name_of(model::NodeKind kind);      // "kernel", "event wait"
 std::string name_of(const model::GraphInfo& graph);  // "graph 1", or "graph 1 (decode)"
 std::string name_of(const model::Kernel& kernel);    // the whole signature if it is short
 
-std::string describe(const model::Worker& worker);          // "lookup(int const*, int*)", "a copy"
+// The module's path, or else the NVTX ranges, or else the model's class: "layers.7.down". May be empty.
+std::string_view place_in_model(const model::Scope* scope);
+
+// The operator, or else the kernel or the kind of work: "aten::mm", "lookup(int const*, int*)", "a copy".
+std::string name_of(const model::Worker& worker);
+
+// Of the operator's or the kernel's argument; empty if it has none.
+std::string_view argument_name(const model::Worker& worker, const model::Touch& touch);
+
+std::string describe(const model::Scope* scope);            // "aten::mm in layers.7.down"; may be empty
+std::string describe(const model::Worker& worker);          // its name and its place in the model
 std::string describe(const model::Allocation& allocation);  // "4 KiB allocated at serve.cu:31"
 
 std::string origin_of(const model::Node& node);  // "captured at serve.cu:52"

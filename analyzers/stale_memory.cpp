@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "analyzers/conflict_level.h"
 #include "analyzers/describe.h"
 #include "analyzers/identity.h"
 #include "model/process.h"
@@ -140,7 +141,7 @@ void StaleMemoryRule::examine(const model::Launch& launch) {
   for (const Uses& uses : grouped(std::move(stale))) {
     const auto known = before.reported.find(key_of(uses.front()));
     const bool is_known =
-        known != before.reported.end() && known->second->level >= level_of(uses.front().use->certainty);
+        known != before.reported.end() && known->second->level >= level_of(certainty_so_far(*uses.front().use));
     Finding* finding =
         is_known ? known->second : &report(uses, executable.snapshot(), Tie::of(executable), {"", launch.call});
     afflicted_[&executable].reported[key_of(uses.front())] = finding;
@@ -172,7 +173,7 @@ Finding& StaleMemoryRule::report(const Uses& uses, const std::shared_ptr<const m
                                  const Detail& sequel) {
   const Stale& main = uses.front();
   const model::Allocation& buffer = *main.use->allocation;
-  const Sighting sighting{.level = level_of(main.use->certainty),
+  const Sighting sighting{.level = level_of(certainty_so_far(*main.use)),
                           .call = call_to_fix(main),
                           .buffer = &buffer,
                           .kernels = {main.node->action->kernel},
@@ -201,12 +202,15 @@ Finding StaleMemoryRule::make_finding(const Uses& uses, const std::shared_ptr<co
   Finding finding{
       .line_can_move = main.loss.allocation->collected, .anchor = allocation.made, .picture = {.graph = graph}};
   if (main.is_temporary()) finding.formerly.call = main.loss.call;
+  finding.formerly.level = level_from_words(worker, *main.use);
   const std::string more = uses.size() > 1 ? fmt::format(" (and {})", count_of(uses.size() - 1, "more use")) : "";
   finding.details.push_back(
       {fmt::format("{} {}, {}{}", describe(worker), describe_access(worker, *main.use), origin_of(*main.node), more),
        captured});
-  if (const std::string_view doubt = doubt_about(main.use->certainty); !doubt.empty())
+  if (const std::string_view doubt = doubt_about(certainty_so_far(*main.use)); !doubt.empty())
     finding.details.push_back({std::string(doubt)});
+  if (allocation.made.has(&model::Stack::makes_workspace))
+    finding.details.push_back({"it is a library's workspace, which all graphs captured on one stream share"});
   if (finding.line_can_move) finding.details.push_back({"the garbage collector released it, while this line ran"});
 
   if (allocation.made.stack != nullptr) finding.life.push_back({Stage::kAllocated, allocation.made});

@@ -11,6 +11,8 @@ bool counts(const model::Use& use) {
   return use.access != model::Access::kNone && use.certainty != model::Certainty::kPadding;
 }
 
+bool roams(const model::Use& use) { return use.allocation && model::can_roam(use, *use.allocation); }
+
 struct PlacedUse {
   std::size_t position;
   const model::Use* use;
@@ -18,7 +20,8 @@ struct PlacedUse {
 
 // The accesses to one region that no later write to it has been ordered after, in topological order.
 struct Cell {
-  const model::Region* region = nullptr;
+  model::Touch bytes;
+  bool is_reach = false;  // the whole allocation, for the uses that can roam through it
   bool is_written = false;
   std::vector<Cell*> neighbours;  // that overlap it
   std::vector<PlacedUse> writers, readers;
@@ -30,13 +33,9 @@ class Search {
 
   bool run() {
     if (topology_.has_cycle() || topology_.is_serial()) return true;
-    for_each_access([this](PlacedUse access) {
-      Cell& cell = cell_of(*access.use);
-      cell.region = &access.use->region;
-      cell.is_written |= access.use->may_write();
-    });
+    for_each_access([](PlacedUse access, Cell& cell) { cell.is_written |= access.use->could_write(); });
     const bool has_linked_all = link_neighbours();
-    for_each_access([this](PlacedUse access) { visit(access); });
+    for_each_access([this](PlacedUse access, Cell& cell) { visit(access, cell); });
     return has_linked_all;
   }
 
@@ -46,7 +45,9 @@ class Search {
     for (std::size_t position = 0; position < topology_.nodes().size(); ++position) {
       const model::Node& node = *topology_.nodes()[position];
       model::for_each_use_and_alias(node, [&](const model::Use& use) {
-        if (counts(use)) visit(PlacedUse{position, &use});
+        if (!counts(use)) return;
+        visit(PlacedUse{position, &use}, cell_of(use));
+        if (roams(use)) visit(PlacedUse{position, &use}, reach_of(*use.allocation));
       });
     }
   }
@@ -54,7 +55,23 @@ class Search {
   // Accesses of one cell give findings of one level, so a later one can stand in for an earlier.
   Cell& cell_of(const model::Use& use) {
     const model::Region& r = use.region;
-    return cells_[{r.address, r.width, r.height, r.pitch, r.depth, r.slice_pitch, use.is_exact(), use.is_doubtful()}];
+    const bool is_unsure = use.access == model::Access::kUnknown || use.access == model::Access::kMayWrite;
+    const Sort sort{use.extent, is_unsure ? use.access : model::Access::kWrite, use.is_doubtful(),
+                    use.certainty == model::Certainty::kOperand};
+    const model::Layout* strides = use.layout != nullptr && !use.layout->pattern().axes.empty() ? use.layout : nullptr;
+    const Key key{r.address, r.width, r.height, r.pitch, r.depth, r.slice_pitch, sort, strides};
+    return cells_.try_emplace(key, Cell{use}).first->second;
+  }
+
+  Cell& reach_of(const model::Allocation& allocation) {
+    const Key key{allocation.begin, allocation.size, 0, 0, 0, 0, {}, nullptr};
+    return cells_.try_emplace(key, Cell{{{allocation.begin, allocation.size}}, true}).first->second;
+  }
+
+  // A use that can roam meets its like in the cell of its reach.
+  static bool are_neighbours(const Cell& one, const Cell& other) {
+    const bool is_repeated = one.is_reach != other.is_reach && !(one.is_reach ? other : one).bytes.is_bounded();
+    return !is_repeated && model::overlap(one.bytes, other.bytes);
   }
 
   // One sweep by address. Cells that are only read need not be compared with each other.
@@ -65,11 +82,12 @@ class Search {
     for (auto& [key, cell] : cells_) {
       for (std::vector<Cell*>* open : {&written, &read}) {
         if (open == &read && !cell.is_written) continue;
-        std::erase_if(
-            *open, [&cell = cell](const Cell* other) { return model::end_of(*other->region) <= cell.region->address; });
+        std::erase_if(*open, [&cell = cell](const Cell* other) {
+          return model::end_of(other->bytes.region) <= cell.bytes.region.address;
+        });
         if ((pairs += open->size()) > most_pairs) return false;
         for (Cell* other : *open) {
-          if (!model::overlap(*other->region, *cell.region)) continue;
+          if (!are_neighbours(*other, cell)) continue;
           other->neighbours.push_back(&cell);
           cell.neighbours.push_back(other);
         }
@@ -79,16 +97,15 @@ class Search {
     return true;
   }
 
-  void visit(PlacedUse access) {
-    Cell& cell = cell_of(*access.use);
-    const bool writes = access.use->may_write();
+  void visit(PlacedUse access, Cell& cell) {
+    const bool writes = access.use->could_write();
     for (Cell* other : cell.neighbours) {
-      compare(other->writers, access);
-      if (writes) compare(other->readers, access);
+      compare(other->writers, access, cell.is_reach || other->is_reach);
+      if (writes) compare(other->readers, access, cell.is_reach || other->is_reach);
     }
-    const std::size_t unordered_writers = compare(cell.writers, access);
+    const std::size_t unordered_writers = compare(cell.writers, access, cell.is_reach);
     if (writes) {
-      cell.readers.resize(compare(cell.readers, access));
+      cell.readers.resize(compare(cell.readers, access, cell.is_reach));
       cell.writers.resize(unordered_writers);
     } else if (!cell.readers.empty() && topology_.precedes(cell.readers.back().position, access.position)) {
       cell.readers.pop_back();
@@ -97,14 +114,15 @@ class Search {
   }
 
   // Reports the earlier accesses that are not ordered before this one, and returns the index of the latest plus one.
-  std::size_t compare(const std::vector<PlacedUse>& earlier, PlacedUse access) {
+  std::size_t compare(const std::vector<PlacedUse>& earlier, PlacedUse access, bool by_reach) {
     for (std::size_t count = earlier.size(); count > 0; --count) {
       const PlacedUse other = earlier[count - 1];
       if (topology_.all_precede(other.position, access.position)) break;
       if (is_ordered(other, access)) continue;
-      report(other, access);
+      if (!by_reach || !model::overlap(*other.use, *access.use)) report(other, access);
       // Many kernels in parallel on one array are common, and only a note.
-      if (other.use->is_exact() || access.use->is_exact()) report_siblings(std::span(earlier).first(count), access);
+      if (!by_reach && (other.use->is_exact() || access.use->is_exact()))
+        report_siblings(std::span(earlier).first(count), access);
       return count;
     }
     return 0;
@@ -131,8 +149,9 @@ class Search {
     report_({*topology_.nodes()[first.position], *first.use}, {*topology_.nodes()[second.position], *second.use});
   }
 
-  using Key =
-      std::tuple<model::Address, std::uint64_t, std::uint64_t, std::uint64_t, std::uint64_t, std::uint64_t, bool, bool>;
+  using Sort = std::tuple<model::Extent, model::Access, bool, bool>;
+  using Key = std::tuple<model::Address, std::uint64_t, std::uint64_t, std::uint64_t, std::uint64_t, std::uint64_t,
+                         Sort, const model::Layout*>;
 
   const ReportUnordered& report_;
   model::Topology topology_;
@@ -172,16 +191,26 @@ void UseIndex::apply(const std::vector<model::NodeEdit>& edits, const ReportUnor
 void UseIndex::find_unordered(NodeUse mine, const ReportUnordered& report) {
   if (!counts(mine.use)) return;
   const std::size_t position = positions_.at(&mine.node);
-  const model::Address begin = mine.use.region.address, end = model::end_of(mine.use.region);
+  const model::Allocation* buffer =
+      mine.use.allocation && !mine.use.allocation->is_arena() ? mine.use.allocation.get() : nullptr;
+  const model::Address begin = buffer != nullptr ? buffer->begin : mine.use.region.address;
+  const model::Address end = std::max(buffer != nullptr ? buffer->end() : 0, model::end_of(mine.use.region));
+  bool has_met_by_reach = false;
   for (const Shelves* shelves : {&writers_, &readers_}) {
-    if (shelves == &readers_ && !mine.use.may_write()) break;
+    if (shelves == &readers_ && !mine.use.could_write()) break;
     for (const auto& [extent, shelf] : *shelves) {
       for (auto next = shelf.lower_bound({begin - std::min(begin, extent), 0});
            next != shelf.end() && next->first.first < end; ++next) {
         const std::size_t other = next->first.second;
-        if (other != position && model::conflict(next->second, mine.use) &&
-            !topology_.precedes(std::min(other, position), std::max(other, position)))
-          report({*topology_.nodes()[other], next->second}, mine);
+        const model::Use& theirs = next->second;
+        const bool meets = model::conflict(theirs, mine.use);
+        const bool could_meet = !has_met_by_reach && buffer != nullptr && theirs.allocation.get() == buffer &&
+                                model::could_conflict(theirs, mine.use, *buffer);
+        if (other == position || !(meets || could_meet) ||
+            topology_.precedes(std::min(other, position), std::max(other, position)))
+          continue;
+        has_met_by_reach |= !meets;
+        report({*topology_.nodes()[other], theirs}, mine);
       }
     }
   }
@@ -189,7 +218,7 @@ void UseIndex::find_unordered(NodeUse mine, const ReportUnordered& report) {
 
 UseIndex::Shelf& UseIndex::shelf_for(const model::Use& use) {
   const std::uint64_t extent = model::end_of(use.region) - use.region.address;
-  return (use.may_write() ? writers_ : readers_)[UINT64_MAX >> std::countl_zero(extent | 1U)];
+  return (use.could_write() ? writers_ : readers_)[UINT64_MAX >> std::countl_zero(extent | 1U)];
 }
 
 void UseIndex::add(NodeUse added) {

@@ -163,7 +163,7 @@ std::vector<std::string> Captions::details(const model::Node& node) const {
   const model::Action& action = *node.action;
   std::vector<std::string> details{action.kernel != nullptr ? action.kernel->full_name : name(node)};
   if (std::string facts = facts_of(action); !facts.empty()) details.push_back(std::move(facts));
-  if (action.range != nullptr && !action.range->empty()) details.push_back("in range " + *action.range);
+  if (action.scope != nullptr && action.scope->range != nullptr) details.push_back("in range " + *action.scope->range);
   if (!node.enabled) details.emplace_back("disabled");
   const auto in_full = [this](const model::Allocation& buffer) {
     return fmt::format("{}, {}", name(buffer), analyzers::describe(buffer));

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/footprint.h"
+#include "model/operator.h"
 #include "model/timeline.h"
 
 namespace graphlint::model {
@@ -22,6 +23,7 @@ struct Worker {
   Call call;
   NodeId node{};
   std::uint32_t launched_graph = 0;  // its number, if this is a launch
+  const Scope* scope = nullptr;
 
   static Worker launch_of(std::uint32_t graph, const Call& call) {
     return {.kind = NodeKind::kChildGraph, .call = call, .launched_graph = graph};
@@ -36,7 +38,8 @@ struct Action {
   Origin origin = Origin::kAdded;
   Call call;  // that ran it, made its node, or last set the node's parameters
   StreamName stream;
-  const std::string* range = nullptr;  // the NVTX ranges that were open
+  const Scope* scope = nullptr;
+  std::shared_ptr<const OperatorCall> operator_call;  // that it is part of
   CaptureNumber capture{};
 
   const Kernel* kernel = nullptr;  // set only for that kind
@@ -55,7 +58,7 @@ struct Action {
   AllocationRef allocation;               // that an allocation node makes or a free node frees
   std::shared_ptr<const Resource> needs;  // a kernel node's module, or an event node's event
 
-  [[nodiscard]] Worker worker(NodeId node = {}) const { return {kind, kernel, call, node}; }
+  [[nodiscard]] Worker worker(NodeId node = {}) const { return {kind, kernel, call, node, 0, scope}; }
 
   // By means that no trace shows, it can tell the program that its stream has got this far.
   [[nodiscard]] bool can_signal() const {

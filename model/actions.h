@@ -6,6 +6,7 @@
 
 #include "model/action.h"
 #include "model/memory.h"
+#include "model/operators.h"
 #include "model/process_facts.h"
 #include "model/streams.h"
 
@@ -13,12 +14,12 @@ namespace graphlint::model {
 
 class Actions {
  public:
-  Actions(ProcessFacts& facts, const Calls& calls, const Memory& memory, Streams& streams)
-      : facts_(facts), calls_(calls), memory_(memory), streams_(streams) {}
+  Actions(ProcessFacts& facts, const Calls& calls, const Operators& operators, const Memory& memory, Streams& streams)
+      : facts_(facts), calls_(calls), operators_(operators), memory_(memory), streams_(streams) {}
 
   void on(const events::ModuleUnloaded& unloaded);
 
-  std::shared_ptr<Action> for_node(const events::Operation& operation, const Call& call);
+  std::shared_ptr<Action> for_node(const events::Operation& operation, const Call& call, const std::string* range);
 
   // New parameters leave a node where it was captured.
   std::shared_ptr<Action> in_place_of(const Action& old, const events::Operation& operation, const Call& call);
@@ -31,10 +32,13 @@ class Actions {
 
  private:
   Action& reset_eager(NodeKind kind, const Call& call);
+  void bind_words(Action& action, std::span<const events::KernelLaunched::Word> words, Pageable pageable);
+  void finish(Action& action);
   void bind_node(Action& action, const events::Operation& operation);
 
   ProcessFacts& facts_;
   const Calls& calls_;
+  const Operators& operators_;
   const Memory& memory_;
   Streams& streams_;
   std::unordered_map<events::ModuleHandle, std::shared_ptr<Resource>> modules_;

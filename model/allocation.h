@@ -15,6 +15,7 @@
 namespace graphlint::model {
 
 class Executable;
+class Layout;
 class UnmappedRanges;
 struct AccessHistory;
 struct Allocation;
@@ -83,8 +84,18 @@ struct Allocation : Resource {
   bool collected = false;         // by a garbage collector, so the line that released it can be any
   events::ContextId context{};
   std::uint32_t other_opens = 0;  // of imported memory, which goes with the last close
+
+  // What work has done with it so far.
+  struct Traffic {
+    std::uint32_t filler : 30 = 0;  // the kernel that last could have written it
+    bool is_filled : 1 = false;
+    bool is_read : 1 = false;
+  };
+  Traffic traffic;
+
   Call made;
-  std::string name;  // given by the program
+  std::string name;                // given by the program, or by the model that holds it
+  const Layout* layout = nullptr;  // of the tensor that fills it
 
   // Of a block.
   const std::string* allocator = nullptr;
@@ -127,6 +138,9 @@ struct Allocation : Resource {
   [[nodiscard]] bool contains(Address address) const { return address - begin < size; }
   [[nodiscard]] bool is_pageable() const { return kind == MemoryKind::kHeap || kind == MemoryKind::kStack; }
   [[nodiscard]] bool is_host() const;
+  [[nodiscard]] bool is_arena() const {
+    return segment || (kind != MemoryKind::kBlock && made.has(&Stack::in_allocator));
+  }
   [[nodiscard]] std::uint64_t backed_bytes() const { return unmapped ? mapped_bytes : size; }
 
   // Whether its pool keeps this block for the graphs, also once it is released. One that eager work took from the

@@ -36,6 +36,9 @@ struct Stack {
   const Framework* framework = nullptr;  // the innermost that the call came through
   bool has_python = false;
   bool in_backward_pass = false;
+  bool in_optimiser = false;
+  bool in_allocator = false;        // a framework's, which hands out pieces of what it takes from the driver
+  bool makes_workspace = false;     // that a framework keeps for a library, outside any tensor
   bool in_graph_machinery = false;  // a framework keeps its own state for a graph, such as a random seed
   bool manages_graphs = false;      // a framework that owns the pool, and checks its inputs' addresses at each replay
   bool in_vendor_library = false;   // cuBLAS, cuDNN, NCCL and their kind

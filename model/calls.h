@@ -20,6 +20,8 @@ class Calls {
   void on(const events::FrameDefined& frame) { symbols_.define(frame, user_code_); }
   void on(const events::StackDefined& stack) { symbols_.define(stack); }
   void on(const events::KernelDefined& kernel) { symbols_.define(kernel); }
+  void on(const events::OperatorDefined& op) { symbols_.define(op); }
+  void on(const events::LayoutDefined& layout) { symbols_.define(layout); }
   void on(const events::ContextDefined& context) { contexts_.push_back(context); }
 
   [[nodiscard]] Call resolve(events::Call logged) const {

@@ -21,6 +21,8 @@ struct Failure {
   events::CallRole role{};
   std::optional<NodeKind> work;  // what it was to run, add or set
   bool is_destruction = false;   // of a graph or an executable
+  const Scope* scope = nullptr;
+  bool by_collector = false;
 
   events::Result result{};
   std::string result_name, driver_message;

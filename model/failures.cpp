@@ -36,6 +36,8 @@ Failure Failures::describe(const FailedCall& call) {
       .work = failed.work.empty() ? std::nullopt : std::optional(failed.work.front()),
       .is_destruction =
           call.withdrawn_kind == events::GraphDestroyed::kKind || call.withdrawn_kind == events::ExecDestroyed::kKind,
+      .scope = operators_.scope(),
+      .by_collector = failed.by_collector,
       .result = failed.result,
       .result_name =
           result_name != nullptr ? *result_name : "error " + std::to_string(static_cast<std::uint32_t>(failed.result)),

@@ -8,9 +8,11 @@ namespace graphlint::model {
 
 class Failures {
  public:
-  Failures(const Calls& calls, Observers& observers, Streams& streams, const EagerWork& eager_work,
-           const Graphs& graphs, Captures& captures, Executables& executables, Handles& handles)
+  Failures(const Calls& calls, const Operators& operators, Observers& observers, Streams& streams,
+           const EagerWork& eager_work, const Graphs& graphs, Captures& captures, Executables& executables,
+           Handles& handles)
       : calls_(calls),
+        operators_(operators),
         observers_(observers),
         streams_(streams),
         eager_work_(eager_work),
@@ -29,6 +31,7 @@ class Failures {
   void note_fault(const FailedCall& call);
 
   const Calls& calls_;
+  const Operators& operators_;
   Observers& observers_;
   Streams& streams_;
   const EagerWork& eager_work_;

@@ -13,16 +13,21 @@ constexpr std::uint32_t kWord = sizeof(Address);
 
 bool is_empty(const Region& region) { return region.width == 0 || region.height == 0 || region.depth == 0; }
 
-// Whether any byte of [begin, end) lies in one of the region's rows. Only the first row that ends after `begin` can.
-bool touches(const Region& region, Address begin, Address end) {
-  const auto first_ending_after = [begin](Address start, std::uint64_t length, std::uint64_t stride) {
-    return begin < start + length ? 0 : stride == 0 ? UINT64_MAX : (begin - start - length) / stride + 1;
-  };
-  const std::uint64_t slice_length = (region.height - 1) * region.pitch + region.width;
-  const std::uint64_t slice = first_ending_after(region.address, slice_length, region.slice_pitch);
-  if (slice >= region.depth) return false;
-  const Address slice_begin = region.address + slice * region.slice_pitch;
-  return slice_begin + first_ending_after(slice_begin, region.width, region.pitch) * region.pitch < end;
+bool is_contiguous(const Touch& touch) {
+  if (touch.layout != nullptr && touch.is_bounded()) return touch.layout->pattern().axes.empty();
+  return touch.region.height == 1 && touch.region.depth == 1;
+}
+
+bool spans_overlap(const Region& one, const Region& other) {
+  return !is_empty(one) && !is_empty(other) && one.address < end_of(other) && other.address < end_of(one);
+}
+
+Pattern pattern_of(const Touch& touch) {
+  return touch.layout != nullptr && touch.is_bounded() ? touch.layout->pattern() : Pattern::of(touch.region);
+}
+
+bool has_writer(const Touch& one, const Touch& other) {
+  return (one.could_write() || other.could_write()) && one.access != Access::kNone && other.access != Access::kNone;
 }
 
 // What the parameter says about the word at `offset`; nothing if it is no address.
@@ -38,25 +43,13 @@ std::optional<Touch> declared_touch(const Parameter* parameter, std::uint32_t of
     case Kind::kOperands:
       return Touch{.access = inside == 0 ? Access::kWrite : Access::kRead, .certainty = Certainty::kDeclared};
     case Kind::kTensorView:
-      return inside == 0 ? std::optional(Touch{.certainty = Certainty::kDeclared}) : std::nullopt;
+      return inside == 0 ? std::optional(Touch{.access = parameter->access, .certainty = Certainty::kDeclared})
+                         : std::nullopt;
     case Kind::kNoAddresses:
       return std::nullopt;
     default:
       return Touch{.certainty = parameter->size == kWord ? Certainty::kArgument : Certainty::kWord};
   }
-}
-
-// Padding is full of old addresses, so a mere word binds only to memory that is in use right now.
-const AllocationRef* resolve(const Memory& memory, Address address, Certainty certainty, Pageable pageable) {
-  const AllocationRef& found = memory.find(address);
-  if (!found)
-    return pageable == Pageable::kBind && certainty > Certainty::kWord ? &memory.find_pageable(address) : nullptr;
-  const bool is_idle =
-      found->segment || (found->graph_memory && (found->graph_memory->freed_by_owner || found->released));
-  if (!is_idle) return &found;
-  if (certainty <= Certainty::kWord) return nullptr;
-  const AllocationRef& retired = Memory::find_retired(*found, address);
-  return retired ? &retired : &found;
 }
 
 // A real argument does not point between an allocator's blocks, unless it is an end pointer or a weak reference to
@@ -79,12 +72,14 @@ bool could_be_end_of(const Kernel& kernel, const Use& use, const Use& other) {
   const Parameter* end = kernel.parameter_at(use.offset);
   const Parameter* begin = kernel.parameter_at(other.offset);
   if (end == nullptr || begin == nullptr) return true;
+  if (end->is_certainly_used) return false;
   return use.certainty < Certainty::kDeclared || (end->kind == Parameter::Kind::kPointer && end->type == begin->type);
 }
 
 void weaken_end_pointers(const Kernel& kernel, std::vector<Use>& uses) {
   for (Use& use : uses) {
-    if (use.region.address != use.allocation->begin || use.is_doubtful()) continue;
+    if (use.region.address != use.allocation->begin || use.is_doubtful() || use.certainty == Certainty::kOperand)
+      continue;
     if (std::ranges::any_of(uses, [&](const Use& other) { return could_be_end_of(kernel, use, other); })) {
       use.certainty = Certainty::kEndPointer;
     }
@@ -98,39 +93,52 @@ Address end_of(const Region& region) {
   return region.address + (region.depth - 1) * region.slice_pitch + (region.height - 1) * region.pitch + region.width;
 }
 
-bool overlap(const Region& one, const Region& other) {
-  if (is_empty(one) || is_empty(other) || one.address >= end_of(other) || other.address >= end_of(one)) return false;
-  const bool one_has_fewer_rows = one.height * one.depth <= other.height * other.depth;
-  const Region& rows = one_has_fewer_rows ? one : other;
-  const Region& rest = one_has_fewer_rows ? other : one;
-  // Rows repeat their pattern, so two regions that have not met in this many do not meet.
-  constexpr std::uint64_t kMostRows = 1 << 16;
-  const std::uint64_t first_slice =
-      rest.address > rows.address && rows.slice_pitch != 0 ? (rest.address - rows.address) / rows.slice_pitch : 0;
-  std::uint64_t budget = kMostRows;
-  for (std::uint64_t slice = first_slice; slice < rows.depth && budget-- > 0; ++slice) {
-    const Address start = rows.address + slice * rows.slice_pitch;
-    const std::uint64_t first_row = rest.address > start && rows.pitch != 0 ? (rest.address - start) / rows.pitch : 0;
-    for (std::uint64_t row = first_row; row < rows.height && budget > 0; ++row, --budget) {
-      const Address begin = start + row * rows.pitch;
-      if (begin >= end_of(rest)) return false;
-      if (touches(rest, begin, begin + rows.width)) return true;
-    }
-  }
-  return false;
+bool overlap(const Region& one, const Region& other) { return overlap(Touch{one}, Touch{other}); }
+
+bool overlap(const Touch& one, const Touch& other) {
+  if (!spans_overlap(one.region, other.region)) return false;
+  return (is_contiguous(one) && is_contiguous(other)) ||
+         overlap(one.region.address, pattern_of(one), other.region.address, pattern_of(other));
 }
 
-bool conflict(const Touch& one, const Touch& other) {
-  return (one.may_write() || other.may_write()) && one.access != Access::kNone && other.access != Access::kNone &&
-         overlap(one.region, other.region);
+bool conflict(const Touch& one, const Touch& other) { return has_writer(one, other) && overlap(one, other); }
+
+// A word in a struct is too often padding, and an arena is many buffers.
+bool can_roam(const Touch& touch, const Allocation& allocation) {
+  return !touch.is_bounded() && touch.certainty >= Certainty::kArgument && !allocation.is_pageable() &&
+         !allocation.is_arena();
+}
+
+bool could_conflict(const Touch& one, const Touch& other, const Allocation& allocation) {
+  const auto counts = [&allocation](const Touch& touch) { return touch.is_bounded() || can_roam(touch, allocation); };
+  return has_writer(one, other) && counts(one) && counts(other) && !(one.is_bounded() && other.is_bounded());
 }
 
 bool conflict(const Touch& one, const Allocation& ones, const Touch& other, const Allocation& others) {
   const auto reach = [](const Touch& touch, const Allocation& buffer) {
-    return touch.is_exact() ? touch.region : Region{buffer.begin, buffer.size};
+    return touch.is_bounded() ? touch : Touch{{buffer.begin, buffer.size}};
   };
   return std::max(one.access, other.access) > Access::kRead && one.access != Access::kNone &&
          other.access != Access::kNone && overlap(reach(one, ones), reach(other, others));
+}
+
+Certainty certainty_so_far(const Use& use) {
+  const bool is_real =
+      use.certainty == Certainty::kEndPointer && use.allocation->traffic.is_filled && !use.allocation->traffic.is_read;
+  return is_real ? Certainty::kArgument : use.certainty;
+}
+
+// Padding is full of old addresses, so a mere word binds only to memory that is in use right now.
+const AllocationRef* resolve(const Memory& memory, Address address, Certainty certainty, Pageable pageable) {
+  const AllocationRef& found = memory.find(address);
+  if (!found)
+    return pageable == Pageable::kBind && certainty > Certainty::kWord ? &memory.find_pageable(address) : nullptr;
+  const bool is_idle =
+      found->segment || (found->graph_memory && (found->graph_memory->freed_by_owner || found->released));
+  if (!is_idle) return &found;
+  if (certainty <= Certainty::kWord) return nullptr;
+  const AllocationRef& retired = Memory::find_retired(*found, address);
+  return retired ? &retired : &found;
 }
 
 void bind_regions(const Memory& memory, std::span<const Region> regions, Pageable pageable, std::vector<Use>& uses) {
@@ -163,8 +171,12 @@ void bind_kernel(const Memory& memory, const Kernel& kernel, std::span<const eve
     if (parameter != nullptr && parameter->kind == Parameter::Kind::kReference && (*allocation)->is_pageable())
       touch->certainty = Certainty::kReference;
     touch->region = {.address = word.value, .width = 1};
-    touch->extent = Extent::kUnknown;
+    touch->extent = parameter != nullptr && parameter->is_indexed ? Extent::kIndexed : Extent::kUnknown;
     touch->offset = word.offset;
+    if (parameter != nullptr && parameter->is_also_read) {
+      uses.push_back({*touch, *allocation});
+      uses.back().access = Access::kRead;
+    }
     uses.push_back({*touch, *allocation});
   }
   if (uses.size() > 1) weaken_end_pointers(kernel, uses);

@@ -1,5 +1,5 @@
-// Which bytes a piece of work touches. A trace holds a kernel's addresses but not its footprint, and everything
-// that is assumed about that is here.
+// Which bytes a piece of work touches. All that is assumed about a kernel's words is here, and operands.h improves
+// on it where a framework has said more.
 #pragma once
 
 #include <cstdint>
@@ -11,6 +11,7 @@
 
 #include "model/allocation.h"
 #include "model/kernel.h"
+#include "model/layout.h"
 
 namespace graphlint::model {
 
@@ -25,23 +26,36 @@ enum class Certainty : std::uint8_t {
   kWord,         // a word inside a struct, which could be padding
   kArgument,     // a whole argument that is not declared as a pointer
   kDeclared,     // a pointer by the kernel's signature, or the operand of a copy or a memset
+  kOperand,      // a tensor of the kernel's operator
 };
 
-enum class Extent : bool { kUnknown, kExact };
+enum class Extent : std::uint8_t {
+  kIndexed,  // anywhere in its allocation, as data decides; the region is the byte that a pointer points at
+  kUnknown,  // that byte, and any others of its allocation
+  kWithin,   // somewhere in the region
+  kExact,
+};
 
 struct Touch {
-  Region region;  // if the extent is unknown, the one byte that a pointer points at
+  static constexpr std::uint8_t kNoArgument = UINT8_MAX;
+
+  Region region;
   Access access = Access::kUnknown;
   Certainty certainty = Certainty::kDeclared;
   Extent extent = Extent::kExact;
-  std::uint32_t offset = 0;  // in a kernel's arguments
+  std::uint8_t argument = kNoArgument;  // of its operator
+  std::uint32_t offset = 0;             // in a kernel's arguments
+  const Layout* layout = nullptr;       // of that argument, whose strides can leave out bytes of the region
 
   [[nodiscard]] bool is_exact() const { return extent == Extent::kExact; }
+  [[nodiscard]] bool is_bounded() const { return extent >= Extent::kWithin; }
+  [[nodiscard]] bool covers_region() const { return extent == Extent::kUnknown || is_exact(); }
   [[nodiscard]] bool is_doubtful() const { return certainty < Certainty::kWord; }
   [[nodiscard]] bool may_write() const { return access >= Access::kMayWrite; }
+  [[nodiscard]] bool could_write() const { return may_write() || (access == Access::kUnknown && !is_doubtful()); }
   [[nodiscard]] auto strength() const { return std::pair(certainty, extent); }
   [[nodiscard]] bool same_bytes_and_access(const Touch& other) const {
-    return region == other.region && access == other.access && strength() == other.strength();
+    return region == other.region && access == other.access && strength() == other.strength() && layout == other.layout;
   }
 };
 
@@ -52,15 +66,28 @@ struct Use : Touch {
 // One past the region's last byte.
 Address end_of(const Region& region);
 bool overlap(const Region& one, const Region& other);
+bool overlap(const Touch& one, const Touch& other);
 
-// They may touch the same bytes, and at least one may write them.
+// Their regions overlap, and at least one could write.
 bool conflict(const Touch& one, const Touch& other);
 
-// The same for two allocations that were given the same addresses. Nothing is shared on purpose then, so a kernel may
+// Whether it could stray from its region to any byte of this, its allocation.
+bool can_roam(const Touch& touch, const Allocation& allocation);
+
+// Their regions need not overlap, but one of them can roam through the allocation that they share.
+bool could_conflict(const Touch& one, const Touch& other, const Allocation& allocation);
+
+// A conflict of two allocations that were given the same addresses. Nothing is shared on purpose then, so a kernel may
 // touch any of its own buffer, and only two readers are safe.
 bool conflict(const Touch& one, const Allocation& ones, const Touch& other, const Allocation& others);
 
+// A pointer that could be another buffer's end is a real use if other work has filled its buffer for no one else.
+Certainty certainty_so_far(const Use& use);
+
 enum class Pageable { kIgnore, kBind };
+
+// Null or empty if there is none.
+const AllocationRef* resolve(const Memory& memory, Address address, Certainty certainty, Pageable pageable);
 
 void bind_regions(const Memory& memory, std::span<const Region> regions, Pageable pageable, std::vector<Use>& uses);
 void bind_kernel(const Memory& memory, const Kernel& kernel, std::span<const events::KernelLaunched::Word> words,

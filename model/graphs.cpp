@@ -33,8 +33,7 @@ void Graphs::on(const events::NodeAdded& added) {
   if (entry == nullptr || !entry->outermost().graph->info)
     return facts_.note_blind_spot("a graph was made by a call that was not recorded");
 
-  const std::shared_ptr<Action> action = actions_.for_node(added.operation, call);
-  action->range = calls_.symbols().find(added.range);
+  const std::shared_ptr<Action> action = actions_.for_node(added.operation, call, calls_.symbols().find(added.range));
   if (added.stream != events::StreamHandle::kNone) {
     action->stream = streams_.name_of(added.stream);
     action->capture = entry->open_capture;

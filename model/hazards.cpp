@@ -23,15 +23,22 @@ bool same_touches(const GraphTouches& one, const GraphTouches& other) {
 }
 
 template <class Visit>
-void for_each_conflict(const GraphTouches& touches, const Touch& touch, Visit visit) {
-  if (!touches.any_writes && !touch.may_write()) return;
+void for_each_conflict(const GraphTouches& touches, const Touch& touch, const Allocation& allocation, Visit visit) {
   const Address lowest = touch.region.address - std::min(touch.region.address, touches.longest),
                 end = end_of(touch.region);
   auto next = std::ranges::lower_bound(touches.entries, lowest, {},
                                        [](const auto& entry) { return entry.touch.region.address; });
+  bool has_met_any = false;
   for (; next != touches.entries.end() && next->touch.region.address < end; ++next) {
-    if (conflict(next->touch, touch)) visit(*next);
+    if (!conflict(next->touch, touch)) continue;
+    has_met_any = true;
+    visit(*next);
   }
+  if (has_met_any) return;
+  const auto sample = std::ranges::find_if(touches.samples, [&](std::size_t index) {
+    return could_conflict(touches.entries[index].touch, touch, allocation);
+  });
+  if (sample != touches.samples.end()) visit(touches.entries[*sample]);
 }
 
 }  // namespace
@@ -78,7 +85,7 @@ void Hazards::add_work(const Work& work, Epoch epoch, bool alone) {
 
 void Hazards::add_use(const Work& work, const Use& use, Epoch epoch, bool alone) {
   if (!use.allocation || use.access == Access::kNone) return;
-  AccessHistory& history = open_history(use.allocation, use.may_write());
+  AccessHistory& history = open_history(use.allocation, use.could_write());
   history.latest_serial = work.action.call.serial;
   if (!alone && (!history.launched.empty() || reused_.has_launches()))
     compare(work.stream, {use.allocation.get(), use, work.action.worker(), work.stream.name}, false);
@@ -198,16 +205,17 @@ void Hazards::compare(const Stream& stream, const Conflict::Side& later, bool wi
                       (history.forgotten_write || later.touch.may_write()) &&
                       !timeline_.precedes(history.forgotten, stream);
   for (const AccessHistory::Launched& launch : history.launched) {
-    if ((!launch.touches->any_writes && !later.touch.may_write()) || timeline_.precedes(launch.epoch, stream)) continue;
-    for_each_conflict(*launch.touches, later.touch, [&](const GraphTouches::Entry& entry) {
+    if ((!launch.touches->any_writes && !later.touch.could_write()) || timeline_.precedes(launch.epoch, stream))
+      continue;
+    for_each_conflict(*launch.touches, later.touch, allocation, [&](const GraphTouches::Entry& entry) {
       report_({launch.side(allocation, entry), later, entry.precedes_signal || timeline_.is_signalled(launch.epoch)});
     });
   }
   if (!with_eager) return;
   for (const AccessHistory::Eager& eager : history.eager) {
-    if (conflict(eager.touch, later.touch) && !timeline_.precedes(eager.epoch, stream)) {
+    if (!timeline_.precedes(eager.epoch, stream) &&
+        (conflict(eager.touch, later.touch) || could_conflict(eager.touch, later.touch, allocation)))
       report_({eager.side(allocation), later, timeline_.is_signalled(eager.epoch)});
-    }
   }
 }
 

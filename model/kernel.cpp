@@ -57,6 +57,21 @@ void declare(Parameter& parameter, std::string_view type, std::string_view kerne
   }
 }
 
+// A compiler knows what the code does with an argument, which says more than its type.
+void declare(Parameter& parameter, const events::Declaration& declared) {
+  using Direction = events::Declaration::Direction;
+  using Kind = Parameter::Kind;
+  parameter.name = declared.name;
+  if (parameter.type.empty()) parameter.type = declared.type;
+  if (declared.direction == Direction::kUnused) parameter.kind = Kind::kNoAddresses;
+  if (declared.direction == Direction::kUnused || declared.direction == Direction::kUnknown) return;
+  parameter.kind = parameter.size == sizeof(events::Address) ? Kind::kPointer : Kind::kTensorView;
+  parameter.access = declared.direction == Direction::kRead ? Access::kRead : Access::kWrite;
+  parameter.is_also_read = declared.direction == Direction::kReadWrite;
+  parameter.is_indexed = declared.is_indexed;
+  parameter.is_certainly_used = true;
+}
+
 }  // namespace
 
 const Parameter* Kernel::parameter_at(std::uint32_t offset) const {
@@ -80,7 +95,9 @@ Kernel make_kernel(const events::KernelDefined& defined) {
   }
   for (const auto [offset, size] : defined.parameters) {
     Parameter& parameter = kernel.parameters.emplace_back(Parameter{.offset = offset, .size = size});
-    if (types.size() == defined.parameters.size()) declare(parameter, types[kernel.parameters.size() - 1], qualified);
+    const std::size_t index = kernel.parameters.size() - 1;
+    if (types.size() == defined.parameters.size()) declare(parameter, types[index], qualified);
+    if (index < defined.declarations.size()) declare(parameter, defined.declarations[index]);
   }
   std::ranges::stable_sort(kernel.parameters, {}, &Parameter::offset);
   return kernel;

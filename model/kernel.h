@@ -16,7 +16,7 @@ enum class Access : std::uint8_t { kNone, kRead, kUnknown, kMayWrite, kWrite };
 
 struct Parameter {
   enum class Kind : std::uint8_t {
-    kUndeclared,  // the name has no signature, as with extern "C" and Triton
+    kUndeclared,  // the name has no signature, as with extern "C"
     kPointer,
     kReference,    // to an object, which may be an empty functor that is never read
     kValue,        // a number or a struct, any word of which may be an address
@@ -28,6 +28,12 @@ struct Parameter {
   Kind kind = Kind::kUndeclared;
   Access access = Access::kUnknown;
   std::string type;  // empty if undeclared
+
+  // Only a compiler says these.
+  std::string name{};
+  bool is_certainly_used = false;  // so it is no end pointer
+  bool is_indexed = false;         // so it need not touch the byte that it points at
+  bool is_also_read = false;
 };
 
 struct Kernel {
@@ -37,6 +43,7 @@ struct Kernel {
   std::string operation;   // what a generic kernel computes, if a template argument says
   std::vector<Parameter> parameters;
 
+  events::KernelId id{};
   events::ModuleHandle module{};
 
   // Learned from its launches: the offsets of struct words that have pointed at free memory. Sorted.

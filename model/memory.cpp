@@ -161,6 +161,23 @@ void Memory::on(const events::Named& named) {
   if (const AllocationRef& buffer = find(named.buffer)) edit(buffer).name = given_name(named);
 }
 
+void Memory::on(const events::TensorNamed& named) {
+  const AllocationRef& buffer = find(named.tensor.address);
+  const std::string* name = calls_.symbols().find(named.name);
+  if (!buffer || buffer->is_arena() || name == nullptr) return;
+  note_layouts({&named.tensor, 1});
+  if (buffer->name.empty())
+    edit(buffer).name = given_name({.name = named.tensor.is_whole ? *name : "the storage of " + *name});
+}
+
+void Memory::note_layouts(std::span<const events::Tensor> tensors) {
+  for (const events::Tensor& tensor : tensors) {
+    const AllocationRef& buffer = tensor.is_whole ? find(tensor.address) : kNothing;
+    if (buffer && buffer->begin == tensor.address && buffer->layout == nullptr && !buffer->is_arena())
+      edit(buffer).layout = calls_.symbols().find(tensor.layout);
+  }
+}
+
 AllocationRef Memory::allocate_in_graph(const Region& range, const Call& call, std::uint32_t graph,
                                         CaptureNumber capture) {
   auto allocation = make(MemoryKind::kGraph, range.address, std::min(range.width, UINT64_MAX - range.address), call);
@@ -351,6 +368,7 @@ void Memory::add_aliases(const std::vector<Use>& uses, std::vector<Use>& aliases
       if (!find(region.address)) continue;
       aliases.push_back({use, find(region.address)});
       aliases.back().region = region;
+      aliases.back().layout = nullptr;  // a view may show only a part of the tensor
     }
   }
 }

@@ -29,6 +29,9 @@ class Memory {
   void on(const events::PoolChanged& change);
   void on(const events::ContextDestroyed& destroyed);
   void on(const events::Named& named);
+  void on(const events::TensorNamed& named);
+  void on(const events::OperatorEntered& entered) { note_layouts(entered.tensors); }
+  void on(const events::OperatorLeft& left) { note_layouts(left.results); }
 
   // By the present event. Null for what is no allocation of its own, such as a mapping.
   [[nodiscard]] const AllocationRef& just_allocated() const { return latest_; }
@@ -76,6 +79,7 @@ class Memory {
   [[nodiscard]] const AllocationRef& look_up(Address address) const;
   void erase(AllocationMap& home, Address begin);
   std::shared_ptr<Allocation> make(MemoryKind kind, Address begin, std::uint64_t size, const Call& call);
+  void note_layouts(std::span<const events::Tensor> tensors);
   bool is_known_already(const events::Allocated& allocated);
   void place_block(Allocation& block, const events::Allocated& allocated);
   void insert(const AllocationRef& allocation);

@@ -5,6 +5,7 @@ namespace graphlint::model {
 Process::Process(ProcessFacts& facts, Symbols& symbols, const UserCode& user_code, std::uint32_t first_graph)
     : facts_(facts),
       calls_(symbols, user_code),
+      operators_(calls_, symbols),
       graphs_(facts, calls_, observers_, streams_, memory_, actions_, first_graph) {}
 
 void Process::finish(const events::ProcessEnded& ended) {

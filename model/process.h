@@ -27,8 +27,8 @@ class Process {
   template <class Event>
   void apply(const Event& event) {
     calls_.begin_event();
-    route(event, calls_, handles_, eager_work_, streams_, memory_, hazards_, actions_, graphs_, captures_, executables_,
-          failures_);
+    route(event, calls_, operators_, handles_, eager_work_, streams_, memory_, hazards_, actions_, graphs_, captures_,
+          executables_, failures_);
   }
   void apply(const events::BlindSpot& spot) { facts_.note_blind_spot(spot.text, spot.incomplete); }
   void finish(const events::ProcessEnded& ended);
@@ -52,16 +52,17 @@ class Process {
   ProcessFacts& facts_;
   Observers observers_;
   Calls calls_;
+  Operators operators_;
   Streams streams_{calls_};
   Memory memory_{calls_, observers_};
   Hazards hazards_{streams_.timeline(), memory_, observers_};
-  Actions actions_{facts_, calls_, memory_, streams_};
+  Actions actions_{facts_, calls_, operators_, memory_, streams_};
   EagerWork eager_work_{calls_, observers_, streams_, memory_, actions_, hazards_};
   Graphs graphs_;
   Captures captures_{calls_, observers_, streams_, memory_, graphs_};
   Executables executables_{facts_, calls_, observers_, streams_, memory_, actions_, hazards_, graphs_};
   Handles handles_{facts_, calls_, observers_, graphs_, captures_, executables_};
-  Failures failures_{calls_, observers_, streams_, eager_work_, graphs_, captures_, executables_, handles_};
+  Failures failures_{calls_, operators_, observers_, streams_, eager_work_, graphs_, captures_, executables_, handles_};
 };
 
 }  // namespace graphlint::model

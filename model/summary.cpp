@@ -9,7 +9,7 @@ namespace {
 
 using Entries = std::vector<GraphTouches::Entry>;
 
-std::shared_ptr<const GraphTouches> condense(Entries entries) {
+std::shared_ptr<const GraphTouches> condense(Entries entries, const Allocation& allocation) {
   std::ranges::stable_sort(entries, {}, [](const GraphTouches::Entry& entry) {
     const Touch& touch = entry.touch;
     return std::tuple(touch.region.address, touch.region.width, touch.access, touch.strength(), entry.precedes_signal);
@@ -21,7 +21,14 @@ std::shared_ptr<const GraphTouches> condense(Entries entries) {
   for (const GraphTouches::Entry& entry : touches->entries) {
     const Touch& touch = entry.touch;
     touches->longest = std::max(touches->longest, end_of(touch.region) - touch.region.address);
-    touches->any_writes |= touch.may_write();
+    touches->any_writes |= touch.could_write();
+    if (touch.access == Access::kNone || !(touch.is_bounded() || can_roam(touch, allocation))) continue;
+    const auto is_alike = [&](std::size_t index) {
+      const Touch& sample = touches->entries[index].touch;
+      return sample.is_bounded() == touch.is_bounded() && sample.could_write() == touch.could_write();
+    };
+    if (std::ranges::none_of(touches->samples, is_alike))
+      touches->samples.push_back(static_cast<std::uint32_t>(&entry - touches->entries.data()));
   }
   return touches;
 }
@@ -39,7 +46,7 @@ Summary::Summary(const Graph& graph) {
       if (use.allocation) entries[use.allocation].push_back(entry_for(node, use));
     });
   });
-  for (auto& [allocation, all] : entries) touches.emplace(allocation, condense(std::move(all)));
+  for (auto& [allocation, all] : entries) touches.emplace(allocation, condense(std::move(all), *allocation));
 
   std::unordered_set<const Pool*> known;
   for (const auto& [allocation, ignored] : touches) {
@@ -86,7 +93,7 @@ std::shared_ptr<const GraphTouches> Summary::gather(const Allocation& allocation
     });
     return entries.size() == before;
   });
-  if (!entries.empty()) return condense(std::move(entries));
+  if (!entries.empty()) return condense(std::move(entries), allocation);
   users_->erase(&allocation);
   return nullptr;
 }

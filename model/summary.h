@@ -1,6 +1,7 @@
 // What launches need to know about an executable graph, gathered once so that a launch need not walk its nodes.
 #pragma once
 
+#include <boost/container/static_vector.hpp>
 #include <map>
 #include <memory>
 #include <unordered_map>
@@ -20,7 +21,10 @@ struct GraphTouches {
   };
   std::vector<Entry> entries;  // distinct, and sorted by address
   std::uint64_t longest = 0;
-  bool any_writes = false;
+  bool any_writes = false;  // or could
+
+  // One entry of each sort, for a use that could meet them only because either can roam.
+  boost::container::static_vector<std::uint32_t, 4> samples{};
 };
 
 struct OldestFirst {

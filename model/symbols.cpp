@@ -2,9 +2,19 @@
 
 #include <algorithm>
 
+#include "model/frameworks/framework.h"
 #include "trace/error.h"
 
 namespace graphlint::model {
+namespace {
+
+std::size_t bytes_of(const std::vector<events::Declaration>& declarations) {
+  std::size_t bytes = 0;
+  for (const events::Declaration& one : declarations) bytes += sizeof one + one.name.size() + one.type.size();
+  return bytes;
+}
+
+}  // namespace
 
 void Symbols::define(const events::NameDefined& name) {
   account_for(sizeof(std::string) + name.text.size());
@@ -43,10 +53,32 @@ void Symbols::define(const events::StackDefined& stack) {
 }
 
 const Kernel& Symbols::define(const events::KernelDefined& kernel) {
-  account_for(sizeof(Kernel) + kernel.name.size() + kernel.parameters.size() * sizeof(Parameter));
-  const Kernel& made = add(kernels_, make_kernel(kernel));
+  account_for(sizeof(Kernel) + kernel.name.size() + kernel.parameters.size() * sizeof(Parameter) +
+              bytes_of(kernel.declarations));
+  Kernel made = make_kernel(kernel);
+  made.id = static_cast<events::KernelId>(kernels_.size() + 1);
   account_for(2 * made.full_name.size());
-  return made;
+  return add(kernels_, std::move(made));
+}
+
+void Symbols::define(const events::OperatorDefined& op) {
+  account_for(sizeof(Operator) + op.name.size() + op.overload.size() + bytes_of(op.arguments));
+  Operator made{op.name, op.overload, op.arguments};
+  for (const Framework* framework : all_frameworks()) {
+    if (framework->read_operator != nullptr && framework->read_operator(made)) made.framework = framework;
+  }
+  add(operators_, std::move(made));
+}
+
+void Symbols::define(const events::LayoutDefined& layout) {
+  account_for(sizeof(Layout) + layout.type.size() + 3 * sizeof(std::uint64_t) * layout.sizes.size());
+  add(layouts_, Layout(layout));
+}
+
+const Scope& Symbols::intern(const Scope& scope) {
+  const auto [entry, is_new] = scopes_.insert(scope);
+  if (is_new) account_for(2 * sizeof(Scope));
+  return *entry;
 }
 
 std::set<std::string> Symbols::user_files() const {
@@ -58,7 +90,7 @@ std::set<std::string> Symbols::user_files() const {
 }
 
 void Symbols::refuse_undefined() {
-  throw DamagedTrace("an event refers to a name, stack or kernel that was never defined");
+  throw DamagedTrace("an event refers to a name, stack, kernel, operator or layout that was never defined");
 }
 
 void Symbols::account_for(std::size_t bytes) {

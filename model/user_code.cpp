@@ -137,6 +137,7 @@ Stack make_stack(std::vector<const Frame*> frames) {
     for (const Framework* framework : all_frameworks()) {
       const bool is_own = framework->read_frame != nullptr && framework->read_frame(*frame, stack);
       if (is_own && stack.framework == nullptr) stack.framework = framework;
+      stack.in_allocator |= framework->allocator_of != nullptr && !framework->allocator_of(*frame).name.empty();
     }
     stack.in_vendor_library |=
         is_vendor_module(frame->module) || (frame->owner == Owner::kLibrary && is_vendor_function(frame->function));

@@ -23,8 +23,9 @@ constexpr const char* kUnknownKind = "unknown";
 
 // Addresses and sizes have one type, so the field's name decides.
 bool is_amount(std::string_view field) {
-  return std::ranges::any_of(model::Words{"size", "width", "height", "depth", "pitch", "offset", "count", "bytes"},
-                             [field](std::string_view word) { return field.ends_with(word); });
+  return std::ranges::any_of(
+      model::Words{"size", "width", "height", "depth", "pitch", "offset", "count", "bytes", "sizes", "strides", "call"},
+      [field](std::string_view word) { return field.ends_with(word); });
 }
 
 bool is_binary(std::string_view field) { return model::is_any(field, {"parameters", "build_id"}); }
@@ -50,6 +51,8 @@ class FieldWriter {
   std::uint32_t define(const events::StackDefined& stack) { return symbols_.define(stack), ++stacks_; }
   std::uint32_t define(const events::KernelDefined& kernel) { return symbols_.define(kernel), ++kernels_; }
   std::uint32_t define(const events::ContextDefined& /*context*/) { return ++contexts_; }
+  std::uint32_t define(const events::OperatorDefined& op) { return symbols_.define(op), ++operators_; }
+  std::uint32_t define(const events::LayoutDefined& layout) { return symbols_.define(layout), ++layouts_; }
   static std::uint32_t define(const auto& /*event*/) { return 0; }
 
   template <events::Composite Record>
@@ -117,6 +120,11 @@ class FieldWriter {
     kernel != nullptr ? line_.text(options_.as_json ? kernel->full_name : analyzers::name_of(*kernel)) : line_.none();
   }
 
+  void write(events::OperatorId id, std::string_view /*field*/) {
+    const model::Operator* op = symbols_.find(id);
+    op != nullptr ? line_.text(op->name) : line_.none();
+  }
+
   void write(events::StackId id, std::string_view field) {
     id != events::StackId::kNone ? write(events::Call{.stack = id}, field) : line_.none();
   }
@@ -144,7 +152,7 @@ class FieldWriter {
   const Sources& sources_;
   model::Symbols symbols_;
   std::unordered_map<const model::Frame*, Place> places_;
-  std::uint32_t names_ = 0, frames_ = 0, stacks_ = 0, kernels_ = 0, contexts_ = 0;
+  std::uint32_t names_ = 0, frames_ = 0, stacks_ = 0, kernels_ = 0, contexts_ = 0, operators_ = 0, layouts_ = 0;
 };
 
 }  // namespace

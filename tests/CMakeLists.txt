@@ -7,7 +7,7 @@ target_compile_definitions(graphlint_test_support PUBLIC
 # Tests are many and short, so compiling them matters more than running them.
 target_compile_options(graphlint_test_support PUBLIC -O0)
 
-add_library(graphlint_scenario STATIC support/scenario.cpp)
+add_library(graphlint_scenario STATIC support/operators.cpp support/scenario.cpp)
 target_link_libraries(graphlint_scenario PUBLIC graphlint_analyzers)
 
 # graphlint_test_suite(NAME SOURCES ... LIBRARIES ...) builds one doctest program and runs it under CTest.

@@ -24,7 +24,8 @@ constexpr std::array<Part, 256> kParts = [] {
   std::array<Part, 256> parts{};
   assign<Released, GraphLaunched, GraphDestroyed, ExecDestroyed, EventDestroyed, StreamDestroyed, ModuleUnloaded,
          ContextDestroyed>(parts, Part::kAnnouncement);
-  assign<NameDefined, FrameDefined, StackDefined, KernelDefined, ContextDefined, BlindSpot>(parts, Part::kAside);
+  assign<NameDefined, FrameDefined, StackDefined, KernelDefined, ContextDefined, BlindSpot, OperatorDefined,
+         LayoutDefined, OperatorEntered, OperatorLeft, ModuleEntered, TensorNamed>(parts, Part::kAside);
   assign<Switched>(parts, Part::kSwitch);
   assign<ProcessStarted, ProcessEnded, TraceEnded>(parts, Part::kBoundary);
   return parts;

@@ -31,6 +31,7 @@ std::string_view help_for(const model::Failure& failure) {
   using enum events::CallRole;
   using model::Advice;
   const model::Call& call = failure.call;
+  if (failure.by_collector) return "run `gc.collect()` before the capture, or keep the collector off during it";
   if (!failure.on_capturing_thread && !call.has(&model::Stack::in_backward_pass)) {
     return advice_for(Advice::kCaptureOnOwnThread, call,
                       "pause that thread during the capture, or capture with cudaStreamCaptureModeThreadLocal");

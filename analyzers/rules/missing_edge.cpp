@@ -18,10 +18,10 @@ constexpr RuleInfo kInfo{
     .summary = "Two nodes of a graph touch the same bytes, one writes them, and no path orders the two.",
     .what_happens =
         "The nodes can run in either order or at once, so the result depends on timing and may be right for months. "
-        "It is an error for two copies or memsets, a warning for one of those and a kernel, and a note for two "
-        "kernels, which often share an array on purpose. Two allocations at one address never do, so that is at least "
-        "a "
-        "warning.",
+        "It is an error where both extents are exact, as those of copies, memsets and most of PyTorch's operators are. "
+        "It is a warning if only one is, and the other kernel points into it. Anything less in one buffer is a note, "
+        "since kernels often share an array on purpose. Two allocations at one address never do, so that is at least "
+        "a warning.",
     .why =
         "Only edges order a graph's nodes. The order in which they were captured or added means nothing across "
         "streams.",
@@ -34,7 +34,8 @@ cudaEventRecord(done, side);
 cudaStreamWaitEvent(stream, done);
 cudaMemcpyAsync(out, data, bytes, cudaMemcpyDefault, stream);)",
     .stays_quiet =
-        "Nodes that only read; disjoint ranges, pitched ones included; the bodies of one conditional node; "
+        "Nodes that only read; disjoint ranges, pitched and strided ones included; the kernels of one operator; the "
+        "bodies of one conditional node; "
         "programmatic edges.",
 };
 
@@ -43,6 +44,12 @@ bool is_reuse(NodeUse one, NodeUse other) {
          one.use.allocation->kind == model::MemoryKind::kBlock &&
          other.use.allocation->kind == model::MemoryKind::kBlock &&
          (one.use.allocation->released || other.use.allocation->released);
+}
+
+// A library may spread an operator over streams. Each kernel then has a part of the extent that is known for the whole.
+bool are_of_one_operator(NodeUse one, NodeUse other) {
+  const auto &ones = one.node.action->operator_call, &others = other.node.action->operator_call;
+  return ones && others && ones->number == others->number && ones->op->framework != nullptr;
 }
 
 Finding make_finding(std::shared_ptr<const model::Graph> graph, NodeUse earlier, NodeUse later) {
@@ -69,8 +76,13 @@ Finding make_finding(std::shared_ptr<const model::Graph> graph, NodeUse earlier,
     finding.help = advice_for(model::Advice::kOrderBlockReuse, later.node.action->call,
                               "keep a block until every stream that uses it has been joined");
     finding.formerly.level = level_of_conflict(earlier.use, later.use, Parallelism::kWithinGraph);
-  } else if (earlier.node.action->kernel != nullptr && later.node.action->kernel != nullptr) {
+  } else if (const std::string_view doubt = doubt_about(earlier.use, later.use); !doubt.empty()) {
+    finding.details.push_back({std::string(doubt)});
+  } else if (!earlier.use.is_exact() && !later.use.is_exact()) {
     finding.details.push_back({"this is fine if the two kernels work on different parts of it"});
+  }
+  for (const NodeUse side : {earlier, later}) {
+    if (const auto level = level_from_words(side.node.worker(), side.use)) finding.formerly.level = level;
   }
   return finding;
 }
@@ -78,6 +90,7 @@ Finding make_finding(std::shared_ptr<const model::Graph> graph, NodeUse earlier,
 template <class Snapshot>
 ReportUnordered reporter(Findings& findings, const model::Graph& graph, Snapshot snapshot) {
   return [&findings, &graph, snapshot](NodeUse one, NodeUse other) {
+    if (are_of_one_operator(one, other)) return;
     const NodeUse earlier = one.node.id < other.node.id ? one : other,
                   later = one.node.id < other.node.id ? other : one;
     Sighting sighting{.level = (is_reuse(one, other) ? level_of_reuse : level_of_conflict)(one.use, other.use,

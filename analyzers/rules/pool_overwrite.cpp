@@ -99,7 +99,7 @@ class PoolOverwrite final : public Rule {
     for (const auto& [block, touches] : summary.touches) {
       if (!block->pool || block->produced_in == model::CaptureNumber::kNone || summary.produces(*block)) continue;
       const auto& first = *std::ranges::min_element(touches->entries, {}, [](const auto& entry) {
-        return std::pair(entry.touch.is_doubtful(), entry.worker.call.serial);
+        return std::tuple(entry.touch.is_doubtful(), entry.worker.call.serial, entry.touch.access);
       });
       if (first.touch.access != model::Access::kWrite) replay.inputs.push_back({block, first.worker, first.touch});
     }
@@ -113,15 +113,15 @@ class PoolOverwrite final : public Rule {
     if (latest_first_.empty() || latest_first_.front().call.serial <= producer->second.launch.serial) return;
     std::uint64_t& intact_until = producer->second.intact_until[block.number];
     const std::uint64_t since = std::max(producer->second.launch.serial, intact_until);
-    const model::Address begin = touch.is_exact() ? touch.region.address : block.begin;
-    const model::Address end = touch.is_exact() ? model::end_of(touch.region) : block.end();
+    const model::Address begin = touch.is_bounded() ? touch.region.address : block.begin;
+    const model::Address end = touch.is_bounded() ? model::end_of(touch.region) : block.end();
     std::vector<const Replay*> culprits;
     for (auto replay = latest_first_.begin(); replay != latest_first_.end() && replay->call.serial > since; ++replay) {
       // Eager work at that address may just as well be after the other graph's result, through a weak reference.
       if (launch == nullptr && replay->written.has_output_at(touch.region.address)) return;
       if (replay->written.overlaps(begin, end)) culprits.push_back(&*replay);
     }
-    if (!culprits.empty() || !touch.is_exact()) intact_until = std::max(since, latest_first_.front().call.serial);
+    if (!culprits.empty() || !touch.is_bounded()) intact_until = std::max(since, latest_first_.front().call.serial);
     std::ranges::reverse(culprits);
     for (const Replay* culprit : culprits) {
       const Sighting sighting{.level = Level::kWarning,

@@ -19,7 +19,8 @@ constexpr RuleInfo kInfo{
     .summary = "A graph launch and other work touch the same bytes, one writes them, and nothing orders the two.",
     .what_happens =
         "The replay reads an input that is half written, or its output is read too early. It is an error for two "
-        "exact ranges, and otherwise a warning, or a note when neither kernel is known to write or to only read. "
+        "exact extents, and a warning where a kernel of unknown extent points at the bytes in question. Anything less "
+        "in one buffer is a note: an indexing operator, another offset or an unknown direction. "
         "It also races with the next owner of a block that was released while the launch still used it.",
     .why =
         "A launch is ordered only with its own stream. Work on another stream needs an event or a synchronisation, "
@@ -80,6 +81,11 @@ Finding make_finding(const model::Conflict& conflict, const Side& blamed, const 
     finding.details.push_back(
         {fmt::format("the block was handed out again after {} was released at {}", describe(old), where(*old.released)),
          *old.released});
+  }
+  if (const std::string_view doubt = doubt_about(blamed.touch, other.touch); !doubt.empty() && !conflict.is_reuse())
+    finding.details.push_back({std::string(doubt)});
+  for (const Side* side : {&blamed, &other}) {
+    if (const auto level = level_from_words(side->worker, side->touch)) finding.formerly.level = level;
   }
   if (conflict.may_be_signalled)
     finding.details.push_back({"this is fine if the program waited for a host function or a flag in between"});

@@ -17,9 +17,10 @@ constexpr RuleInfo kInfo{
     .summary = "A graph is launched, or fails to instantiate, after device memory that it uses was released.",
     .what_happens =
         "The graph reads or overwrites whatever lies at that address now. Allocators hand addresses out again at "
-        "once, so this usually gives wrong numbers and no error. It is an error for an exact range or a declared "
-        "pointer, a warning for any other argument word, and a note for a word that may only be the end of another "
-        "buffer, or padding. Temporaries that a capture took from a pool that eager work also uses are reported at the "
+        "once, so this usually gives wrong numbers and no error. It is an error for an exact range, a declared "
+        "pointer or an operator's tensor, a warning for any other argument word, and a note for a word that may be "
+        "padding. So is one that may be the end of another buffer, unless other work filled its own buffer and nothing "
+        "else read that. Temporaries that a capture took from a pool that eager work also uses are reported at the "
         "capture.",
     .why =
         "A graph stores addresses, not variables or tensors, and does not keep memory alive. A tensor that dies goes "
@@ -90,6 +91,8 @@ class StaleAddress final : public StaleMemoryRule {
     if (release.has(&model::Stack::in_backward_pass)) {
       finding.details.push_back({"the backward pass released this saved buffer, which each replay reads again"});
       finding.help = advice_for(model::Advice::kKeepSavedBuffers, release, kKeep);
+    } else if (buffer.made.has(&model::Stack::makes_workspace)) {
+      finding.help = "keep the library's workspaces for as long as any graph, or capture each graph on its own stream";
     } else if (const model::Allocation* larger = larger_replacement(buffer, process_.memory())) {
       finding.details.push_back({"it seems to have grown into " + describe(*larger), larger->made});
       finding.help = advice_for(model::Advice::kReserveLargest, release,

@@ -9,6 +9,7 @@
 
 #include "model/call.h"
 #include "model/kernel.h"
+#include "model/operator.h"
 
 namespace graphlint::model {
 
@@ -51,6 +52,12 @@ struct Framework {
 
   // Corrects what a signature seems to say about a parameter.
   void (*read_parameter)(std::string_view kernel, Parameter& parameter) = nullptr;
+
+  // Whether the operator is its own. If so, it settles how each argument is touched.
+  bool (*read_operator)(Operator& op) = nullptr;
+
+  // For an argument whose direction that left unknown, because it depends on the call.
+  Access (*access_in)(const OperatorCall& call, const events::Declaration& argument) = nullptr;
 
   // For a generic kernel, the template argument that says what it computes.
   std::string_view (*operation_of)(std::string_view signature) = nullptr;

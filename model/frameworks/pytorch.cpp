@@ -23,6 +23,10 @@ bool read_torch_frame(const Frame& frame, Stack& stack) {
       starts_with_any(frame.function, {"torch::autograd::Engine::", "torch::autograd::python::PythonEngine::"}) ||
       frame.file.ends_with("torch/autograd/__init__.py");
   stack.in_graph_machinery |= starts_with_any(frame.function, {"at::CUDAGenerator", "at::cuda::CUDAGraph::"});
+  stack.in_optimiser |=
+      contains_any(frame.file, {"torch/optim/", "torch/amp/grad_scaler.py", "torch/nn/utils/clip_grad.py"});
+  stack.makes_workspace |= frame.function.starts_with("at::cuda::") &&
+                           contains_any(frame.function, {"Workspace", "getCurrentCUDABlasHandle"});
   stack.manages_graphs |= frame.file.ends_with("torch/_inductor/cudagraph_trees.py");
   return starts_with_any(frame.module, {"libtorch", "libc10"}) || contains(frame.file, "torch/_inductor/");
 }
@@ -42,6 +46,61 @@ void read_torch_parameter(std::string_view kernel, Parameter& parameter) {
   } else if (starts_with_any(parameter.type, {"OffsetCalculator<", "TrivialOffsetCalculator<"})) {
     parameter.kind = Kind::kNoAddresses;
   }
+}
+
+// Which of their elements these touch depends on data, or is only a triangle.
+bool reaches_part_of(std::string_view op, const events::Declaration& argument) {
+  const bool is_selective =
+      contains_any(op, {"index",      "gather",         "scatter",    "embedding",         "take",      "aten::put",
+                        "masked",     "nll_loss",       "ctc_loss",   "searchsorted",      "bucketize", "grid_sampler",
+                        "unpool",     "segment_reduce", "grouped_mm", "repeat_interleave", "triu",      "tril",
+                        "triangular", "cholesky",       "linalg_",    "as_strided_",       "_resize",   "resize_"});
+  const bool has_lengths = contains(op, "attention") && !contains(op, "scaled_dot_product");
+  const bool is_selector = is_any(argument.name, {"index", "indices", "mask", "target", "offsets"});
+  return (is_selective && !is_selector) || has_lengths;
+}
+
+bool ignores_old_contents(std::string_view op, const events::Declaration& argument) {
+  if (!is_any(argument.name, {"self", "noise"}))
+    return !contains_any(op, {"_fused_", "_amp_", "batch_norm"});  // an `out` argument
+  if (op.starts_with("aten::_foreach_")) op.remove_prefix(std::string_view("aten::_foreach_").size());
+  if (op.starts_with("aten::")) op.remove_prefix(std::string_view("aten::").size());
+  return argument.name == "noise" || is_any(op, {"copy_", "fill_", "zero_", "normal_", "uniform_", "random_",
+                                                 "bernoulli_", "exponential_", "cauchy_", "geometric_", "log_normal_"});
+}
+
+// A schema marks what is written, apart from these.
+events::Declaration::Direction unmarked_direction(std::string_view op, const events::Declaration& argument) {
+  using enum events::Declaration::Direction;
+  const bool is_statistic =
+      argument.name.starts_with("running_") && !contains_any(op, {"backward", "no_training", "no_update"});
+  return is_statistic || (op == "aten::_cudnn_rnn_backward" && argument.name == "reserve") ||
+                 is_any(argument.name, {"dropout_state", "noise"})
+             ? kUnknown
+             : kRead;
+}
+
+bool read_torch_operator(Operator& op) {
+  using enum events::Declaration::Direction;
+  if (!op.name.starts_with("aten::")) return false;
+  for (events::Declaration& argument : op.arguments) {
+    argument.is_indexed = reaches_part_of(op.name, argument);
+    if (argument.direction == kUnknown) {
+      argument.direction = unmarked_direction(op.name, argument);
+    } else if (ignores_old_contents(op.name, argument)) {
+      argument.direction = kWrite;
+    }
+  }
+  return true;
+}
+
+// Batch norm's statistics are updated only while it trains.
+Access torch_access_in(const OperatorCall& call, const events::Declaration& argument) {
+  if (!argument.name.starts_with("running_")) return Access::kUnknown;
+  const bool is_frozen = std::ranges::any_of(call.numbers, [&call](const events::Number& number) {
+    return number.bits == 0 && is_any(call.op->arguments[number.argument].name, {"training", "use_input_stats"});
+  });
+  return is_frozen ? Access::kRead : Access::kWrite;
 }
 
 std::string_view torch_operation_of(std::string_view signature) {
@@ -160,6 +219,8 @@ const Framework& pytorch() {
                                     .is_tooling = is_inductor_output,
                                     .read_frame = read_torch_frame,
                                     .read_parameter = read_torch_parameter,
+                                    .read_operator = read_torch_operator,
+                                    .access_in = torch_access_in,
                                     .operation_of = torch_operation_of,
                                     .allocator_of = torch_allocator_of,
                                     .advise = advise_for_torch};

@@ -143,7 +143,7 @@ TEST_CASE("a rank's bug names the rank, and a worker killed in mid-capture only 
 TEST_CASE("NVTX ranges name graphs and nodes") {
   const Analysis analysis = check_named("clean.nvtx_names.ok");
   CHECK(analysis.graphs.at(0).graph->info->name == "decode");
-  CHECK(*analysis.graphs.at(0).graph->nodes.at(1).action->range == "decode/head");
+  CHECK(*analysis.graphs.at(0).graph->nodes.at(1).action->scope->range == "decode/head");
 }
 
 TEST_CASE("help speaks the framework's language, and every place is the user's") {

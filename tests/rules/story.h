@@ -4,7 +4,7 @@
 #include <doctest/doctest.h>
 
 #include "tests/support/files.h"
-#include "tests/support/scenario.h"
+#include "tests/support/operators.h"
 
 namespace graphlint::test {
 
@@ -13,6 +13,7 @@ using Status = events::CallFailed::CaptureState::Status;
 struct Story : Scenario {
   Buffer in = allocate(), out = allocate();
   Operation step = kernel("step", {reads(in), writes(out)});
+  Framework framework{*this};
 };
 
 #define STORY(title) TEST_CASE_FIXTURE(Story, title)

@@ -112,6 +112,20 @@ Operation Scenario::kernel(const std::string& name, const std::vector<Argument>&
   return operation;
 }
 
+Operation Scenario::plain_kernel(const std::string& name, const std::vector<Address>& words,
+                                 const std::vector<events::Declaration>& declarations) {
+  events::KernelDefined defined{name, events::ModuleHandle{1}, {}, declarations};
+  Operation operation{.kind = NodeKind::kKernel};
+  for (const Address word : words) {
+    defined.parameters.push_back({static_cast<std::uint32_t>(operation.parameters.size()), sizeof word});
+    operation.parameters.append(reinterpret_cast<const char*>(&word), sizeof word);
+  }
+  const auto [entry, is_new] = kernels_.try_emplace(name, static_cast<events::KernelId>(kernels_.size() + 1));
+  if (is_new) write(defined);
+  operation.kernel = entry->second;
+  return operation;
+}
+
 Operation Scenario::allocation(Buffer& made) {
   made = {next_address_, 1000};
   next_address_ += 2 * kGranule;
@@ -235,18 +249,20 @@ void Scenario::refuse(CallRole role, events::CallFailed failure) {
   fail(failure);
 }
 
+events::NameId Scenario::intern(const std::string& text) {
+  const auto [known, is_new] = names_.try_emplace(text, static_cast<events::NameId>(names_.size() + 1));
+  if (is_new) write(events::NameDefined{text});
+  return known->second;
+}
+
 events::Call Scenario::call(const char* name, Line line) {
-  auto known = names_.find(name);
-  if (known == names_.end()) {
-    known = names_.emplace(name, static_cast<events::NameId>(names_.size() + 1)).first;
-    write(events::NameDefined{name});
-  }
+  const events::NameId name_id = intern(name);
   const auto [stack, is_new] = stacks_.try_emplace(line.number, static_cast<events::StackId>(stacks_.size() + 1));
   if (is_new) {
     write(events::FrameDefined{.function = "main", .file = "app.cu", .line = line.number, .module = "app"});
     write(events::StackDefined{{static_cast<events::FrameId>(stacks_.size())}});
   }
-  return last_calls_[thread_] = {known->second, stack->second};
+  return last_calls_[thread_] = {name_id, stack->second};
 }
 
 const analyzers::Analysis& Scenario::finish(events::ProcessEnded::How how) {

@@ -77,6 +77,9 @@ class Scenario {
   void free(Buffer buffer, StreamHandle in_stream = {}, Line line = {});
 
   Operation kernel(const std::string& name, const std::vector<Argument>& arguments);
+  // One with no signature, whose compiler has declared the first of its 8-byte arguments.
+  Operation plain_kernel(const std::string& name, const std::vector<Address>& words,
+                         const std::vector<events::Declaration>& declarations = {});
   Operation allocation(Buffer& made);
   static Operation freeing(Buffer buffer);
 
@@ -116,6 +119,7 @@ class Scenario {
   // The driver refuses the call that this thread logged last.
   void refuse(CallRole role, events::CallFailed failure = {});
 
+  events::NameId intern(const std::string& text);
   events::Call call(const char* name, Line line = {});
   template <class Event>
   void write(const Event& event) {

@@ -100,7 +100,8 @@ struct KernelDefined {
   std::string name{};
   ModuleHandle module{};
   std::vector<Parameter> parameters{};
-  GRAPHLINT_EVENT(9, name, module, parameters)
+  std::vector<Declaration> declarations{};  // of its first parameters, where its compiler has told them
+  GRAPHLINT_EVENT(9, name, module, parameters, declarations)
 };
 
 struct ContextDefined {
@@ -407,8 +408,9 @@ struct CallFailed {
   std::vector<CaptureState> captures{};  // the driver's verdict on the thread's captures, after the failure
   std::vector<NodeKind> work{};          // what it was to run, add or set, if anything: at most one
   std::string driver_message{};          // from the driver's error log
+  bool by_collector = false;             // a garbage collector made the call, at whichever line was running
   GRAPHLINT_EVENT(80, call, role, result, result_name, stream, event, graph, exec, node, reason, captures, work,
-                  driver_message)
+                  driver_message, by_collector)
 };
 
 struct Named {
@@ -436,6 +438,51 @@ struct NodeMadeUpdatable {
   GRAPHLINT_EVENT(131, node)
 };
 
+// ---- What a framework knows about its work
+
+struct OperatorDefined {
+  std::string name{}, overload{};
+  std::vector<Declaration> arguments{};
+  GRAPHLINT_EVENT(132, name, overload, arguments)
+};
+
+struct LayoutDefined {
+  std::string type{};
+  std::uint32_t item_bytes = 0;
+  std::vector<std::uint64_t> sizes{}, strides{};  // in items
+  GRAPHLINT_EVENT(133, type, item_bytes, sizes, strides)
+};
+
+// The thread's work and failures are this operator's, until the next of these or an OperatorLeft.
+struct OperatorEntered {
+  OperatorId op{};
+  std::uint64_t call = 0;  // the same when it goes on after an operator that it called
+  std::vector<Tensor> tensors{};
+  std::vector<Number> numbers{};
+  std::vector<Address> blocks{};  // that it has allocated so far
+  bool has_opaque = false;        // an argument holds memory that could not be described
+  GRAPHLINT_EVENT(134, op, call, tensors, numbers, blocks, has_opaque)
+};
+
+struct OperatorLeft {
+  std::vector<Tensor> results{};
+  GRAPHLINT_EVENT(135, results)
+};
+
+// The thread's work is this module's from now on.
+struct ModuleEntered {
+  NameId model{};  // the class of the outermost module
+  NameId path{};   // from there, as in layers.7.down
+  GRAPHLINT_EVENT(136, model, path)
+};
+
+// A parameter or a buffer of a model.
+struct TensorNamed {
+  Tensor tensor{};
+  NameId name{};
+  GRAPHLINT_EVENT(137, tensor, name)
+};
+
 // The last record of a sealed trace; a trace without it was cut off.
 struct TraceEnded {
   std::uint32_t processes = 0;
@@ -449,6 +496,7 @@ using AllEvents =
                Released, HostMemorySeen, StackFrameChanged, PoolChanged, ModuleUnloaded, ContextDestroyed, CaptureBegan,
                CaptureEnded, ExceptionThrown, ExceptionReached, GraphCreated, GraphDestroyed, GraphCopied, NodeAdded,
                NodeChanged, NodeRemoved, EdgeChanged, Instantiated, ExecUpdated, NodeEnabled, ExecDestroyed,
-               GraphLaunched, CallFailed, Named, ThreadEnded, EventShared, NodeMadeUpdatable>;
+               GraphLaunched, CallFailed, Named, ThreadEnded, EventShared, NodeMadeUpdatable, OperatorDefined,
+               LayoutDefined, OperatorEntered, OperatorLeft, ModuleEntered, TensorNamed>;
 
 }  // namespace graphlint::events

@@ -26,6 +26,8 @@ enum class ContextId : std::uint32_t { kNone };
 enum class CaptureId : std::uint32_t { kNone };
 enum class StackFrameId : std::uint32_t { kNone };
 enum class PhysicalId : std::uint32_t { kNone };
+enum class OperatorId : std::uint32_t { kNone };
+enum class LayoutId : std::uint32_t { kNone };
 
 // The driver's handles. It hands a value out again once its object is gone.
 enum class StreamHandle : std::uint64_t { kNone, kLegacy, kPerThread };
@@ -161,6 +163,35 @@ struct Operation {
   std::vector<GraphHandle> graphs{};  // a child graph, or a conditional node's bodies
   GRAPHLINT_FIELDS(kind, kernel, grid, block, shared_bytes, parameters, regions, value, event, graphs)
   bool operator==(const Operation&) const = default;
+};
+
+// An argument of an operator or a kernel, as its schema or its compiler declares it.
+struct Declaration {
+  enum class Direction : std::uint8_t { kUnknown, kUnused, kRead, kWrite, kReadWrite };
+
+  std::string name{}, type{};
+  Direction direction{};
+  bool is_indexed = false;  // which of its elements are touched depends on data
+  GRAPHLINT_FIELDS(name, type, direction, is_indexed)
+};
+
+struct Tensor {
+  Address address = 0;  // of its first element
+  LayoutId layout{};
+  std::uint32_t argument = 0;  // its position in the call, which the members of a list share
+  bool is_whole = false;       // it fills its storage, and so is no view of a part
+  GRAPHLINT_FIELDS(address, layout, argument, is_whole)
+};
+
+// A number that an operator was given.
+struct Number {
+  enum class Kind : std::uint8_t { kInteger, kReal, kBoolean };
+
+  Kind kind{};
+  std::uint64_t bits = 0;  // of a signed integer or a double
+  std::uint32_t argument = 0;
+  GRAPHLINT_FIELDS(kind, bits, argument)
+  bool operator==(const Number&) const = default;
 };
 
 struct Dependency {

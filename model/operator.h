@@ -1,0 +1,47 @@
+// A framework's operators, and the part of the user's model that some work belongs to.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "model/layout.h"
+
+namespace graphlint::model {
+
+struct Framework;
+
+struct Operator {
+  std::string name, overload;  // "aten::mm", "out"
+  std::vector<events::Declaration> arguments;
+
+  // Set if it is a framework's own. It then touches its tensors as declared, and has no others up its sleeve.
+  const Framework* framework = nullptr;
+};
+
+struct Tensor {
+  Address address = 0;
+  const Layout* layout = nullptr;
+  std::uint32_t argument = 0;  // an index into its operator's arguments
+};
+
+struct OperatorCall {
+  const Operator* op = nullptr;
+  std::uint64_t number = 0;             // unique in its process
+  std::vector<Tensor> tensors;          // in the order of the arguments
+  std::vector<events::Number> numbers;  // likewise
+  bool is_complete = false;             // it has no other memory but what it allocates, and workspaces
+};
+
+// What the user calls the place of some work. Any part may be null. Equal ones are one object.
+struct Scope {
+  const Operator* op = nullptr;
+  const std::string* model = nullptr;   // "LlamaModel"
+  const std::string* module = nullptr;  // "layers.7.down"; null in the model's own code
+  const std::string* range = nullptr;   // the open NVTX ranges, joined by '/'
+
+  auto operator<=>(const Scope&) const = default;
+};
+
+}  // namespace graphlint::model
