@@ -4,7 +4,8 @@
 #include "recorder/adapters/cupy.h"
 #include "recorder/adapters/python_collector.h"
 #include "recorder/adapters/python_raise.h"
-#include "recorder/adapters/torch.h"
+#include "recorder/adapters/torch/allocators.h"
+#include "recorder/adapters/torch/operators.h"
 #include "recorder/core/threads.h"
 #include "recorder/driver/captures.h"
 #include "recorder/driver/entry_points.h"
@@ -31,7 +32,12 @@ void listeners::on_driver_ready() {
   python_collector::attach_soon();
 }
 
-void listeners::on_capture_began() { python_raise::on_capture_began(); }
+void listeners::on_capture_began() {
+  python_raise::on_capture_began();
+  torch::on_capture_began();
+}
+
+void listeners::on_work() { torch::log_operator(); }
 
 void listeners::on_extension_load(const char* init_function) {
   cupy::on_extension_load(init_function);

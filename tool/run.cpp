@@ -78,6 +78,7 @@ struct RunCommand {
   bool no_check = false;
   std::uint32_t timeout_seconds = 0;
   std::uint64_t size_cap = 0;
+  std::string operators;
   Settings settings;
   Reports reports;
 
@@ -120,10 +121,10 @@ struct RunCommand {
     const Preload preload;
     Recording recording{.raw_directory = make_private_directory(trace.string() + ".raw-")};
     try {
-      recording.run =
-          run_job({executable, program,
-                   preload.environment(recording.raw_directory, size_cap != 0 ? std::optional(size_cap) : std::nullopt),
-                   timeout_seconds != 0 ? std::optional(timeout_seconds) : std::nullopt});
+      recording.run = run_job({executable, program,
+                               preload.environment(recording.raw_directory,
+                                                   size_cap != 0 ? std::optional(size_cap) : std::nullopt, operators),
+                               timeout_seconds != 0 ? std::optional(timeout_seconds) : std::nullopt});
     } catch (const Error&) {
       fs::remove_all(recording.raw_directory);
       throw;
@@ -169,7 +170,10 @@ Command make_run_command() {
                    "Kill the job after this long, such as 90 or 10m, and show each process's last launch",
                    set_seconds(run->timeout_seconds)},
                   {"--max-log-size", "SIZE", "Stop recording a process when its log reaches this size (default: 16GiB)",
-                   set_bytes(run->size_cap)}},
+                   set_bytes(run->size_cap)},
+                  {"--operators", "WHEN",
+                   "Record a framework's operators: auto (where a rule can need them), all or none (default: auto)",
+                   set_choice(run->operators, "choice", {"auto", "all", "none"})}},
       .run = [run](const std::vector<const Option*>& given) { return run->run(given); }};
   run->reports.add_options(command);
   run->settings.add_options(command);

@@ -90,8 +90,8 @@ Preload::~Preload() {
   if (!link_directory_.empty()) fs::remove_all(link_directory_, ignored);
 }
 
-std::vector<std::string> Preload::environment(const trace::Path& raw_directory,
-                                              std::optional<std::uint64_t> size_cap) const {
+std::vector<std::string> Preload::environment(const trace::Path& raw_directory, std::optional<std::uint64_t> size_cap,
+                                              const std::string& operators) const {
   std::map<std::string, std::string> variables;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     if (const char* equals = std::strchr(*entry, '='))
@@ -106,6 +106,7 @@ std::vector<std::string> Preload::environment(const trace::Path& raw_directory,
   variables.emplace("NVTX_INJECTION64_PATH", recorder_.string());
   variables[events::kRawDirectoryVariable] = fs::absolute(raw_directory).string();
   if (size_cap) variables[events::kSizeCapVariable] = std::to_string(*size_cap);
+  if (!operators.empty()) variables[events::kOperatorsVariable] = operators;
 
   std::vector<std::string> environment;
   environment.reserve(variables.size());

@@ -25,7 +25,8 @@ class Preload {
   ~Preload();
 
   [[nodiscard]] std::vector<std::string> environment(const trace::Path& raw_directory,
-                                                     std::optional<std::uint64_t> size_cap) const;
+                                                     std::optional<std::uint64_t> size_cap,
+                                                     const std::string& operators) const;
 
  private:
   trace::Path recorder_, link_directory_;

@@ -23,16 +23,17 @@ struct Layout {
   int frame_previous, frame_code, frame_instruction, frame_owner;
   int code_file, code_name, code_first_line, code_bytecode;
   int ascii_text, compact_text;
+  int frame_locals, code_arguments;
 };
 
 constexpr std::array<Layout, 5> kLayouts{{
-    {10, 24, kAbsent, 24, 32, 96, kAbsent, 104, 112, 40, kAbsent, 48, 72},
-    {11, 56, 8, 48, 32, 56, 69, 112, 128, 72, 184, 48, 72},
-    {12, 56, 0, 8, 0, 56, 70, 112, 128, 68, 192, 40, 56},
-    {13, 72, kAbsent, 8, 0, 56, 70, 112, 128, 68, 200, 40, 56},
-    {14, 72, kAbsent, 8, 0, 56, 74, 112, 128, 68, 208, 40, 56},
+    {10, 24, kAbsent, 24, 32, 96, kAbsent, 104, 112, 40, kAbsent, 48, 72, 352, 16},
+    {11, 56, 8, 48, 32, 56, 69, 112, 128, 72, 184, 48, 72, 72, 56},
+    {12, 56, 0, 8, 0, 56, 70, 112, 128, 68, 192, 40, 56, 72, 52},
+    {13, 72, kAbsent, 8, 0, 56, 70, 112, 128, 68, 200, 40, 56, 72, 52},
+    {14, 72, kAbsent, 8, 0, 56, 74, 112, 128, 68, 208, 40, 56, 80, 52},
 }};
-constexpr int kObjectType = 8, kTypeName = 24, kTextLength = 16, kTextState = 32;
+constexpr int kObjectType = 8, kTypeName = 24, kTextLength = 16, kTextState = 32, kTypeBase = 256, kCellContent = 16;
 constexpr char kFirstShimOwner = 3;  // frames that the interpreter pushes for itself
 
 struct Interpreter {
@@ -50,6 +51,11 @@ T field(const void* object, int offset) {
   T value;
   std::memcpy(&value, static_cast<const char*>(object) + offset, sizeof value);
   return value;
+}
+
+// 3.14 tags the references in its frames.
+const char* reference_at(const char* frame, int offset) {
+  return pointer_to<const char>(field<std::uintptr_t>(frame, offset) & -alignof(void*));
 }
 
 Interpreter find_interpreter() {
@@ -86,14 +92,13 @@ void walk(Visit visit) {
   if (frame != nullptr && layout.cframe_frame != kAbsent) frame = field(frame, layout.cframe_frame);
   for (std::size_t depth = 0; frame != nullptr && depth < kMaxFrames; frame = field(frame, layout.frame_previous)) {
     if (layout.frame_owner != kAbsent && field<char>(frame, layout.frame_owner) >= kFirstShimOwner) continue;
-    const char* code = field(frame, layout.frame_code);
-    code -= reinterpret_cast<std::uintptr_t>(code) % alignof(void*);  // 3.14 tags its references
+    const char* code = reference_at(frame, layout.frame_code);
     if (code == nullptr || field(code, kObjectType) != python.code_type) continue;
     const auto instruction =
         layout.code_bytecode == kAbsent
             ? 2 * field<int>(frame, layout.frame_instruction)
             : static_cast<int>(field(frame, layout.frame_instruction) - (code + layout.code_bytecode));
-    visit(Frame{code, instruction}, layout);
+    visit(Frame{code, instruction, frame + layout.frame_locals}, layout);
     ++depth;
   }
 }
@@ -107,6 +112,13 @@ void append_utf8(std::string& text, std::uint32_t point) {
   text += static_cast<char>((0xff80U >> continuations) | (point >> (6 * continuations)));
   for (int index = continuations - 1; index >= 0; --index)
     text += static_cast<char>(0x80 | ((point >> (6 * index)) & 0x3f));
+}
+
+// Empty unless the text is ASCII.
+std::string_view ascii_of(const char* object, const Layout& layout) {
+  constexpr std::uint8_t kCompactAscii = 0x60;
+  if ((field<std::uint8_t>(object, kTextState) & kCompactAscii) != kCompactAscii) return "";
+  return {object + layout.ascii_text, field<std::size_t>(object, kTextLength)};
 }
 
 std::string text_of(const char* object, const Layout& layout) {
@@ -156,6 +168,27 @@ events::FrameDefined describe(Frame frame) {
           .line = static_cast<std::uint32_t>(std::max(0, interpreter().line_of(frame.code, frame.instruction))),
           .function_line = field<std::uint32_t>(frame.code, layout.code_first_line)};
 }
+
+void find_receivers(bool (*is_wanted)(std::string_view function), std::vector<Object*>& receivers) {
+  receivers.clear();
+  walk([&](Frame frame, const Layout& layout) {
+    if (!is_wanted(ascii_of(field(frame.code, layout.code_name), layout)) ||
+        field<int>(frame.code, layout.code_arguments) == 0)
+      return;
+    auto* first = pointer_to<Object>(address_of(reference_at(frame.locals, 0)));
+    if (first != nullptr && std::string_view(type_name(first)) == "cell") first = field<Object*>(first, kCellContent);
+    if (first != nullptr) receivers.push_back(first);
+  });
+}
+
+bool derives_from(const Object* object, std::string_view type) {
+  for (const char* next = field(object, kObjectType); next != nullptr; next = field(next, kTypeBase)) {
+    if (field(next, kTypeName) == type) return true;
+  }
+  return false;
+}
+
+std::string text_of(const Object* text) { return text_of(reinterpret_cast<const char*>(text), *interpreter().layout); }
 
 bool is_collecting() { return collecting; }
 

@@ -3,6 +3,8 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "recorder/core/addresses.h"
@@ -16,6 +18,7 @@ struct Object;
 struct Frame {
   const char* code = nullptr;
   int instruction = 0;  // a byte offset
+  const char* locals = nullptr;
 };
 
 // 10 to 14 for the Python 3 versions whose frames can be read, else 0.
@@ -29,6 +32,14 @@ AddressRange evaluation_loop();
 std::uint64_t hash_frames(std::uint64_t seed);
 std::vector<Frame> frames();
 events::FrameDefined describe(Frame frame);
+
+// The first argument, usually `self`, of each frame whose function is wanted; innermost first.
+void find_receivers(bool (*is_wanted)(std::string_view function), std::vector<Object*>& receivers);
+
+// These need only that the object stays alive.
+const char* type_name(const Object* object);
+bool derives_from(const Object* object, std::string_view type);  // through first bases
+std::string text_of(const Object* text);
 
 // Whether the cyclic garbage collector is running on this thread, as far as anyone has said.
 bool is_collecting();
@@ -50,12 +61,22 @@ struct Method {
 
 bool holds_gil();
 
+class Gil {
+ public:
+  Gil() = default;
+  Gil(const Gil&) = delete;
+  Gil& operator=(const Gil&) = delete;
+  ~Gil() { call<void>("PyGILState_Release", state_); }
+
+ private:
+  int state_ = call<int>("PyGILState_Ensure");
+};
+
 // Has the main thread run a task when it next can, without taking the GIL here. False if it will not.
 bool run_later(int (*task)(void*));
 
 // The rest need the GIL.
 Object* none();
-const char* type_name(const Object* object);
 
 // Runs source that can call `methods`, and leaves no trace in the program's modules. False if it raised.
 bool run(const char* source, std::span<const Method> methods);

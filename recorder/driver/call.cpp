@@ -1,9 +1,11 @@
 #include "recorder/driver/call.h"
 
+#include "recorder/core/python.h"
 #include "recorder/core/stacks.h"
 #include "recorder/driver/captures.h"
 #include "recorder/driver/contexts.h"
 #include "recorder/driver/error_log.h"
+#include "recorder/driver/listeners.h"
 
 namespace graphlint::recorder {
 
@@ -43,6 +45,7 @@ void DriverCall::log_failure() {
   std::string reason = reason_for_failure(binding_.name, result_);  // before our own questions can add to that log
   const char* result_name = nullptr;
   driver().error_name(result_, &result_name);
+  listeners::on_work();
   log(events::CallFailed{
       .call = site(),
       .role = role_,
@@ -56,7 +59,8 @@ void DriverCall::log_failure() {
       .reason = subject_.reason,
       .captures = poll_open_captures(role_ == events::CallRole::kEndCapture ? subject_.stream : nullptr),
       .work = subject_.work ? std::vector{*subject_.work} : std::vector<events::NodeKind>{},
-      .driver_message = std::move(reason)});
+      .driver_message = std::move(reason),
+      .by_collector = python::is_collecting()});
 }
 
 }  // namespace graphlint::recorder

@@ -8,6 +8,9 @@ void on_driver_ready();
 
 void on_capture_began();
 
+// This thread is about to log work, or a call's failure.
+void on_work();
+
 // Python is about to initialise an extension module, and this thread holds the GIL.
 void on_extension_load(const char* init_function);
 

@@ -40,7 +40,9 @@ NodeHandle Framework::run(const std::string& op, const std::vector<Operand>& ope
 }
 
 void Framework::enter_module(const std::string& model, const std::string& path) {
-  const auto id_of = [this](const std::string& text) { return text.empty() ? events::NameId::kNone : scenario_.intern(text); };
+  const auto id_of = [this](const std::string& text) {
+    return text.empty() ? events::NameId::kNone : scenario_.intern(text);
+  };
   scenario_.write(events::ModuleEntered{id_of(model), id_of(path)});
 }
 

@@ -13,6 +13,7 @@ namespace graphlint::events {
 
 constexpr const char* kRawDirectoryVariable = "GRAPHLINT_RAW_DIR";
 constexpr const char* kSizeCapVariable = "GRAPHLINT_MAX_LOG_BYTES";
+constexpr const char* kOperatorsVariable = "GRAPHLINT_OPERATORS";
 constexpr const char* kLoadedMark = "loaded";
 constexpr const char* kRawLogExtension = ".log";
 

@@ -4,6 +4,7 @@
 #include "recorder/core/threads.h"
 #include "recorder/driver/call.h"
 #include "recorder/driver/captures.h"
+#include "recorder/driver/listeners.h"
 #include "recorder/driver/operations.h"
 
 namespace graphlint::recorder::hooks {
@@ -12,6 +13,7 @@ using Role = events::CallRole;
 using Space = Region::Space;
 
 inline void log_work(DriverCall& call, Operation operation, bool synchronous_api = false) {
+  listeners::on_work();
   CUstream stream = call.subject().stream;
   if (const auto capture = capture_of(stream)) return log_captured_nodes(call.site(), *capture, std::move(operation));
   log(events::WorkIssued{call.eager_site(), handle_of(stream), operation.kind, std::move(operation.regions),
@@ -19,6 +21,7 @@ inline void log_work(DriverCall& call, Operation operation, bool synchronous_api
 }
 
 inline void log_kernel(DriverCall& call, const KernelLaunch& launch) {
+  listeners::on_work();
   CUstream stream = call.subject().stream;
   if (const auto capture = capture_of(stream)) return log_captured_nodes(call.site(), *capture, operation_of(launch));
   const KernelLayout& layout = layout_of(launch.kernel);

@@ -1,6 +1,6 @@
 // Nothing here goes by a version number. A mangled name pins a signature, and a part whose names are missing
 // switches itself off and says so.
-#include "recorder/adapters/torch.h"
+#include "recorder/adapters/torch/allocators.h"
 
 #include <algorithm>
 #include <atomic>
@@ -15,6 +15,9 @@
 #include <cuda.h>
 
 #include "recorder/adapters/blocks.h"
+#include "recorder/adapters/torch/library.h"
+#include "recorder/adapters/torch/modules.h"
+#include "recorder/adapters/torch/operators.h"
 #include "recorder/core/hidden_symbols.h"
 #include "recorder/core/loaded_objects.h"
 #include "recorder/core/log.h"
@@ -42,21 +45,7 @@ constexpr const char* kAutogradThreads = "pt_autograd";
 constexpr const char* kHostAllocatorOfDevice = "_ZN2at16getHostAllocatorEN3c1010DeviceTypeE";
 constexpr const char* kCachingHostAllocator = "_ZN2at4cuda23getCachingHostAllocatorEv";
 
-struct Device {
-  std::int8_t type, index;
-};
-constexpr std::int8_t kCuda = 1;
-
 void** vtable_of(void* object) { return *static_cast<void***>(object); }
-
-// The interposed functions must reach the real ones even where no log is kept.
-void* real_function(std::atomic<void*>& cache, const char* library, const char* symbol) {
-  void* known = cache.load(std::memory_order_relaxed);
-  if (known == nullptr) known = next_symbol(symbol);
-  if (known == nullptr) known = symbol_in(library, symbol);
-  if (known != cache.load(std::memory_order_relaxed)) cache = known;
-  return known;
-}
 
 // ---- Pools. The allocator asks a pool's filter, on the allocating thread, just before it reports a block.
 
@@ -147,10 +136,6 @@ DataPtr* (*real_allocate_pinned)(DataPtr* result, void* allocator, std::size_t s
 constinit std::atomic<void (*)(void*)> real_pinned_deleter = nullptr;
 
 // From 2.11, a block that is pinned in a capture comes from the graph's pool, chosen by a filter as on the device.
-struct Stream {
-  Device device;
-  std::int64_t id;
-};
 using PinnedFilter = std::function<bool(Stream)>;
 
 void (*real_begin_pinned_pool)(void*, MempoolId, PinnedFilter) = nullptr;
@@ -275,6 +260,7 @@ void report_memory_usage(void* block, std::int64_t size, std::size_t allocated, 
     static constinit CachedName name("pytorch");
     if (size > 0) log_block_allocated(&name, address_of(block), static_cast<std::size_t>(size), pool, true);
     if (size < 0) log_block_released(address_of(block));
+    size > 0 ? note_block_of_operator(address_of(block)) : note_block_released(address_of(block));
   }
   static constinit std::atomic<void*> cache = nullptr;
   if (void* real = real_function(cache, "libc10.so", GRAPHLINT_REPORT_MEMORY_USAGE)) {

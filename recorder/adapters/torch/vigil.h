@@ -1,0 +1,18 @@
+// When operators are watched. That costs eager work a fifth of its time on the host, so it is done only where a rule
+// can need it: in captures, and for a while after the program has changed streams, which a race takes.
+#pragma once
+
+#include "recorder/adapters/torch/records.h"
+
+namespace graphlint::recorder::torch {
+
+// Subscribes at the first capture of a process that has PyTorch.
+void watch_capture(RecordCallbacks callbacks);
+
+// Counts the stretches of watching. 0 between them.
+unsigned current_vigil();
+
+// For each operator that begins.
+void spend_vigil();
+
+}  // namespace graphlint::recorder::torch
