@@ -1,1 +1,2 @@
-graphlint_test_suite(model SOURCES locations.cpp oracle.cpp real_traces.cpp LIBRARIES graphlint_scenario graphlint_report)
+graphlint_test_suite(model SOURCES layouts.cpp locations.cpp oracle.cpp real_traces.cpp
+  LIBRARIES graphlint_scenario graphlint_report)

@@ -6,7 +6,7 @@
 #include <random>
 #include <set>
 
-#include "tests/support/scenario.h"
+#include "tests/support/operators.h"
 
 namespace graphlint::test {
 namespace {
@@ -16,15 +16,16 @@ using Lines = std::set<std::uint32_t>;
 
 struct Range {
   std::size_t buffer;  // never reused, although addresses are
-  std::uint64_t begin, end;
+  std::bitset<64> bytes;
   bool writes;
 };
+
+enum class Work : std::uint8_t { kCopies, kStridedOperators };
 
 bool conflicts(const std::vector<Range>& ones, const std::vector<Range>& others) {
   for (const Range& one : ones) {
     for (const Range& other : others) {
-      if (one.buffer == other.buffer && one.begin < other.end && other.begin < one.end && (one.writes || other.writes))
-        return true;
+      if (one.buffer == other.buffer && (one.bytes & other.bytes).any() && (one.writes || other.writes)) return true;
     }
   }
   return false;
@@ -51,22 +52,46 @@ struct RandomNode {
 };
 
 struct RandomProgram : Scenario {
-  explicit RandomProgram(unsigned seed) : random(seed) {
+  explicit RandomProgram(unsigned seed, Work work_kind = Work::kCopies) : random(seed), kind_of_work(work_kind) {
     for (int count = 0; count < 4; ++count) buffers.push_back(allocate(64));
   }
 
   std::size_t below(std::size_t limit) { return random() % limit; }
 
   Operation random_work(std::vector<Range>& ranges, std::size_t first_buffer = 0) {
+    if (kind_of_work == Work::kStridedOperators) return enter_random_operator(ranges);
     const auto part = [&](bool writes, std::uint64_t size) {
-      const Range& range =
-          ranges.emplace_back(Range{first_buffer + below(buffers.size() - first_buffer), below(64 - size), 0, writes});
-      ranges.back().end = range.begin + size;
-      return buffers[range.buffer].part(range.begin, size);
+      const std::size_t buffer = first_buffer + below(buffers.size() - first_buffer), begin = below(64 - size);
+      ranges.push_back({buffer, ((std::uint64_t{1} << size) - 1) << begin, writes});
+      return buffers[buffer].part(begin, size);
     };
     const std::uint64_t size = 1 + below(24);
     const Buffer to = part(true, size);
     return below(2) == 0 ? memset(to) : copy(to, part(false, size));
+  }
+
+  // Its strides may be zero, in any order, and may interleave.
+  View random_view(std::vector<Range>& ranges, bool writes) {
+    constexpr std::size_t kItem = sizeof(float), kItems = 64 / kItem;
+    View view;
+    std::bitset<64> bytes = (1U << kItem) - 1;
+    std::size_t last = 0;
+    for (std::size_t axes = 1 + below(3); axes > 0; --axes) {
+      const std::size_t size = 1 + below(3), stride = below(1 + (kItems - 1 - last) / size);
+      view.sizes.push_back(size);
+      view.strides.push_back(stride);
+      for (std::size_t step = 1; step < size; ++step, last += stride) bytes |= bytes << (stride * kItem);
+    }
+    const std::size_t buffer = below(buffers.size()), begin = below(kItems - last) * kItem;
+    ranges.push_back({buffer, bytes << begin, writes});
+    view.buffer = buffers[buffer].part(begin, (last + 1) * kItem);
+    return view;
+  }
+
+  Operation enter_random_operator(std::vector<Range>& ranges) {
+    const View from = random_view(ranges, false), to = random_view(ranges, true);
+    framework.enter("aten::neg", {input("self", from), output("out", to)});
+    return kernel("elementwise", {in_struct(to.buffer), in_struct(from.buffer)});
   }
 
   // Changes a node of an executable graph. The kind of node stays, as CUDA demands.
@@ -80,6 +105,8 @@ struct RandomProgram : Scenario {
   }
 
   std::mt19937 random;
+  Work kind_of_work;
+  Framework framework{*this};
   std::vector<Buffer> buffers;
 };
 
@@ -87,7 +114,7 @@ struct RandomProgram : Scenario {
 class RandomSchedule : public RandomProgram {
  public:
   // A busy program has few streams, and seldom fails to order them, so that its graphs replay often before a race.
-  RandomSchedule(unsigned seed, bool is_busy) : RandomProgram(seed) {
+  RandomSchedule(unsigned seed, Work work, bool is_busy) : RandomProgram(seed, work) {
     lanes_.push_back({kLegacy, false, {}});
     for (std::size_t count = 1 + below(is_busy ? 3 : 12); count > 0; --count) {
       const bool blocking = below(4) == 0;
@@ -190,7 +217,7 @@ class RandomSchedule : public RandomProgram {
 // A random graph that is launched, edited and launched again, with its order kept as the transitive closure.
 class RandomGraph : public RandomProgram {
  public:
-  RandomGraph(unsigned seed, int edits) : RandomProgram(seed), nodes_(2 + below(30)) {
+  RandomGraph(unsigned seed, Work work, int edits) : RandomProgram(seed, work), nodes_(2 + below(30)) {
     while (edits > 0 && buffers.size() < 6 * nodes_.size()) buffers.push_back(allocate(64));
     const GraphHandle graph = create_graph();
     const std::size_t density = 40 + below(60);
@@ -232,12 +259,12 @@ class RandomGraph : public RandomProgram {
 
 // An access stands in for an equal earlier one, so a line may go unnamed, but never a program's first race.
 template <class Program, class Option>
-void compare_with_oracle(std::string_view rule, Option option) {
+void compare_with_oracle(std::string_view rule, Work work, Option option) {
   constexpr unsigned kSeeds = 600;
   unsigned racy = 0;
   for (unsigned seed = 0; seed < kSeeds; ++seed) {
     CAPTURE(seed);
-    Program program(seed, option);
+    Program program(seed, work, option);
     const Lines found = lines_of(program, rule);
     REQUIRE(std::ranges::includes(program.blamed, found));
     REQUIRE(intersect(found, program.blamed_first) == !program.blamed.empty());
@@ -250,11 +277,17 @@ void compare_with_oracle(std::string_view rule, Option option) {
 }  // namespace
 
 TEST_CASE("replay-race blames what the oracle blames") {
-  for (const bool is_busy : {false, true}) compare_with_oracle<RandomSchedule>("replay-race", is_busy);
+  for (const bool is_busy : {false, true}) compare_with_oracle<RandomSchedule>("replay-race", Work::kCopies, is_busy);
 }
 
 TEST_CASE("missing-edge agrees with the transitive closure, also as nodes are edited") {
-  for (const int edits : {0, 60}) compare_with_oracle<RandomGraph>("missing-edge", edits);
+  for (const int edits : {0, 60}) compare_with_oracle<RandomGraph>("missing-edge", Work::kCopies, edits);
+}
+
+TEST_CASE("both agree with the oracle byte for byte on operators with strided tensors") {
+  for (const bool is_busy : {false, true})
+    compare_with_oracle<RandomSchedule>("replay-race", Work::kStridedOperators, is_busy);
+  for (const int edits : {0, 60}) compare_with_oracle<RandomGraph>("missing-edge", Work::kStridedOperators, edits);
 }
 
 TEST_CASE("stale-address names exactly the frees that a later launch suffers from") {

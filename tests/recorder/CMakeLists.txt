@@ -58,8 +58,8 @@ endforeach()
 target_compile_definitions(new_torch PRIVATE HAS_PINNED_POOLS)
 
 graphlint_test_suite(recorder SOURCES calls_test.cpp children_test.cpp faults_test.cpp footprint_test.cpp
-  own_malloc_test.cpp python_test.cpp routes_test.cpp run_test.cpp table_test.cpp torch_test.cpp
-  watched_addresses_test.cpp)
+  own_malloc_test.cpp python_test.cpp routes_test.cpp run_test.cpp table_test.cpp torch_operators_test.cpp
+  torch_test.cpp watched_addresses_test.cpp)
 target_compile_definitions(test_recorder PRIVATE GRAPHLINT_CUDA_INCLUDE_DIR="${GRAPHLINT_CUDA_INCLUDE_DIR}")
 add_dependencies(test_recorder graphlint graphlint_recorder fake_program fake_routes other_hook other_malloc
   static_program fake_host plugin bare_plugin new_torch old_torch)

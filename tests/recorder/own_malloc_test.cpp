@@ -1,6 +1,5 @@
-// Programs that have malloc linked in. With GRAPHLINT_TEST_NO_SKIPS set, a missing compiler or library is a failure.
-#include <cstdlib>
-
+// Programs that have malloc linked in.
+#include "tests/recorder/needs.h"
 #include "tests/recorder/recording.h"
 
 namespace graphlint::test {
@@ -11,8 +10,7 @@ const std::string kFixedAddresses = "$(setarch -R true 2>/dev/null && echo setar
 
 bool has(const Recording& test, const std::string& what, const std::string& probe) {
   if (test.shell(probe).exit_code == 0) return true;
-  REQUIRE_MESSAGE(std::getenv("GRAPHLINT_TEST_NO_SKIPS") == nullptr, "this needs ", what);
-  MESSAGE("skipped: this needs ", what);
+  skip_without(what);
   return false;
 }
 

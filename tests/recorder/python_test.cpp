@@ -1,18 +1,15 @@
 // GRAPHLINT_TEST_PYTHONS lists the interpreters to test, separated by colons; the default is python3.
-#include <cstdlib>
 #include <map>
-#include <sstream>
 
+#include "tests/recorder/needs.h"
 #include "tests/recorder/recording.h"
 
 namespace graphlint::test {
 namespace {
 
 std::vector<std::string> python_commands() {
-  const char* listed = std::getenv("GRAPHLINT_TEST_PYTHONS");
-  std::istringstream interpreters(listed != nullptr ? listed : "python3");
   std::vector<std::string> commands;
-  for (std::string python; std::getline(interpreters, python, ':');) {
+  for (const std::string& python : paths_in("GRAPHLINT_TEST_PYTHONS", "python3")) {
     commands.push_back(quoted(Path(python)) + " " + quoted(source_path("tests/recorder/stories.py")) + " " +
                        built("libcuda.so.1"));
   }

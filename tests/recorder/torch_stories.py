@@ -147,6 +147,12 @@ def long_eager_run():
             torch.roll(x, [1], [0])
 
 
+def one_launch():
+    with capture():
+        launch(torch.ones(2) + 1)
+    print("done")
+
+
 def unusual_tensors():
     """Prints what a program can see of its tensors, its profile and its compiled graphs."""
 

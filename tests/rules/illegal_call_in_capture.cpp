@@ -67,4 +67,17 @@ STORY("help never moves work out of the capture") {
   CHECK(contains(text(), help));
 }
 
+STORY("a forbidden call says whose it was") {
+  begin_capture();
+  framework.enter("aten::linalg_eigh", {input("self", {in})});
+  events::CallFailed failure{.role = CallRole::kSynchronize, .result = Result::kCaptureUnsupported, .stream = stream};
+  const auto text_of_failure = [&] { return fail(failure), end_capture(), text(); };
+  SUBCASE("an operator's") { CHECK(contains(text_of_failure(), "part of aten::linalg_eigh")); }
+  SUBCASE("the garbage collector's, whatever it interrupted") {
+    failure.by_collector = true;
+    CHECK(contains(text_of_failure(), "the garbage collector made this call"));
+    CHECK_FALSE(contains(text(), "aten::linalg_eigh"));
+  }
+}
+
 }  // namespace graphlint::test

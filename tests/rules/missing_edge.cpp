@@ -108,4 +108,20 @@ STORY("a stale address in a graph does not hide its missing edge") {
   CHECK(verdict() == "error stale-address, error missing-edge");
 }
 
+STORY("operators on parallel branches need an edge if their tensors share a byte") {
+  const StreamHandle side = new_stream();
+  const auto verdict_with = [&](const std::string& op, const Operand& operand) {
+    launch(instantiate(capture([&] {
+      wait(side, stream);
+      framework.run("aten::fill_", {output("self", {in.part(0, 400)})});
+      framework.run(op, {operand}, side);
+      wait(stream, side);
+    })));
+    return verdict();
+  };
+  SUBCASE("one byte") { CHECK(verdict_with("aten::sum", input("self", {in.part(396, 8)})) == "error missing-edge"); }
+  SUBCASE("none") { CHECK(verdict_with("aten::sum", input("self", {in.part(400, 8)})).empty()); }
+  SUBCASE("a gather") { CHECK(verdict_with("aten::gather", input("self", {in})) == "note missing-edge"); }
+}
+
 }  // namespace graphlint::test

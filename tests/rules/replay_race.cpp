@@ -175,4 +175,76 @@ STORY("another process can pass on only the order that was shared with it") {
   SUBCASE("before it") { CHECK(verdict_if(false) == "error replay-race"); }
 }
 
+STORY("two operators race if their tensors share a byte, and the finding has their names") {
+  const Buffer rows = allocate(8 * 1024);
+  framework.enter_module("Net", "layers.3.norm");
+  const ExecHandle exec = instantiate(capture([&] {
+    framework.run("aten::mul", {input("self", {rows.part(0, 4096), {4, 256}}), output("out", {out})});
+  }));
+  framework.enter_module("", "");
+  launch(exec);
+  SUBCASE("a row in the middle") {
+    const Line cause;
+    framework.run("aten::zero_", {output("self", {rows.part(2048, 1024)})}, new_stream(), cause);
+    CHECK(verdict() == "error replay-race");
+    CHECK(line() == cause.number);
+    CHECK(contains(text(), "aten::zero_ races"));
+    CHECK(contains(text(), "aten::mul in layers.3.norm in graph 1 reads it as `self`: float32[4, 256]"));
+  }
+  SUBCASE("a row that the graph does not read") {
+    framework.run("aten::zero_", {output("self", {rows.part(4096, 1024)})}, new_stream());
+    CHECK(verdict().empty());
+  }
+  SUBCASE("another reader") {
+    framework.run("aten::sum", {input("self", {rows})}, new_stream());
+    CHECK(verdict().empty());
+  }
+  SUBCASE("a writer whose rows depend on data") {
+    framework.run("aten::index_put_", {output("self", {rows}), input("indices", {in})}, new_stream());
+    CHECK(verdict() == "note replay-race");
+  }
+  SUBCASE("a kernel that only says which byte it points at") {
+    issue(kernel("scale", {writes(rows.part(2048, 4))}), new_stream());
+    CHECK(verdict() == "warning replay-race");
+  }
+  SUBCASE("such a kernel at an offset that the graph does not read") {
+    issue(kernel("scale", {writes(rows.part(6000, 4))}), new_stream());
+    CHECK(verdict() == "note replay-race");
+  }
+}
+
+STORY("interleaved columns do not race") {
+  const auto column = [this](std::uint64_t index) { return View{in.part(4 * index, 900), {25}, {10}}; };
+  launch(instantiate(capture([&] { framework.run("aten::zero_", {output("self", column(0))}); })));
+  framework.run("aten::zero_", {output("self", column(1))}, new_stream());
+  CHECK(verdict().empty());
+}
+
+STORY("batch norm writes its statistics while it trains, although its schema does not say so") {
+  const auto verdict_if = [this](double training) {
+    launch(instantiate(capture([&] {
+      framework.enter("aten::native_batch_norm", {input("running_mean", {in})}, {{"training", training}});
+      issue(kernel("collect", {in_struct(in)}));
+      framework.leave();
+    })));
+    issue(copy(out, in), new_stream());
+    return verdict();
+  };
+  SUBCASE("training") { CHECK(verdict_if(1) == "error replay-race"); }
+  SUBCASE("evaluating") { CHECK(verdict_if(0).empty()); }
+}
+
+STORY("a compiler's declaration decides whether a kernel with no signature races") {
+  const auto verdict_if = [this](Direction direction) {
+    const ExecHandle exec = graph_of(copy(out, in));
+    issue(plain_kernel("fill", {in.address}, {{"values", "*fp32", direction}}), new_stream());
+    launch(exec);
+    return verdict();
+  };
+  SUBCASE("it stores") { CHECK(verdict_if(Direction::kWrite) == "warning replay-race"); }
+  SUBCASE("it loads") { CHECK(verdict_if(Direction::kRead).empty()); }
+  SUBCASE("it does neither") { CHECK(verdict_if(Direction::kUnused).empty()); }
+  SUBCASE("nothing is known") { CHECK(verdict_if(Direction::kUnknown) == "note replay-race"); }
+}
+
 }  // namespace graphlint::test

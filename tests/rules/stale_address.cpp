@@ -275,4 +275,65 @@ STORY("each buffer and kernel at one line is a finding of its own, and they are 
   CHECK(contains(text(), "also here: frees"));
 }
 
+STORY("a freed weight is named, with its type, its operator and its layer") {
+  const View weight{allocate(64 * 128 * 4), {64, 128}};
+  framework.name(weight, "layers.7.down.weight");
+  framework.enter_module("Model", "layers.7.down");
+  const ExecHandle exec =
+      instantiate(capture([&] { framework.run("aten::mm", {input("self", {in}), input("mat2", weight)}); }));
+  free(weight.buffer);
+  launch(exec);
+  CHECK(verdict() == "error stale-address");
+  CHECK(contains(text(), "layers.7.down.weight (float32[64, 128])"));
+  CHECK(contains(text(), "aten::mm in layers.7.down reads it as `mat2`"));
+}
+
+STORY("an old address in a struct is no use if the operator does not have that tensor") {
+  const Buffer segment = allocate(4096), old = block(segment.part(0, 512));
+  const auto verdict_in = [&](const std::string& op) {
+    const ExecHandle exec = instantiate(capture([&] {
+      framework.enter(op, {output("self", {out})});
+      issue(kernel("elementwise", {in_struct(out), in_struct(old)}));
+      framework.leave();
+    }));
+    free(old);
+    launch(exec);
+    return verdict();
+  };
+  SUBCASE("PyTorch's own") { CHECK(verdict_in("aten::relu_").empty()); }
+  SUBCASE("an extension's, which may keep tensors") { CHECK(contains(verdict_in("mine::relu_"), "stale-address")); }
+}
+
+STORY("a buffer that begins where another ends is a real use if something says so") {
+  const Buffer left = allocate(512), right = allocate_at({left.end().address, 512});
+  const auto verdict_of = [&](const std::function<void()>& work) {
+    const ExecHandle exec = instantiate(capture(work));
+    free(right);
+    launch(exec);
+    return verdict();
+  };
+  const auto sum = [&] { issue(kernel("sum", {reads(left), reads(right)})); };
+  SUBCASE("an operator") {
+    CHECK(verdict_of([&] {
+            framework.run("aten::add", {input("self", {left}), input("other", {right})});
+          }) == "error stale-address");
+  }
+  SUBCASE("a compiler") {
+    CHECK(verdict_of([&] {
+            issue(plain_kernel("add", {left.address, right.address},
+                               {{"left", "*fp32", Direction::kRead}, {"right", "*fp32", Direction::kRead}}));
+          }) == "error stale-address");
+  }
+  SUBCASE("it was filled for no other reader") {
+    issue(memset(right));
+    CHECK(verdict_of(sum) == "error stale-address");
+  }
+  SUBCASE("it was filled for another reader") {
+    issue(memset(right));
+    issue(copy(out, right));
+    CHECK(verdict_of(sum) == "note stale-address");
+  }
+  SUBCASE("nothing does") { CHECK(verdict_of(sum) == "note stale-address"); }
+}
+
 }  // namespace graphlint::test

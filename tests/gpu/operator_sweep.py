@@ -1,0 +1,113 @@
+#!/usr/bin/env python3
+"""Captures and replays PyTorch's operator samples and some models, and compares what changed with what was recorded.
+
+    operator_sweep.py GRAPHLINT --keep DIR      on a GPU: record and check; traces stay in DIR
+    operator_sweep.py GRAPHLINT --recheck DIR   anywhere: check the traces that DIR already holds
+
+It passes if no trace has an error or a warning, every tensor whose bytes changed is recorded as written, and every
+tensor recorded as written either changed or is one that PyTorch itself counts as modified.
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+WORKER = Path(__file__).with_name("operator_sweep_worker.py")
+LEAST_OPERATORS, LEAST_MODELS = 150, 5
+
+
+def cases_of(trace):
+    return [json.loads(line) for line in trace.with_suffix(".jsonl").read_text().splitlines()]
+
+
+def record(graphlint, trace, share):
+    """A capture that CUDA refuses is a true finding, so the share is recorded again without it."""
+    refused = []
+    while True:
+        worker = [sys.executable, WORKER, trace.with_suffix(".jsonl"), share, *refused]
+        with trace.with_suffix(".log").open("w") as log:
+            subprocess.run([graphlint, "run", "--no-check", "-o", trace, "--", *worker], stdout=log, stderr=log)
+        newly_refused = [case["name"] for case in cases_of(trace) if "refused" in case]
+        if not newly_refused:
+            return
+        refused += newly_refused
+        print(f"cannot be captured: {', '.join(newly_refused)}", flush=True)
+
+
+def recorded_writes(graphlint, trace, pool):
+    """Whether each named buffer that a graph uses is written by it."""
+
+    def graphs(*options):
+        return json.loads(subprocess.check_output([graphlint, "graphs", trace, "--json", *options]))["graphs"]
+
+    listings = pool.map(lambda graph: graphs("--graph", str(graph["number"]))[0], graphs())
+    return {buffer["name"]: buffer["output"] for listing in listings for buffer in listing["buffers"]}
+
+
+def disagreements(case, writes):
+    for name, tensor in case["tensors"].items():
+        if tensor["changed"] and not writes.get(name):
+            yield f"{name} changed, but is recorded as {'read' if name in writes else 'unused'}"
+        if writes.get(name) and not tensor["changed"] and not tensor["counted_as_modified"]:
+            yield f"{name} is recorded as written, but did not change"
+
+
+def check(graphlint, folder):
+    problems, working, models, tensors = [], [], [], 0
+    with ThreadPoolExecutor() as pool:
+        for trace in sorted(folder.glob("sweep.*.trace")):
+            checked = subprocess.run([graphlint, "check", trace], capture_output=True, text=True)
+            if checked.returncode != 0:
+                problems.append(f"{trace.name}: exit {checked.returncode}\n{checked.stdout}{checked.stderr}")
+            *cases, last = cases_of(trace) or [{}]
+            if "finished" not in last:
+                problems.append(f"{trace.name}: the worker did not finish; see its log")
+            writes = recorded_writes(graphlint, trace, pool)
+            for case in cases:
+                if "refused" in case:
+                    problems.append(f"{case['name']}: {case['refused']}")
+                elif case["variant"] == "model":
+                    models.append(case["subject"])
+                else:
+                    problems += disagreements(case, writes)
+                    tensors += len(case["tensors"])
+                    working += [case] if any(name in writes for name in case["tensors"]) else []
+
+    def operators(variant):
+        return {case["subject"] for case in working if case["variant"] == variant}
+
+    both = operators("forward") & operators("backward")
+    if len(both) < LEAST_OPERATORS or len(models) < LEAST_MODELS:
+        problems.append(f"fewer than {LEAST_OPERATORS} operators or {LEAST_MODELS} models ran")
+    print(*problems, sep="\n")
+    print(
+        f"{len(operators('forward'))} operators, {len(both)} of them backward too, {len(operators('in_place'))} in "
+        f"place and {len(operators('out'))} with out=; {tensors} tensors compared; models: {', '.join(models)}; "
+        f"{len(problems)} problems"
+    )
+    return 1 if problems else 0
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("graphlint")
+    mode = parser.add_mutually_exclusive_group(required=True)
+    mode.add_argument("--keep", type=Path)
+    mode.add_argument("--recheck", type=Path)
+    parser.add_argument("--workers", type=int, default=6, help="how many processes share the operators")
+    options = parser.parse_args()
+    if options.keep:
+        options.keep.mkdir(parents=True, exist_ok=True)
+        for old in options.keep.glob("sweep.*"):
+            old.unlink()
+        shares = ["models", *(f"{index}of{options.workers}" for index in range(options.workers))]
+        with ThreadPoolExecutor(len(shares)) as pool:
+            list(pool.map(lambda one: record(options.graphlint, options.keep / f"sweep.{one}.trace", one), shares))
+    return check(options.graphlint, options.keep or options.recheck)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
