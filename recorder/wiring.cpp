@@ -2,10 +2,12 @@
 #include <pthread.h>
 
 #include "recorder/adapters/cupy.h"
+#include "recorder/adapters/cupy_kernels.h"
 #include "recorder/adapters/python_collector.h"
 #include "recorder/adapters/python_raise.h"
 #include "recorder/adapters/torch/allocators.h"
 #include "recorder/adapters/torch/operators.h"
+#include "recorder/adapters/triton/kernels.h"
 #include "recorder/core/threads.h"
 #include "recorder/driver/captures.h"
 #include "recorder/driver/entry_points.h"
@@ -38,6 +40,11 @@ void listeners::on_capture_began() {
 }
 
 void listeners::on_work() { torch::log_operator(); }
+
+KernelDeclarations listeners::on_module_loaded(const char* path) {
+  KernelDeclarations kernels = triton::declare_loaded_kernels(path);
+  return kernels.empty() ? cupy::declare_loaded_kernels() : kernels;
+}
 
 void listeners::on_extension_load(const char* init_function) {
   cupy::on_extension_load(init_function);

@@ -8,6 +8,7 @@
 #include "recorder/driver/hooks/executables.h"
 #include "recorder/driver/hooks/graphs.h"
 #include "recorder/driver/hooks/memory.h"
+#include "recorder/driver/hooks/modules.h"
 #include "recorder/driver/hooks/streams.h"
 #include "recorder/driver/hooks/work.h"
 

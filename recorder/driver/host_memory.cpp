@@ -117,9 +117,11 @@ std::vector<Candidate> candidates_in(const events::Operation& operation) {
   }
   if (operation.kind != events::NodeKind::kKernel) return candidates;
   // Only whole arguments: the padding of a struct is full of stale stack and heap addresses.
-  for (const auto [offset, size] : locked::layout_of(operation.kernel).parameters) {
+  const KernelLayout& layout = locked::layout_of(operation.kernel);
+  for (std::size_t index = 0; index < layout.parameters.size(); ++index) {
+    const auto [offset, size] = layout.parameters[index];
     Address word = 0;
-    if (size != sizeof word || offset + size > operation.parameters.size()) continue;
+    if (layout.is_unused[index] || size != sizeof word || offset + size > operation.parameters.size()) continue;
     std::memcpy(&word, operation.parameters.data() + offset, sizeof word);
     consider(word, false);
   }

@@ -20,6 +20,7 @@ struct Kernels {
   std::unordered_map<std::string, KernelLayout> by_definition;  // so that an unload does not define them all again
   std::vector<const KernelLayout*> by_id{nullptr};
   std::unordered_map<void*, void*> library_of;
+  std::unordered_map<void*, KernelDeclarations> declared_in;
 };
 
 struct ThreadsKernels {
@@ -34,6 +35,24 @@ void* owner_of(void* part) {
   const auto& library_of = process_state<Kernels>().library_of;
   const auto entry = library_of.find(part);
   return entry != library_of.end() ? entry->second : nullptr;
+}
+
+// A compiler may add parameters of its own at the end. With fewer, this is not the kernel that was declared.
+void add_declarations(void* module, events::KernelDefined& defined) {
+  const std::lock_guard lock(recorder_mutex());
+  const auto& declared_in = process_state<Kernels>().declared_in;
+  const auto kernels = declared_in.find(module);
+  if (kernels == declared_in.end()) return;
+  const auto kernel = kernels->second.find(defined.name);
+  if (kernel != kernels->second.end() && kernel->second.size() <= defined.parameters.size())
+    defined.declarations = kernel->second;
+}
+
+KernelLayout make_layout(events::KernelId id, const events::KernelDefined& defined) {
+  KernelLayout layout{id, defined.parameters, std::vector<bool>(defined.parameters.size())};
+  for (std::size_t index = 0; index < defined.declarations.size(); ++index)
+    layout.is_unused[index] = defined.declarations[index].direction == events::Declaration::Direction::kUnused;
+  return layout;
 }
 
 events::KernelDefined ask_driver(void* kernel) {
@@ -56,6 +75,7 @@ events::KernelDefined ask_driver(void* kernel) {
   if (module == nullptr && name != nullptr) (is_function ? cuda.function_module : cuda.kernel_library)(&module, kernel);
   if (void* library = owner_of(module)) module = library;
   defined.module = events::ModuleHandle{address_of(module)};
+  add_declarations(module, defined);
   return defined;
 }
 
@@ -68,7 +88,7 @@ const KernelLayout* identify(void* kernel) {
   const std::lock_guard lock(recorder_mutex());
   Kernels& kernels = process_state<Kernels>();
   const events::Bytes record = locked::encoder().encode(defined);
-  const KernelLayout layout{static_cast<events::KernelId>(kernels.by_definition.size() + 1), defined.parameters};
+  const KernelLayout layout = make_layout(static_cast<events::KernelId>(kernels.by_definition.size() + 1), defined);
   const auto [entry, is_new] = kernels.by_definition.try_emplace({record.begin(), record.end()}, layout);
   if (is_new) {
     locked::append(record);
@@ -167,6 +187,14 @@ std::vector<void*> forget_module(void* module) {
     return entry.second == module;
   });
   return parts;
+}
+
+KernelDeclarations declare_kernels(void* module, KernelDeclarations declarations) {
+  const std::lock_guard lock(recorder_mutex());
+  auto& declared_in = process_state<Kernels>().declared_in;
+  auto former = declared_in.extract(module);
+  if (!declarations.empty()) declared_in.emplace(module, std::move(declarations));
+  return former ? std::move(former.mapped()) : KernelDeclarations{};
 }
 
 void note_library_module(void* module, void* library) {

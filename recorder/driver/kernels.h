@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "recorder/driver/kernel_declarations.h"
 #include "trace/events/events.h"
 
 namespace graphlint::recorder {
@@ -13,6 +14,7 @@ namespace graphlint::recorder {
 struct KernelLayout {
   events::KernelId id{};
   std::vector<events::KernelDefined::Parameter> parameters;
+  std::vector<bool> is_unused;  // for each parameter: its compiler says that it is no address
 };
 
 struct KernelLaunch {
@@ -39,6 +41,9 @@ void forget_kernels();
 
 // Returns the modules and functions that were known to be its parts.
 std::vector<void*> forget_module(void* module);
+
+// Replaces what is declared for a module's kernels, and returns what was.
+KernelDeclarations declare_kernels(void* module, KernelDeclarations declarations);
 
 // Unloading a library takes its modules and functions with it.
 void note_library_module(void* module, void* library);

@@ -1,6 +1,8 @@
 // Moments that the hooks announce. recorder/wiring.cpp defines these, so that the hooks need not know who listens.
 #pragma once
 
+#include "recorder/driver/kernel_declarations.h"
+
 namespace graphlint::recorder::listeners {
 
 // When CUDA starts and when a stream is made: before any capture, and never under an allocator's lock.
@@ -10,6 +12,9 @@ void on_capture_began();
 
 // This thread is about to log work, or a call's failure.
 void on_work();
+
+// This thread has loaded a module, from a file unless `path` is null. No `Recording` and no lock is held.
+KernelDeclarations on_module_loaded(const char* path);
 
 // Python is about to initialise an extension module, and this thread holds the GIL.
 void on_extension_load(const char* init_function);

@@ -189,19 +189,6 @@ inline CUresult free_in_stream(CUdeviceptr address, CUstream stream) {
   return call.finish();
 }
 
-inline CUresult unload_module(void* module) {
-  DriverCall call(Role::kOther);
-  std::vector<void*> parts;
-  if (call.is_recorded()) {
-    log(events::ModuleUnloaded{call.site(), events::ModuleHandle{address_of(module)}});
-    parts = forget_module(module);
-  }
-  if (!call.forward(module)) {
-    for (void* part : parts) note_library_module(part, module);
-  }
-  return call.finish();
-}
-
 template <void (*kNote)(void* part, void* whole)>
 CUresult get_part(void** part, void* whole) {
   DriverCall call(Role::kQuery);

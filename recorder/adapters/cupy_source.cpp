@@ -1,0 +1,151 @@
+// CuPy passes an input as `const CArray<...> _raw_x` and an output without the `const`. An array that the kernel
+// indexes itself, a `raw` one, lacks the prefix. Its CUB reductions have `void*` in place of the CArray.
+#include "recorder/adapters/cupy_source.h"
+
+#include <algorithm>
+#include <array>
+
+#include "recorder/adapters/tokens.h"
+
+namespace graphlint::recorder::cupy {
+namespace {
+
+using Direction = events::Declaration::Direction;
+
+constexpr std::string_view kElementwisePrefix = "_raw_";
+
+constexpr auto kNumberWords = std::to_array<std::string_view>(
+    {"const",   "signed",   "unsigned", "bool",     "char",     "short",    "int",     "long",      "float",
+     "double",  "half",     "__half",   "float16",  "bfloat16", "size_t",   "ssize_t", "ptrdiff_t", "int8_t",
+     "int16_t", "int32_t",  "int64_t",  "uint8_t",  "uint16_t", "uint32_t", "uint64_t", "thrust",   "complex",
+     "std",     ":",        "<",        ">"});
+
+bool has(Tokens tokens, std::string_view token) { return std::ranges::find(tokens, token) != tokens.end(); }
+
+bool is_number(Tokens type) {
+  return std::ranges::all_of(type, [](std::string_view word) { return has(kNumberWords, word); });
+}
+
+bool points_to_const(Tokens type) {
+  const auto last_star = std::find(type.rbegin(), type.rend(), "*");
+  return std::find(last_star + 1, type.rend(), "const") < std::find(last_star + 1, type.rend(), "*");
+}
+
+// The whole source is searched for a name, since macros outside a kernel use its parameters. A namesake elsewhere
+// can only make an argument seem to be used more.
+class Source {
+ public:
+  explicit Source(Tokens tokens) : tokens_(tokens) {}
+
+  // `parameter` is the token in the signature.
+  [[nodiscard]] bool is_only_assigned(const std::string_view& parameter) const {
+    const std::vector<std::size_t> uses = uses_of(parameter);
+    const auto is_assigned_here = [this](std::size_t at) { return is_assigned(at); };
+    if (std::ranges::all_of(uses, is_assigned_here)) return true;
+    // `T& x = _raw_x[...]` gives the element another name.
+    const std::vector<std::size_t> aliases = uses_of(parameter.substr(kElementwisePrefix.size()));
+    return uses.size() == 1 && std::ranges::all_of(aliases, is_assigned_here) &&
+           std::ranges::any_of(aliases, [this](std::size_t at) { return token(at - 1) == "&"; });
+  }
+
+  // A pointer that is only compared may be the end of a range.
+  [[nodiscard]] bool is_followed(const std::string_view& parameter) const {
+    return std::ranges::any_of(uses_of(parameter), [this](std::size_t at) {
+      return token(at + 1) == "[" || token(at + 1) == "+" || token(at - 1) == "*" ||
+             (token(at + 1) == "-" && token(at + 2) == ">");
+    }) || is_cast_to_pointer(parameter);
+  }
+
+  // As in `(float*)x` and `reinterpret_cast<float*>(x)`.
+  [[nodiscard]] bool is_cast_to_pointer(const std::string_view& parameter) const {
+    return std::ranges::any_of(uses_of(parameter), [this](std::size_t at) {
+      while (token(at - 1) == "(") --at;
+      return (token(at - 1) == ")" || token(at - 1) == ">") && token(at - 2) == "*";
+    });
+  }
+
+ private:
+  [[nodiscard]] std::string_view token(std::size_t at) const { return token_at(tokens_, at); }
+
+  [[nodiscard]] std::vector<std::size_t> uses_of(const std::string_view& name) const {
+    std::vector<std::size_t> uses;
+    for (std::size_t at = 0; at < tokens_.size(); ++at) {
+      if (tokens_[at] == name && &tokens_[at] != &name) uses.push_back(at);
+    }
+    return uses;
+  }
+
+  [[nodiscard]] bool is_assigned(std::size_t at) const {
+    if (token(at + 1) == "[") at = closing_bracket(tokens_, at + 1);
+    return token(at + 1) == "=" && token(at + 2) != "=";
+  }
+
+  Tokens tokens_;
+};
+
+// Only in the kernels that CuPy writes around an operation does a missing `const` mean an output. Those of its
+// fusion and its JIT have none on their inputs either.
+Direction direction_of(Tokens type, const std::string_view& name, bool marks_inputs, const Source& source) {
+  const bool is_pointer = has(type, "*"), is_array = has(type, "CArray") && !is_pointer;
+  if (name.starts_with(kElementwisePrefix) && (is_array || is_pointer)) {
+    if (type.front() == "const" || name == "_raw__where") return Direction::kRead;
+    return source.is_only_assigned(name) ? Direction::kWrite : Direction::kReadWrite;
+  }
+  if (is_array) return type.front() == "const" ? Direction::kRead : marks_inputs ? Direction::kReadWrite : Direction::kUnknown;
+  if (is_pointer) return points_to_const(type) && source.is_followed(name) ? Direction::kRead : Direction::kUnknown;
+  if (has(type, "CIndexer") || (is_number(type) && !source.is_cast_to_pointer(name))) return Direction::kUnused;
+  return Direction::kUnknown;
+}
+
+std::vector<events::Declaration> declarations_of(Tokens parameters, const Source& source) {
+  const bool marks_inputs = has(parameters, "_ind") || has(parameters, "_in_ind");
+  std::vector<events::Declaration> declarations;
+  for (const Tokens parameter : split_list(parameters)) {
+    if (parameter.size() < 2 || has(parameter, "#") || has(parameter, "(") || has(parameter, "\\")) break;
+    events::Declaration& declaration = declarations.emplace_back();
+    const std::string_view& name = parameter.back();
+    if (!is_word(name) || has(kNumberWords, name) || has(parameter, "=")) continue;  // unnamed, or an array
+    const Tokens type = parameter.first(parameter.size() - 1);
+    const bool is_elementwise = name.starts_with(kElementwisePrefix);
+    declaration.name = name.substr(is_elementwise ? kElementwisePrefix.size() : 0);
+    declaration.type = text_of(type);
+    declaration.direction = direction_of(type, name, marks_inputs, source);
+    declaration.is_indexed = has(type, "CArray") && !is_elementwise && declaration.direction != Direction::kUnknown;
+  }
+  return declarations;
+}
+
+// The index of the bracket that opens the parameters, past attributes such as `__launch_bounds__(256)`.
+std::size_t parameters_after(Tokens tokens, std::size_t at) {
+  for (; at < tokens.size() && tokens[at] != ";" && tokens[at] != "{"; ++at) {
+    if (tokens[at] != "(") continue;
+    const std::size_t end = closing_bracket(tokens, at);
+    if (token_at(tokens, end + 1) == "{") return at;
+    at = end;
+  }
+  return tokens.size();
+}
+
+bool are_alike(const events::Declaration& one, const events::Declaration& other) {
+  return one.name == other.name && one.type == other.type;
+}
+
+}  // namespace
+
+KernelDeclarations read_source(std::string_view text) {
+  const std::vector<std::string_view> all = tokenize(text);
+  const Tokens tokens = all;
+  KernelDeclarations kernels;
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    const std::size_t open = tokens[at] == "__global__" ? parameters_after(tokens, at) : tokens.size();
+    if (open == tokens.size() || !is_word(tokens[open - 1])) continue;
+    const Tokens parameters = tokens.subspan(open + 1, closing_bracket(tokens, open) - open - 1);
+    const std::vector<events::Declaration> declarations = declarations_of(parameters, Source(tokens));
+    // Of two definitions, as under `#if` and `#else`, either may be the one that was compiled.
+    auto& known = kernels.try_emplace(std::string(tokens[open - 1]), declarations).first->second;
+    known.erase(std::ranges::mismatch(known, declarations, are_alike).in1, known.end());
+  }
+  return kernels;
+}
+
+}  // namespace graphlint::recorder::cupy
