@@ -1,26 +1,20 @@
 #include "recorder/adapters/cupy_kernels.h"
 
 #include "recorder/adapters/cupy_source.h"
-#include "recorder/core/python_objects.h"
+#include "recorder/core/python.h"
 #include "recorder/core/session.h"
 
 namespace graphlint::recorder::cupy {
-namespace {
 
-// The function that loads a module has its source, whether it compiled it or found it in the cache.
-KernelDeclarations kernels_being_compiled() {
-  python::Inspection python;
-  return read_source(python.text(python.local("source")).value_or(""));
-}
-
-}  // namespace
-
+// The function that loads a module takes the source first, whether it compiles it or finds it in the cache.
 KernelDeclarations declare_loaded_kernels() {
   if (!python::innermost_frame().file.ends_with("cupy/cuda/compiler.py")) return {};
-  KernelDeclarations kernels = kernels_being_compiled();
-  if (const Recording recording; recording && kernels.empty())
-    report_blind_spot("a CuPy kernel's signature could not be read, so what it does with its arguments is not known");
-  return kernels;
+  std::vector<python::Object*> sources;
+  python::find_receivers([](std::string_view function) { return function == "_compile_with_cache_cuda"; }, sources);
+  if (!sources.empty() && python::derives_from(sources.front(), "str"))
+    return read_source(python::text_of(sources.front()));
+  report_blind_spot("this CuPy's compiler is not recognised, so its kernels' inputs and outputs are not known");
+  return {};
 }
 
 }  // namespace graphlint::recorder::cupy

@@ -15,10 +15,10 @@ using Direction = events::Declaration::Direction;
 constexpr std::string_view kElementwisePrefix = "_raw_";
 
 constexpr auto kNumberWords = std::to_array<std::string_view>(
-    {"const",   "signed",   "unsigned", "bool",     "char",     "short",    "int",     "long",      "float",
-     "double",  "half",     "__half",   "float16",  "bfloat16", "size_t",   "ssize_t", "ptrdiff_t", "int8_t",
-     "int16_t", "int32_t",  "int64_t",  "uint8_t",  "uint16_t", "uint32_t", "uint64_t", "thrust",   "complex",
-     "std",     ":",        "<",        ">"});
+    {"const",     "signed", "unsigned", "bool",    "char",    "short",    "int",      "long",
+     "float",     "double", "half",     "__half",  "float16", "bfloat16", "size_t",   "ssize_t",
+     "ptrdiff_t", "int8_t", "int16_t",  "int32_t", "int64_t", "uint8_t",  "uint16_t", "uint32_t",
+     "uint64_t",  "thrust", "complex",  "std",     ":",       "<",        ">"});
 
 bool has(Tokens tokens, std::string_view token) { return std::ranges::find(tokens, token) != tokens.end(); }
 
@@ -42,20 +42,26 @@ class Source {
     const std::vector<std::size_t> uses = uses_of(parameter);
     const auto is_assigned_here = [this](std::size_t at) { return is_assigned(at); };
     if (std::ranges::all_of(uses, is_assigned_here)) return true;
+    if (uses.size() != 1 || !parameter.starts_with(kElementwisePrefix)) return false;
     // `T& x = _raw_x[...]` gives the element another name.
     const std::vector<std::size_t> aliases = uses_of(parameter.substr(kElementwisePrefix.size()));
-    return uses.size() == 1 && std::ranges::all_of(aliases, is_assigned_here) &&
+    return std::ranges::all_of(aliases, is_assigned_here) &&
            std::ranges::any_of(aliases, [this](std::size_t at) { return token(at - 1) == "&"; });
   }
 
+  [[nodiscard]] bool casts_const_away() const { return has(tokens_, "const_cast"); }
+
   // A pointer that is only compared may be the end of a range.
   [[nodiscard]] bool is_followed(const std::string_view& parameter) const {
-    return std::ranges::any_of(uses_of(parameter), [this](std::size_t at) {
-      return token(at + 1) == "[" || token(at + 1) == "+" || token(at - 1) == "*" ||
-             (token(at + 1) == "-" && token(at + 2) == ">");
-    }) || is_cast_to_pointer(parameter);
+    return std::ranges::any_of(uses_of(parameter),
+                               [this](std::size_t at) {
+                                 return token(at + 1) == "[" || token(at + 1) == "+" || token(at - 1) == "*" ||
+                                        (token(at + 1) == "-" && token(at + 2) == ">");
+                               }) ||
+           is_cast_to_pointer(parameter);
   }
 
+ private:
   // As in `(float*)x` and `reinterpret_cast<float*>(x)`.
   [[nodiscard]] bool is_cast_to_pointer(const std::string_view& parameter) const {
     return std::ranges::any_of(uses_of(parameter), [this](std::size_t at) {
@@ -64,7 +70,6 @@ class Source {
     });
   }
 
- private:
   [[nodiscard]] std::string_view token(std::size_t at) const { return token_at(tokens_, at); }
 
   [[nodiscard]] std::vector<std::size_t> uses_of(const std::string_view& name) const {
@@ -87,14 +92,15 @@ class Source {
 // fusion and its JIT have none on their inputs either.
 Direction direction_of(Tokens type, const std::string_view& name, bool marks_inputs, const Source& source) {
   const bool is_pointer = has(type, "*"), is_array = has(type, "CArray") && !is_pointer;
-  if (name.starts_with(kElementwisePrefix) && (is_array || is_pointer)) {
-    if (type.front() == "const" || name == "_raw__where") return Direction::kRead;
+  const Direction if_const = source.casts_const_away() ? Direction::kUnknown : Direction::kRead;
+  if (is_array || (is_pointer && name.starts_with(kElementwisePrefix))) {
+    if (type.front() == "const" || name == "_raw__where") return if_const;
+    if (!marks_inputs && !name.starts_with(kElementwisePrefix)) return Direction::kUnknown;
     return source.is_only_assigned(name) ? Direction::kWrite : Direction::kReadWrite;
   }
-  if (is_array) return type.front() == "const" ? Direction::kRead : marks_inputs ? Direction::kReadWrite : Direction::kUnknown;
-  if (is_pointer) return points_to_const(type) && source.is_followed(name) ? Direction::kRead : Direction::kUnknown;
-  if (has(type, "CIndexer") || (is_number(type) && !source.is_cast_to_pointer(name))) return Direction::kUnused;
-  return Direction::kUnknown;
+  if (is_pointer) return points_to_const(type) && source.is_followed(name) ? if_const : Direction::kUnknown;
+  const bool holds_no_address = has(type, "CIndexer") || (is_number(type) && !is_wide_integer(text_of(type)));
+  return holds_no_address ? Direction::kUnused : Direction::kUnknown;
 }
 
 std::vector<events::Declaration> declarations_of(Tokens parameters, const Source& source) {

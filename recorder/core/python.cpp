@@ -169,6 +169,11 @@ events::FrameDefined describe(Frame frame) {
           .function_line = field<std::uint32_t>(frame.code, layout.code_first_line)};
 }
 
+events::FrameDefined innermost_frame() {
+  const std::vector<Frame> all = frames();
+  return all.empty() ? events::FrameDefined{} : describe(all.front());
+}
+
 void find_receivers(bool (*is_wanted)(std::string_view function), std::vector<Object*>& receivers) {
   receivers.clear();
   walk([&](Frame frame, const Layout& layout) {

@@ -32,6 +32,7 @@ AddressRange evaluation_loop();
 std::uint64_t hash_frames(std::uint64_t seed);
 std::vector<Frame> frames();
 events::FrameDefined describe(Frame frame);
+events::FrameDefined innermost_frame();  // empty on a thread that is not in Python
 
 // The first argument, usually `self`, of each frame whose function is wanted; innermost first.
 void find_receivers(bool (*is_wanted)(std::string_view function), std::vector<Object*>& receivers);

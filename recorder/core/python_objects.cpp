@@ -4,60 +4,34 @@
 
 namespace graphlint::recorder::python {
 
-events::FrameDefined innermost_frame() {
-  const std::vector<Frame> all = frames();
-  return all.empty() ? events::FrameDefined{} : describe(all.front());
-}
-
-Inspection::Inspection() : gil_state_(call<int>("PyGILState_Ensure")) {
-  call<void>("PyErr_Fetch", &error_type_, &error_, &traceback_);
-}
-
-Inspection::~Inspection() {
-  for (Object* object : owned_) call<void>("Py_DecRef", object);
-  call<void>("PyErr_Restore", error_type_, error_, traceback_);
-  call<void>("PyGILState_Release", gil_state_);
-}
-
-Object* Inspection::own(Object* object) {
+Object* attribute_of(Object* instance, std::string_view name) {
+  if (instance == nullptr || call("PyErr_Occurred") != nullptr) return nullptr;
+  // Making the dictionary could start the collector, whose frees would not be recorded from inside a hook.
+  const bool was_collector_on = call<int>("PyGC_Disable") != 0;
+  Object* attributes = call("PyObject_GenericGetDict", instance, nullptr);
   call<void>("PyErr_Clear");
-  return owned_.emplace_back(object);
-}
-
-Object* Inspection::borrow(Object* object) {
-  call<void>("Py_IncRef", object);
-  return own(object);
-}
-
-Object* Inspection::local(const char* name) {
-  if (minor_version() < 12) return item(borrow(call("PyEval_GetLocals")), name);
-  Object* frame = call("PyEval_GetFrame");
-  return frame != nullptr ? own(call("PyFrame_GetVarString", frame, name)) : nullptr;
-}
-
-Object* Inspection::attribute(Object* object, const char* name) {
-  return object != nullptr ? item(own(call("PyObject_GenericGetDict", object, nullptr)), name) : nullptr;
-}
-
-// This function and the next find nothing in an object that is no dictionary.
-Object* Inspection::item(Object* dictionary, const char* key) {
-  return dictionary != nullptr ? borrow(call("PyDict_GetItemString", dictionary, key)) : nullptr;
-}
-
-std::vector<std::pair<Object*, Object*>> Inspection::items(Object* dictionary) {
-  std::vector<std::pair<Object*, Object*>> found;
-  Object *key = nullptr, *value = nullptr;
-  for (std::intptr_t at = 0; dictionary != nullptr && call<int>("PyDict_Next", dictionary, &at, &key, &value) != 0;)
-    found.emplace_back(borrow(key), borrow(value));
+  if (was_collector_on) call<int>("PyGC_Enable");
+  Object* found = item_of(attributes, name);
+  call<void>("Py_DecRef", attributes);
   return found;
 }
 
-std::optional<std::string_view> Inspection::text(Object* object) {
-  std::intptr_t size = 0;
-  const char* bytes = object != nullptr ? call<const char*>("PyUnicode_AsUTF8AndSize", object, &size) : nullptr;
-  call<void>("PyErr_Clear");
-  if (bytes == nullptr) return std::nullopt;
-  return std::string_view(bytes, static_cast<std::size_t>(size));
+// A look-up by hash could call another key's `__eq__`.
+Object* item_of(Object* dictionary, std::string_view key) {
+  for (const auto& [name, value] : items_of(dictionary)) {
+    if (name == key) return value;
+  }
+  return nullptr;
+}
+
+std::vector<std::pair<std::string, Object*>> items_of(Object* dictionary) {
+  std::vector<std::pair<std::string, Object*>> items;
+  if (dictionary == nullptr || !derives_from(dictionary, "dict")) return items;
+  Object *key = nullptr, *value = nullptr;
+  for (std::intptr_t position = 0; call<int>("PyDict_Next", dictionary, &position, &key, &value) != 0;) {
+    if (derives_from(key, "str")) items.emplace_back(text_of(key), value);
+  }
+  return items;
 }
 
 }  // namespace graphlint::recorder::python

@@ -121,7 +121,7 @@ std::vector<Candidate> candidates_in(const events::Operation& operation) {
   for (std::size_t index = 0; index < layout.parameters.size(); ++index) {
     const auto [offset, size] = layout.parameters[index];
     Address word = 0;
-    if (layout.is_unused[index] || size != sizeof word || offset + size > operation.parameters.size()) continue;
+    if (layout.is_no_pointer[index] || size != sizeof word || offset + size > operation.parameters.size()) continue;
     std::memcpy(&word, operation.parameters.data() + offset, sizeof word);
     consider(word, false);
   }

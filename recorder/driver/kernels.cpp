@@ -48,10 +48,17 @@ void add_declarations(void* module, events::KernelDefined& defined) {
     defined.declarations = kernel->second;
 }
 
+// An integer counts as a pointer only if the kernel is known to use it as one.
+bool is_no_pointer(const events::Declaration& declared) {
+  using Direction = events::Declaration::Direction;
+  return declared.direction == Direction::kUnused ||
+         (declared.direction == Direction::kUnknown && is_wide_integer(declared.type));
+}
+
 KernelLayout make_layout(events::KernelId id, const events::KernelDefined& defined) {
   KernelLayout layout{id, defined.parameters, std::vector<bool>(defined.parameters.size())};
   for (std::size_t index = 0; index < defined.declarations.size(); ++index)
-    layout.is_unused[index] = defined.declarations[index].direction == events::Declaration::Direction::kUnused;
+    layout.is_no_pointer[index] = is_no_pointer(defined.declarations[index]);
   return layout;
 }
 

@@ -14,7 +14,7 @@ namespace graphlint::recorder {
 struct KernelLayout {
   events::KernelId id{};
   std::vector<events::KernelDefined::Parameter> parameters;
-  std::vector<bool> is_unused;  // for each parameter: its compiler says that it is no address
+  std::vector<bool> is_no_pointer;  // for each parameter: its compiler says that it is a number, or unused
 };
 
 struct KernelLaunch {

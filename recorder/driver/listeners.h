@@ -13,7 +13,7 @@ void on_capture_began();
 // This thread is about to log work, or a call's failure.
 void on_work();
 
-// This thread has loaded a module, from a file unless `path` is null. No `Recording` and no lock is held.
+// This thread has loaded a module, from a file unless `path` is null. No lock is held.
 KernelDeclarations on_module_loaded(const char* path);
 
 // Python is about to initialise an extension module, and this thread holds the GIL.

@@ -212,6 +212,11 @@ CUresult cuFuncGetModule(CUmodule* module, CUfunction /*function*/) {
   return give(module, reinterpret_cast<CUmodule>(&mappings));
 }
 CUresult cuLibraryGetModule(CUmodule* module, CUlibrary /*library*/) { return cuFuncGetModule(module, nullptr); }
+CUresult cuModuleLoadData(CUmodule* module, const void* image) {
+  return image != nullptr ? cuFuncGetModule(module, nullptr) : CUDA_ERROR_INVALID_VALUE;
+}
+CUresult cuModuleLoad(CUmodule* module, const char* path) { return cuModuleLoadData(module, path); }
+CUresult cuModuleUnload(CUmodule /*module*/) { return unless_refused(); }
 CUresult cuLibraryUnload(CUlibrary /*library*/) { return unless_refused(); }
 
 CUresult cuPointerGetAttributes(unsigned /*count*/, CUpointer_attribute* /*memory type*/, void** out,

@@ -104,8 +104,8 @@ class ModelNamer {
     has_named_tensors = true;
   }
 
-  int (*next_item_)(Object*, std::intptr_t*, Object**, Object**) =
-      reinterpret_cast<decltype(next_item_)>(global_symbol("PyDict_Next"));
+  int (*next_item_)(Object*, std::intptr_t*, Object**,
+                    Object**) = reinterpret_cast<decltype(next_item_)>(global_symbol("PyDict_Next"));
   Object* (*attributes_of_)(Object*, void*) =
       reinterpret_cast<decltype(attributes_of_)>(global_symbol("PyObject_GenericGetDict"));
   void (*release_)(Object*) = reinterpret_cast<decltype(release_)>(global_symbol("Py_DecRef"));
@@ -143,7 +143,8 @@ ModulePath current_module(NewModel new_model) {
   std::erase_if(modules, [](const Object* object) { return !is_module(object); });
   if (modules.empty()) return {};
   if (const auto known = look_up_modules(modules)) return *known;
-  if (new_model == NewModel::kLeaveUnnamed || (new_model == NewModel::kNameIfGilIsHeld && !python::holds_gil())) return {};
+  if (new_model == NewModel::kLeaveUnnamed || (new_model == NewModel::kNameIfGilIsHeld && !python::holds_gil()))
+    return {};
   {
     const python::Gil gil;
     const ModelNamer namer(modules.back());

@@ -52,8 +52,7 @@ class OpenRecords {
   // The engine's own record around a node also covers the sums of its gradients.
   void begin_backward_node(const Record& record) {
     const ModulePath module = module_of_node(sequence_number_of(record));
-    if (!open_.empty() && std::string_view(name_of(*open_.back().record)).starts_with("autograd::"))
-    {
+    if (!open_.empty() && std::string_view(name_of(*open_.back().record)).starts_with("autograd::")) {
       open_.back().module = module;
       open_.back().is_backward = true;
     }
@@ -63,7 +62,8 @@ class OpenRecords {
   }
 
   void end(const Record& record) {
-    const auto open = std::find_if(open_.rbegin(), open_.rend(), [&](const OpenRecord& one) { return one.record == &record; });
+    const auto open =
+        std::find_if(open_.rbegin(), open_.rend(), [&](const OpenRecord& one) { return one.record == &record; });
     if (open == open_.rend()) return;
     if (open->call != 0) log_results(outputs_of(record));
     tensors_.resize(open->tensors);
@@ -86,7 +86,8 @@ class OpenRecords {
     if (open != nullptr && open->call != 0 && open->call == logged_call_) return;
     const KnownOperator* op = open != nullptr ? operator_of(*open->record) : nullptr;
     if (op != nullptr && op->definition.arguments.size() == open->inputs) return log_entered(*open, *op);
-    if (op != nullptr) report_blind_spot("some of PyTorch's operators did not show their arguments, which were guessed");
+    if (op != nullptr)
+      report_blind_spot("some of PyTorch's operators did not show their arguments, which were guessed");
     if (logged_call_ != 0) log_results({});
   }
 

@@ -111,13 +111,15 @@ const TensorImpl* Value::tensor() const { return tag == Tag::kTensor ? pointer_t
 
 std::span<const Value> Value::items() const {
   constexpr std::size_t kItems = 16;  // after a ListImpl's class and its counts
-  return tag > Tag::kInteger && is_list(*this) ? vector_at(pointer_to<void>(payload), kItems) : std::span<const Value>();
+  return tag > Tag::kInteger && is_list(*this) ? vector_at(pointer_to<void>(payload), kItems)
+                                               : std::span<const Value>();
 }
 
 bool subscribe_to_records(RecordCallbacks callbacks) {
   if (!find_functions() || !find_offsets()) return false;
   api.callbacks = callbacks;
-  Subscription operators{.start = start<&RecordCallbacks::on_operator>, .end = end, .needs_inputs = true, .needs_outputs = true};
+  Subscription operators{
+      .start = start<&RecordCallbacks::on_operator>, .end = end, .needs_inputs = true, .needs_outputs = true};
   operators.scopes[Subscription::kFunction] = true;
   // Their inputs are left alone: whether a gradient is copied depends on who else holds it.
   Subscription nodes{.start = start<&RecordCallbacks::on_backward_node>, .end = end};
@@ -132,7 +134,9 @@ void set_subscription_active(bool is_active) {
 
 const char* name_of(const Record& record) { return api.name(&record); }
 
-std::int64_t sequence_number_of(const Record& record) { return field<std::int64_t>(&record, api.inputs - sizeof(void*)); }
+std::int64_t sequence_number_of(const Record& record) {
+  return field<std::int64_t>(&record, api.inputs - sizeof(void*));
+}
 
 std::span<const Value> inputs_of(const Record& record) {
   return {field<const Value*>(&record, api.inputs), field<std::size_t>(&record, api.inputs + sizeof(void*))};

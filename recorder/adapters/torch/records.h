@@ -17,7 +17,7 @@ struct Value {
   std::uint64_t payload;
   Tag tag;
 
-  [[nodiscard]] const TensorImpl* tensor() const;  // null if it is none
+  [[nodiscard]] const TensorImpl* tensor() const;      // null if it is none
   [[nodiscard]] std::span<const Value> items() const;  // empty if it is no list
 };
 
@@ -34,9 +34,9 @@ bool subscribe_to_records(RecordCallbacks callbacks);
 void set_subscription_active(bool is_active);
 
 const char* name_of(const Record& record);
-std::int64_t sequence_number_of(const Record& record);  // of the autograd node that it makes or runs; else negative
-std::span<const Value> inputs_of(const Record& record);  // only when it begins
+std::int64_t sequence_number_of(const Record& record);    // of the autograd node that it makes or runs; else negative
+std::span<const Value> inputs_of(const Record& record);   // only when it begins
 std::span<const Value> outputs_of(const Record& record);  // only when it ends
-std::string schema_of(const Record& record);  // empty if it is no operator
+std::string schema_of(const Record& record);              // empty if it is no operator
 
 }  // namespace graphlint::recorder::torch

@@ -33,7 +33,8 @@ events::Declaration parse_argument(std::string_view text) {
 events::OperatorDefined parse_schema(std::string_view schema) {
   const std::string_view name = schema.substr(0, schema.find('('));
   const std::size_t dot = std::min(name.find('.'), name.size());
-  events::OperatorDefined op{std::string(name.substr(0, dot)), std::string(name.substr(std::min(dot + 1, name.size())))};
+  events::OperatorDefined op{std::string(name.substr(0, dot)),
+                             std::string(name.substr(std::min(dot + 1, name.size())))};
   int depth = 1;
   bool is_quoted = false;
   for (std::size_t begin = name.size() + 1, at = begin; at < schema.size() && depth > 0; ++at) {

@@ -19,8 +19,17 @@ struct Type {
 // By ScalarType, whose numbers are part of PyTorch's file format.
 constexpr std::uint16_t kInt32 = 3, kInt64 = 4, kFloat32 = 6, kFloat64 = 7, kBool = 11;
 constexpr auto kTypes = [] {
-  std::array<Type, 46> types{{{"uint8", 1}, {"int8", 1}, {"int16", 2}, {"int32", 4}, {"int64", 8}, {"float16", 2},
-                              {"float32", 4}, {"float64", 8}, {"complex32", 4}, {"complex64", 8}, {"complex128", 16},
+  std::array<Type, 46> types{{{"uint8", 1},
+                              {"int8", 1},
+                              {"int16", 2},
+                              {"int32", 4},
+                              {"int64", 8},
+                              {"float16", 2},
+                              {"float32", 4},
+                              {"float64", 8},
+                              {"complex32", 4},
+                              {"complex64", 8},
+                              {"complex128", 16},
                               {"bool", 1}}};
   types[15] = {"bfloat16", 2};
   types[23] = {"float8_e5m2", 1};
@@ -153,7 +162,8 @@ std::optional<events::Number> number_in(const TensorFacts& tensor, std::uint32_t
   const void* data = pointer_to<void>(tensor.address);
   switch (tensor.type) {
     case kInt32:
-      return events::Number{Kind::kInteger, static_cast<std::uint64_t>(std::int64_t{field<std::int32_t>(data, 0)}), argument};
+      return events::Number{Kind::kInteger, static_cast<std::uint64_t>(std::int64_t{field<std::int32_t>(data, 0)}),
+                            argument};
     case kInt64:
       return events::Number{Kind::kInteger, field<std::uint64_t>(data, 0), argument};
     case kFloat32:

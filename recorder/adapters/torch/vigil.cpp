@@ -83,7 +83,8 @@ void set_current_stream(Stream stream) {
   static __thread std::int64_t last_id = 0;
   if (std::exchange(last_id, stream.id) != stream.id) keep_watching();
   static constinit std::atomic<void*> cache = nullptr;
-  reinterpret_cast<decltype(&set_current_stream)>(real_function(cache, "libc10_cuda.so", GRAPHLINT_SET_CURRENT_STREAM))(stream);
+  reinterpret_cast<decltype(&set_current_stream)>(real_function(cache, "libc10_cuda.so", GRAPHLINT_SET_CURRENT_STREAM))(
+      stream);
 }
 
 }  // namespace graphlint::recorder::torch

@@ -33,13 +33,18 @@ std::optional<Kernel> kernel_beside(std::string_view binary) {
   return read_ttir(contents_of(std::string(binary) + ".ttir"));
 }
 
+// Empty unless it is a string.
+std::string text_in(const python::Object* object) {
+  return object != nullptr && python::derives_from(object, "str") ? python::text_of(object) : "";
+}
+
 // A signature maps names to types. It may have more or fewer entries than the kernel has arguments, as with tuples.
-void name_from_signature(python::Inspection& python, python::Object* signature, Kernel& kernel) {
-  std::vector<std::string_view> names;
-  for (const auto& [key, value] : python.items(signature)) {
-    const auto name = python.text(key), type = python.text(value);
-    if (!name || !type) return;
-    if (*type != "constexpr") names.push_back(*name);
+void name_from_signature(python::Object* signature, Kernel& kernel) {
+  std::vector<std::string> names;
+  for (const auto& [name, value] : python::items_of(signature)) {
+    const std::string type = text_in(value);
+    if (type.empty()) return;
+    if (type != "constexpr") names.push_back(name);
   }
   if (names.size() != kernel.declarations.size()) return;
   for (std::size_t index = 0; index < names.size(); ++index) {
@@ -47,12 +52,18 @@ void name_from_signature(python::Inspection& python, python::Object* signature, 
   }
 }
 
-// The innermost frame is a method of the CompiledKernel.
+// The method of Triton's CompiledKernel that loads its binary.
+bool loads_binary(std::string_view function) { return function.ends_with("_init_handles"); }
+
+// Triton released the GIL just for the load, so it holds no lock that forbids taking it.
 std::optional<Kernel> kernel_being_initialized() {
-  python::Inspection python;
-  python::Object* compiled = python.local("self");
-  std::optional<Kernel> kernel = read_ttir(python.text(python.item(python.attribute(compiled, "asm"), "ttir")).value_or(""));
-  if (kernel) name_from_signature(python, python.attribute(python.attribute(compiled, "src"), "signature"), *kernel);
+  std::vector<python::Object*> receivers;
+  python::find_receivers(loads_binary, receivers);
+  if (receivers.empty()) return std::nullopt;
+  const python::Gil gil;
+  python::Object* compiled = receivers.front();
+  std::optional<Kernel> kernel = read_ttir(text_in(python::item_of(python::attribute_of(compiled, "asm"), "ttir")));
+  if (kernel) name_from_signature(python::attribute_of(python::attribute_of(compiled, "src"), "signature"), *kernel);
   return kernel;
 }
 
@@ -60,13 +71,13 @@ std::optional<Kernel> kernel_being_initialized() {
 
 KernelDeclarations declare_loaded_kernels(const char* path) {
   const events::FrameDefined caller = python::innermost_frame();
-  const bool by_triton = caller.file.ends_with("triton/compiler/compiler.py") && caller.function.ends_with("_init_handles");
+  const bool by_triton = caller.file.ends_with("triton/compiler/compiler.py") && loads_binary(caller.function);
   const bool by_inductor = caller.file.find("torch/_inductor/runtime/static_") != std::string::npos;
   std::optional<Kernel> kernel;
   if (path != nullptr) kernel = kernel_beside(path);
   if (by_triton && !kernel) kernel = kernel_being_initialized();
   if (kernel) return {{kernel->name, std::move(kernel->declarations)}};
-  if (const Recording recording; recording && (by_triton || by_inductor))
+  if (by_triton || by_inductor)
     report_blind_spot("a Triton kernel's TTIR could not be read, so what it does with its arguments is not known");
   return {};
 }

@@ -194,9 +194,9 @@ BodyReader::Region BodyReader::follow(const Operation& operation) {
   if (operation.name == "scf.if") {
     link_all(operation.operands, operation.results, Link::kInfluence);
     for (const Value result : operation.results) region.yields_to.push_back({result});
-  } else if (const std::size_t carried = operation.results.size();
-             operation.name == "scf.for" && operation.bound.size() == 1 + carried &&
-             operation.operands.size() == 3 + carried) {
+  } else if (const std::size_t carried = operation.results.size(); operation.name == "scf.for" &&
+                                                                   operation.bound.size() == 1 + carried &&
+                                                                   operation.operands.size() == 3 + carried) {
     follow_loop(operation, region);
   } else if (!follow_access(operation) && !follow_computation(operation) && !follow_yield(operation)) {
     follow_unknown(operation, region.inputs);

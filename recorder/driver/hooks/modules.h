@@ -12,15 +12,9 @@ namespace graphlint::recorder::hooks {
 
 template <class... Arguments>
 CUresult load_and_declare(const char* path, void** module, Arguments... arguments) {
-  {
-    DriverCall call(events::CallRole::kQuery);
-    if (!call.forward(module, arguments...)) return call.finish();
-  }
-  // The call is over, so that whatever the program frees while a listener is in Python is still recorded.
-  const KeptErrno kept;
-  KernelDeclarations declarations = listeners::on_module_loaded(path);
-  if (const Recording recording; recording) declare_kernels(*module, std::move(declarations));
-  return CUDA_SUCCESS;
+  DriverCall call(events::CallRole::kQuery);
+  if (call.forward(module, arguments...)) declare_kernels(*module, listeners::on_module_loaded(path));
+  return call.finish();
 }
 
 inline CUresult load_module_file(void** module, const char* path) { return load_and_declare(path, module, path); }
