@@ -15,7 +15,7 @@ namespace graphlint::recorder {
 // By the kernel's name, as the driver gives it.
 using KernelDeclarations = std::map<std::string, std::vector<events::Declaration>>;
 
-// Whether a type of Triton's or C++'s is an integer that could hold an address.
+// Whether a type, as C++ or MLIR spells it, is an integer that could hold an address.
 inline bool is_wide_integer(std::string_view type) {
   constexpr auto kLastWords = std::to_array<std::string_view>(
       {"i64", "long", "size_t", "ssize_t", "ptrdiff_t", "int64_t", "uint64_t", "intptr_t", "uintptr_t"});
