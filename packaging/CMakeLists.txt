@@ -8,6 +8,7 @@ target_include_directories(graphlint_header INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 install(TARGETS graphlint_header EXPORT graphlint)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/graphlint DESTINATION include)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/python DESTINATION share/graphlint PATTERN __pycache__ EXCLUDE)
 
 write_basic_package_version_file(graphlintConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(EXPORT graphlint NAMESPACE graphlint:: FILE graphlintTargets.cmake DESTINATION lib/cmake/graphlint)

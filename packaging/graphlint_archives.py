@@ -13,7 +13,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from graphlint_tree import Project, files_of
+from graphlint_tree import PYTHON, Project, files_of
 
 TIMESTAMP = 315532800  # 1980, the earliest that a zip file can hold
 
@@ -44,11 +44,16 @@ def write_tarball(path: Path, members: Iterable[Member]) -> None:
             archive.addfile(info, io.BytesIO(member.content))
 
 
-def wheel_members(tree: Path, project: Project, tag: str) -> Iterator[Member]:
+def place_in_wheel(file: Path, project: Project) -> str:
+    if file.is_relative_to(PYTHON):
+        return str(file.relative_to(PYTHON))
     # Installers put `scripts` in the prefix's bin/ and `data` in the prefix itself, so the tree keeps its shape.
+    return f"{project.stem}.data/" + (f"scripts/{file.name}" if file.parent == Path("bin") else f"data/{file}")
+
+
+def wheel_members(tree: Path, project: Project, tag: str) -> Iterator[Member]:
     for file in files_of(tree):
-        place = f"scripts/{file.name}" if file.parent == Path("bin") else f"data/{file}"
-        yield Member.of(tree / file, f"{project.stem}.data/{place}")
+        yield Member.of(tree / file, place_in_wheel(file, project))
     yield Member(f"{project.stem}.dist-info/METADATA", metadata_of(project))
     description = f"Wheel-Version: 1.0\nGenerator: {project.name}\nRoot-Is-Purelib: false\nTag: {tag}\n"
     yield Member(f"{project.stem}.dist-info/WHEEL", description.encode())

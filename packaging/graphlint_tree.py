@@ -10,6 +10,7 @@ from pathlib import Path
 SOURCE = Path(__file__).resolve().parent.parent
 COMMAND = Path("bin/graphlint")
 RECORDER = Path("lib/graphlint/libgraphlint_recorder.so")
+PYTHON = Path("share/graphlint/python")
 
 # The Debian package of each program that is not named after it.
 PACKAGE_OF = {"dpkg-query": "dpkg", "ldd": "libc-bin", "ninja": "ninja-build", "readelf": "binutils"}

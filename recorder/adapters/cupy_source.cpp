@@ -31,82 +31,64 @@ bool points_to_const(Tokens type) {
   return std::find(last_star + 1, type.rend(), "const") < std::find(last_star + 1, type.rend(), "*");
 }
 
-// The whole source is searched for a name, since macros outside a kernel use its parameters. A namesake elsewhere
-// can only make an argument seem to be used more.
-class Source {
- public:
-  explicit Source(Tokens tokens) : tokens_(tokens) {}
-
-  // `parameter` is the token in the signature.
-  [[nodiscard]] bool is_only_assigned(const std::string_view& parameter) const {
-    const std::vector<std::size_t> uses = uses_of(parameter);
-    const auto is_assigned_here = [this](std::size_t at) { return is_assigned(at); };
-    if (std::ranges::all_of(uses, is_assigned_here)) return true;
-    if (uses.size() != 1 || !parameter.starts_with(kElementwisePrefix)) return false;
-    // `T& x = _raw_x[...]` gives the element another name.
-    const std::vector<std::size_t> aliases = uses_of(parameter.substr(kElementwisePrefix.size()));
-    return std::ranges::all_of(aliases, is_assigned_here) &&
-           std::ranges::any_of(aliases, [this](std::size_t at) { return token(at - 1) == "&"; });
+// The index of each mention of a name. `name` itself may be the token that declares it, which is left out.
+std::vector<std::size_t> uses_of(const std::string_view& name, Tokens code) {
+  std::vector<std::size_t> uses;
+  for (std::size_t at = 0; at < code.size(); ++at) {
+    if (code[at] == name && &code[at] != &name) uses.push_back(at);
   }
+  return uses;
+}
 
-  [[nodiscard]] bool casts_const_away() const { return has(tokens_, "const_cast"); }
+// The whole source is searched, since macros outside a kernel use its parameters. A namesake elsewhere can only make
+// an output seem to be read too.
+bool is_only_assigned(const std::string_view& parameter, Tokens source) {
+  const auto is_assigned = [source](std::size_t at) {
+    if (token_at(source, at + 1) == "[") at = closing_bracket(source, at + 1);
+    return token_at(source, at + 1) == "=" && token_at(source, at + 2) != "=";
+  };
+  const std::vector<std::size_t> uses = uses_of(parameter, source);
+  if (std::ranges::all_of(uses, is_assigned)) return true;
+  if (uses.size() != 1 || !parameter.starts_with(kElementwisePrefix)) return false;
+  // `T& x = _raw_x[...]` gives the element another name.
+  const std::vector<std::size_t> aliases = uses_of(parameter.substr(kElementwisePrefix.size()), source);
+  return std::ranges::all_of(aliases, is_assigned) &&
+         std::ranges::any_of(aliases, [source](std::size_t at) { return token_at(source, at - 1) == "&"; });
+}
 
-  // A pointer that is only compared may be the end of a range.
-  [[nodiscard]] bool is_followed(const std::string_view& parameter) const {
-    return std::ranges::any_of(uses_of(parameter),
-                               [this](std::size_t at) {
-                                 return token(at + 1) == "[" || token(at + 1) == "+" || token(at - 1) == "*" ||
-                                        (token(at + 1) == "-" && token(at + 2) == ">");
-                               }) ||
-           is_cast_to_pointer(parameter);
-  }
+// A pointer that is only compared may be the end of a range.
+bool is_followed(std::string_view pointer, Tokens body) {
+  return std::ranges::any_of(uses_of(pointer, body), [body](std::size_t at) {
+    const std::string_view next = token_at(body, at + 1);
+    return next == "[" || next == "+" || token_at(body, at - 1) == "*" ||
+           (next == "-" && token_at(body, at + 2) == ">");
+  });
+}
 
- private:
-  // As in `(float*)x` and `reinterpret_cast<float*>(x)`.
-  [[nodiscard]] bool is_cast_to_pointer(const std::string_view& parameter) const {
-    return std::ranges::any_of(uses_of(parameter), [this](std::size_t at) {
-      while (token(at - 1) == "(") --at;
-      return (token(at - 1) == ")" || token(at - 1) == ">") && token(at - 2) == "*";
-    });
-  }
+struct Definition {
+  Tokens source, parameters, body;
 
-  [[nodiscard]] std::string_view token(std::size_t at) const { return token_at(tokens_, at); }
-
-  [[nodiscard]] std::vector<std::size_t> uses_of(const std::string_view& name) const {
-    std::vector<std::size_t> uses;
-    for (std::size_t at = 0; at < tokens_.size(); ++at) {
-      if (tokens_[at] == name && &tokens_[at] != &name) uses.push_back(at);
-    }
-    return uses;
-  }
-
-  [[nodiscard]] bool is_assigned(std::size_t at) const {
-    if (token(at + 1) == "[") at = closing_bracket(tokens_, at + 1);
-    return token(at + 1) == "=" && token(at + 2) != "=";
-  }
-
-  Tokens tokens_;
+  // Only in the kernels that CuPy writes around an operation does a missing `const` mean an output. Those of its
+  // fusion and its JIT have none on their inputs either.
+  [[nodiscard]] bool marks_inputs() const { return has(parameters, "_ind") || has(parameters, "_in_ind"); }
 };
 
-// Only in the kernels that CuPy writes around an operation does a missing `const` mean an output. Those of its
-// fusion and its JIT have none on their inputs either.
-Direction direction_of(Tokens type, const std::string_view& name, bool marks_inputs, const Source& source) {
+Direction direction_of(Tokens type, const std::string_view& name, const Definition& kernel) {
   const bool is_pointer = has(type, "*"), is_array = has(type, "CArray") && !is_pointer;
-  const Direction if_const = source.casts_const_away() ? Direction::kUnknown : Direction::kRead;
+  const Direction if_const = has(kernel.body, "const_cast") ? Direction::kUnknown : Direction::kRead;
   if (is_array || (is_pointer && name.starts_with(kElementwisePrefix))) {
     if (type.front() == "const" || name == "_raw__where") return if_const;
-    if (!marks_inputs && !name.starts_with(kElementwisePrefix)) return Direction::kUnknown;
-    return source.is_only_assigned(name) ? Direction::kWrite : Direction::kReadWrite;
+    if (!kernel.marks_inputs() && !name.starts_with(kElementwisePrefix)) return Direction::kUnknown;
+    return is_only_assigned(name, kernel.source) ? Direction::kWrite : Direction::kReadWrite;
   }
-  if (is_pointer) return points_to_const(type) && source.is_followed(name) ? if_const : Direction::kUnknown;
+  if (is_pointer) return points_to_const(type) && is_followed(name, kernel.body) ? if_const : Direction::kUnknown;
   const bool holds_no_address = has(type, "CIndexer") || (is_number(type) && !is_wide_integer(text_of(type)));
   return holds_no_address ? Direction::kUnused : Direction::kUnknown;
 }
 
-std::vector<events::Declaration> declarations_of(Tokens parameters, const Source& source) {
-  const bool marks_inputs = has(parameters, "_ind") || has(parameters, "_in_ind");
+std::vector<events::Declaration> declarations_of(const Definition& kernel) {
   std::vector<events::Declaration> declarations;
-  for (const Tokens parameter : split_list(parameters)) {
+  for (const Tokens parameter : split_list(kernel.parameters)) {
     if (parameter.size() < 2 || has(parameter, "#") || has(parameter, "(") || has(parameter, "\\")) break;
     events::Declaration& declaration = declarations.emplace_back();
     const std::string_view& name = parameter.back();
@@ -115,7 +97,7 @@ std::vector<events::Declaration> declarations_of(Tokens parameters, const Source
     const bool is_elementwise = name.starts_with(kElementwisePrefix);
     declaration.name = name.substr(is_elementwise ? kElementwisePrefix.size() : 0);
     declaration.type = text_of(type);
-    declaration.direction = direction_of(type, name, marks_inputs, source);
+    declaration.direction = direction_of(type, name, kernel);
     declaration.is_indexed = has(type, "CArray") && !is_elementwise && declaration.direction != Direction::kUnknown;
   }
   return declarations;
@@ -132,8 +114,12 @@ std::size_t parameters_after(Tokens tokens, std::size_t at) {
   return tokens.size();
 }
 
+Tokens inside_brackets(Tokens tokens, std::size_t open) {
+  return tokens.subspan(open + 1, closing_bracket(tokens, open) - open - 1);
+}
+
 bool are_alike(const events::Declaration& one, const events::Declaration& other) {
-  return one.name == other.name && one.type == other.type;
+  return one.name == other.name && one.type == other.type && one.direction == other.direction;
 }
 
 }  // namespace
@@ -145,8 +131,9 @@ KernelDeclarations read_source(std::string_view text) {
   for (std::size_t at = 0; at < tokens.size(); ++at) {
     const std::size_t open = tokens[at] == "__global__" ? parameters_after(tokens, at) : tokens.size();
     if (open == tokens.size() || !is_word(tokens[open - 1])) continue;
-    const Tokens parameters = tokens.subspan(open + 1, closing_bracket(tokens, open) - open - 1);
-    const std::vector<events::Declaration> declarations = declarations_of(parameters, Source(tokens));
+    const Tokens parameters = inside_brackets(tokens, open);
+    const Tokens body = inside_brackets(tokens, open + parameters.size() + 2);
+    const std::vector<events::Declaration> declarations = declarations_of({tokens, parameters, body});
     // Of two definitions, as under `#if` and `#else`, either may be the one that was compiled.
     auto& known = kernels.try_emplace(std::string(tokens[open - 1]), declarations).first->second;
     known.erase(std::ranges::mismatch(known, declarations, are_alike).in1, known.end());

@@ -48,8 +48,8 @@ bool is_word(std::string_view token) { return !token.empty() && is_in_word(token
 std::size_t closing_bracket(Tokens tokens, std::size_t open) {
   int depth = 0;
   for (std::size_t at = open; at < tokens.size(); ++at) {
-    if (tokens[at] == "(" || tokens[at] == "[") ++depth;
-    if (tokens[at] == ")" || tokens[at] == "]") --depth;
+    if (tokens[at] == "(" || tokens[at] == "[" || tokens[at] == "{") ++depth;
+    if (tokens[at] == ")" || tokens[at] == "]" || tokens[at] == "}") --depth;
     if (depth <= 0) return at;
   }
   return tokens.size();

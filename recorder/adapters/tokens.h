@@ -19,7 +19,7 @@ inline std::string_view token_at(Tokens tokens, std::size_t index) {
   return index < tokens.size() ? tokens[index] : std::string_view{};
 }
 
-// The index of the bracket that closes the round or square one at `open`, or else the number of tokens.
+// The index of the bracket that closes the round, square or curly one at `open`, or else the number of tokens.
 std::size_t closing_bracket(Tokens tokens, std::size_t open);
 
 // Splits at the commas that lie outside all brackets, angled ones included.

@@ -50,6 +50,13 @@ class Installation(unittest.TestCase):
         if (prefix / RECORDER).exists():
             self.assertIn("the recorder was loaded", run(*graphlint, "run", "--", "/bin/true", cwd=work, expect=4))
 
+    def check_python_package(self, prefix: Path, *python: str | Path) -> None:
+        program = [*python, "-B", "-c", "import graphlint; print('recorded:', graphlint.is_recorded())"]
+        self.assertEqual(run(*program, cwd=self.folder), "recorded: False\n")
+        if (prefix / RECORDER).exists():
+            output = run(prefix / "bin/graphlint", "run", "--", *program, cwd=self.folder, expect=4)
+            self.assertIn("recorded: True", output)
+
 
 class RecorderFloor(unittest.TestCase):
     def test_needs_no_glibc_newer_than_2_34(self) -> None:
@@ -79,6 +86,7 @@ class Packages(Installation):
     def test_tarball_does_the_main_job(self) -> None:
         self.assertEqual((self.prefix / RECORDER).exists(), (BUILD / RECORDER).exists())
         self.check_main_job(self.prefix)
+        self.check_python_package(self.prefix, "env", f"PYTHONPATH={self.prefix}/share/graphlint/python", sys.executable)
 
     def test_tarball_loads_nothing_of_the_system_but_glibc(self) -> None:
         log = run(
@@ -103,6 +111,7 @@ class Packages(Installation):
         environment = self.folder / "venv"
         pip_install(self.wheel, environment)
         self.check_main_job(environment)
+        self.check_python_package(environment, environment / "bin/python")
         run(environment / "bin/python", "-m", "pip", "uninstall", "--yes", "graphlint")
         self.assertEqual([path for path in environment.rglob("*graphlint*") if path.is_file()], [])
 

@@ -57,9 +57,14 @@ foreach(version new old)
 endforeach()
 target_compile_definitions(new_torch PRIVATE HAS_PINNED_POOLS)
 
+# The recorder's readers of other compilers' text need no process to record.
+set(adapters ${PROJECT_SOURCE_DIR}/recorder/adapters)
+graphlint_test_suite(kernel_text SOURCES cupy_source_test.cpp ttir_test.cpp ${adapters}/cupy_source.cpp
+  ${adapters}/tokens.cpp ${adapters}/triton/address_flow.cpp ${adapters}/triton/ttir.cpp)
+
 graphlint_test_suite(recorder SOURCES calls_test.cpp children_test.cpp faults_test.cpp footprint_test.cpp
-  own_malloc_test.cpp python_test.cpp routes_test.cpp run_test.cpp table_test.cpp torch_test.cpp
-  watched_addresses_test.cpp)
+  kernels_test.cpp naming_test.cpp own_malloc_test.cpp python_test.cpp routes_test.cpp run_test.cpp table_test.cpp
+  torch_test.cpp watched_addresses_test.cpp)
 target_compile_definitions(test_recorder PRIVATE GRAPHLINT_CUDA_INCLUDE_DIR="${GRAPHLINT_CUDA_INCLUDE_DIR}")
 add_dependencies(test_recorder graphlint graphlint_recorder fake_program fake_routes other_hook other_malloc
   static_program fake_host plugin bare_plugin new_torch old_torch)

@@ -6,7 +6,7 @@ from pathlib import Path
 import triton
 import triton.language as tl
 from triton.backends.compiler import GPUTarget
-from triton.compiler import ASTSource
+from triton.compiler import ASTSource, CompiledKernel
 
 
 @triton.jit
@@ -133,7 +133,7 @@ if hasattr(tl, "make_tensor_descriptor"):
     SIGNATURES |= {descriptors: "*fp32 *fp32 i32", described: "tensordesc<fp32[16,64]> *fp32"}
 
 
-def compiled(kernel):
+def compiled(kernel: triton.JITFunction) -> CompiledKernel:
     keys = kernel.arg_names if hasattr(tl, "make_tensor_descriptor") else range(len(kernel.arg_names))
     signature = dict(zip(keys, SIGNATURES[kernel].split(), strict=True))
     return triton.compile(ASTSource(kernel, signature), target=GPUTarget("cuda", 90, 32))

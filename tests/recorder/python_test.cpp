@@ -1,25 +1,8 @@
-// GRAPHLINT_TEST_PYTHONS lists the interpreters to test, separated by colons; the default is python3.
-#include <cstdlib>
 #include <map>
-#include <sstream>
 
-#include "tests/recorder/recording.h"
+#include "tests/recorder/pythons.h"
 
 namespace graphlint::test {
-namespace {
-
-std::vector<std::string> python_commands() {
-  const char* listed = std::getenv("GRAPHLINT_TEST_PYTHONS");
-  std::istringstream interpreters(listed != nullptr ? listed : "python3");
-  std::vector<std::string> commands;
-  for (std::string python; std::getline(interpreters, python, ':');) {
-    commands.push_back(quoted(Path(python)) + " " + quoted(source_path("tests/recorder/stories.py")) + " " +
-                       built("libcuda.so.1"));
-  }
-  return commands;
-}
-
-}  // namespace
 
 RECORDING("findings have Python's lines and names, in any thread, and point at the raise that leaves a capture") {
   for (const std::string& command : python_commands()) {

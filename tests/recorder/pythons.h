@@ -1,0 +1,23 @@
+// GRAPHLINT_TEST_PYTHONS lists the interpreters to test, separated by colons; the default is python3.
+#pragma once
+
+#include <cstdlib>
+#include <sstream>
+
+#include "tests/recorder/recording.h"
+
+namespace graphlint::test {
+
+// For each interpreter, the command that runs a script of this folder with the fake driver.
+inline std::vector<std::string> python_commands(const std::string& script = "stories.py") {
+  const char* listed = std::getenv("GRAPHLINT_TEST_PYTHONS");
+  std::istringstream interpreters(listed != nullptr ? listed : "python3");
+  std::vector<std::string> commands;
+  for (std::string python; std::getline(interpreters, python, ':');) {
+    commands.push_back(quoted(Path(python)) + " -B " + quoted(source_path("tests/recorder/" + script)) + " " +
+                       built("libcuda.so.1"));
+  }
+  return commands;
+}
+
+}  // namespace graphlint::test
