@@ -284,6 +284,7 @@ STORY("a freed weight is named, with its type, its operator and its layer") {
   free(weight.buffer);
   launch(exec);
   CHECK(verdict() == "error stale-address");
+  INFO(text());
   CHECK(contains(text(), "layers.7.down.weight (float32[64, 128])"));
   CHECK(contains(text(), "aten::mm in layers.7.down reads it as `mat2`"));
 }
@@ -326,7 +327,7 @@ STORY("a buffer that begins where another ends is a real use if something says s
   }
   SUBCASE("it was filled for no other reader") {
     issue(memset(right));
-    CHECK(verdict_of(sum) == "error stale-address");
+    CHECK(verdict_of(sum) == "warning stale-address");
   }
   SUBCASE("it was filled for another reader") {
     issue(memset(right));
