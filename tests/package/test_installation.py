@@ -86,7 +86,9 @@ class Packages(Installation):
     def test_tarball_does_the_main_job(self) -> None:
         self.assertEqual((self.prefix / RECORDER).exists(), (BUILD / RECORDER).exists())
         self.check_main_job(self.prefix)
-        self.check_python_package(self.prefix, "env", f"PYTHONPATH={self.prefix}/share/graphlint/python", sys.executable)
+        self.check_python_package(
+            self.prefix, "env", f"PYTHONPATH={self.prefix}/share/graphlint/python", sys.executable
+        )
 
     def test_tarball_loads_nothing_of_the_system_but_glibc(self) -> None:
         log = run(

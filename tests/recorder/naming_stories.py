@@ -23,7 +23,9 @@ def kinds() -> None:
     graphlint.name_graph(1, "handle")
     graphlint.name_graph(SimpleNamespace(graph=9, graphExec=2), "cupy")
     graphlint.name_graph(SimpleNamespace(capture_end=None, raw_cuda_graph_exec=lambda: 3, raw_cuda_graph=refuse), "run")
-    graphlint.name_graph(SimpleNamespace(capture_end=None, raw_cuda_graph_exec=refuse, raw_cuda_graph=lambda: 4), "kept")
+    graphlint.name_graph(
+        SimpleNamespace(capture_end=None, raw_cuda_graph_exec=refuse, raw_cuda_graph=lambda: 4), "kept"
+    )
 
 
 def mistakes() -> None:
