@@ -137,7 +137,9 @@ def main() -> None:
             case "gpu":
                 compare([build_loops(scratch)], {"graphlint": recorder, "cupti": build_subscriber(scratch)}, 9, 21)
             case "torch":
-                compare(steps, {"graphlint": recorder, "cupti": build_subscriber(scratch)}, 5, 31)
+                always = [*recorder[:-1], "--operators", "all", "--"]
+                tools = {"graphlint": recorder, "all operators": always, "cupti": build_subscriber(scratch)}
+                compare(steps, tools, 5, 31)
             case "gpu-memcheck":
                 compare([build_loops(scratch)], {"memcheck": MEMCHECK}, 1, 3)
             case "torch-memcheck":

@@ -17,7 +17,15 @@ void note_traffic(const Use& use, const Kernel* kernel) {
   traffic.is_read =
       use.access == Access::kRead || (use.access != Access::kWrite && traffic.is_filled && traffic.filler != id);
   traffic.is_filled |= use.access != Access::kRead;
-  traffic.filler = id & ((1U << 30U) - 1);
+  traffic.filler = id & ((1U << 29U) - 1);
+}
+
+void note_upload(const Action& copy) {
+  const auto is_on_host = [](const Use& use) { return !use.allocation || use.allocation->is_host(); };
+  if (std::ranges::none_of(copy.uses, is_on_host)) return;
+  for (const Use& use : copy.uses) {
+    if (use.may_write() && !is_on_host(use)) edit(use.allocation).traffic.has_upload = true;
+  }
 }
 
 }  // namespace
@@ -116,6 +124,7 @@ void Actions::bind_words(Action& action, std::span<const events::KernelLaunched:
 
 void Actions::finish(Action& action) {
   for (const Use& use : action.uses) note_traffic(use, action.kernel);
+  if (action.kind == NodeKind::kCopy) note_upload(action);
   memory_.find_aliases(action.uses, action.aliases);
 }
 

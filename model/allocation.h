@@ -87,9 +87,10 @@ struct Allocation : Resource {
 
   // What work has done with it so far.
   struct Traffic {
-    std::uint32_t filler : 30 = 0;  // the kernel that last could have written it
+    std::uint32_t filler : 29 = 0;  // the kernel that last could have written it
     bool is_filled : 1 = false;
     bool is_read : 1 = false;
+    bool has_upload : 1 = false;  // a copy has brought it data from the host
   };
   Traffic traffic;
 

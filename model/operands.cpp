@@ -1,6 +1,7 @@
 #include "model/operands.h"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "model/frameworks/framework.h"
 #include "model/memory.h"
@@ -102,6 +103,22 @@ void take_whole_block(Use& use) {
   use.extent = Extent::kExact;
 }
 
+// With more tensors than a kernel has room for, an operator uploads a table of their addresses.
+void bind_through_table(const Memory& memory, const Operators::Current& current, std::vector<Use>& uses) {
+  const auto table = std::ranges::find_if(uses, [&current](const Use& use) {
+    return use.allocation->traffic.has_upload && is_made_by(current, *use.allocation);
+  });
+  if (table == uses.end()) return;
+  const std::uint32_t offset = table->offset;
+  std::unordered_set<Address> bound;
+  for (const Use& use : uses) bound.insert(use.region.address);
+  for (const Tensor& tensor : current.call->tensors) {
+    const AllocationRef* allocation = resolve(memory, tensor.address, Certainty::kOperand, Pageable::kIgnore);
+    if (allocation != nullptr && *allocation && !(*allocation)->is_host() && !bound.contains(tensor.address))
+      add_operand(*current.call, tensor, {offset, tensor.address}, *allocation, uses);
+  }
+}
+
 // An operator takes no tensors but those that it is given. A library may have memory of its own, which is no block.
 bool is_leftover(const Use& use) {
   return use.certainty <= Certainty::kWord && use.allocation->kind == MemoryKind::kBlock &&
@@ -123,6 +140,7 @@ void bind_operands(const Memory& memory, const Kernel& kernel, const Operators::
     if (use.certainty != Certainty::kOperand && is_made_by(current, *use.allocation)) take_whole_block(use);
   }
   if (current.call->is_complete) std::erase_if(uses, is_leftover);
+  bind_through_table(memory, current, uses);
 }
 
 }  // namespace graphlint::model

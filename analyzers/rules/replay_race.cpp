@@ -35,7 +35,7 @@ cudaGraphLaunch(exec, stream);)",
         "Order through events, also between processes, the legacy stream, host synchronisation or a successful query, "
         "and launches of one "
         "executable graph, which CUDA runs in turn. It is only a note if a host node or a flag could have told the "
-        "program that the first was over.",
+        "program that the first was over. A library's clearing of its own new memory is left to the library.",
 };
 
 using Side = model::Conflict::Side;
@@ -70,6 +70,8 @@ Finding make_finding(const model::Conflict& conflict, const Side& blamed, const 
       .label = fmt::format("{} {} {}, on {}", describe_side(blamed), verb_of(blamed.touch),
                            describe(*blamed.allocation), blamed.stream.text()),
       .help = std::string(help_for(conflict))};
+  if (!argument_name(blamed.worker, blamed.touch).empty())
+    finding.details.push_back({name_of(blamed.worker) + " " + describe_access(blamed.worker, blamed.touch)});
   finding.details.push_back({fmt::format("{} {}, from {}", describe_side(other),
                                          describe_access(other.worker, other.touch), where(other.worker.call)),
                              other.worker.call});
@@ -102,6 +104,13 @@ bool is_seeding(const Side& side) {
   return side.graph == nullptr && call.has(&model::Stack::in_graph_machinery);
 }
 
+// As cudnnCreate clears the memory that it has just allocated, on a stream that the program cannot reach.
+bool is_library_set_up(const Side& side) {
+  const model::Call &call = side.worker.call, &made = side.allocation->made;
+  return side.graph == nullptr && side.worker.kernel == nullptr && call.has(&model::Stack::in_vendor_library) &&
+         made.has(&model::Stack::in_vendor_library) && made.location() == call.location() && made.name() == call.name();
+}
+
 Ties ties_of(const model::Conflict& conflict, const Side& blamed) {
   const model::Allocation& buffer = *conflict.earlier.allocation;
   Ties ties;
@@ -121,7 +130,8 @@ class ReplayRace final : public Rule {
     const bool blames_earlier = conflict.earlier.graph == nullptr;
     const Side& blamed = blames_earlier ? conflict.earlier : conflict.later;
     const Side& other = blames_earlier ? conflict.later : conflict.earlier;
-    if (std::min(blamed.touch.certainty, other.touch.certainty) == model::Certainty::kPadding || is_seeding(blamed))
+    if (std::min(blamed.touch.certainty, other.touch.certainty) == model::Certainty::kPadding || is_seeding(blamed) ||
+        is_library_set_up(blamed))
       return;
 
     const auto level_of = conflict.is_reuse() ? level_of_reuse : level_of_conflict;

@@ -30,7 +30,7 @@ def bytes_of(tensor):
 
 def by_storage(value):
     dense = (t for t in tensors_in(value) if t.device.type == DEVICE and t.layout == torch.strided and t.numel())
-    return {tensor.untyped_storage().data_ptr(): tensor for tensor in dense if tensor.untyped_storage().nbytes()}
+    return {tensor.untyped_storage().data_ptr(): tensor for tensor in dense if not tensor._is_zerotensor()}
 
 
 @contextlib.contextmanager
@@ -175,6 +175,7 @@ def main():
             except RuntimeError as error:
                 case["refused"] = str(error.__context__ or error).splitlines()[0]
                 torch.cuda.set_stream(torch.cuda.Stream())
+                capture(lambda: None)  # until a capture ends well, the generator refuses to draw
             print(json.dumps(case), file=results)
         print(json.dumps({"finished": True}), file=results)
 

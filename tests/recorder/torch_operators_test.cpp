@@ -78,7 +78,7 @@ RECORDING("each launch has its operator, with tensors, strides, lists and number
           "aten::lerp self=bfloat16[2,2,2,2,2,3]/[96,48,24,12,6,2] end=bfloat16[2,2,2,2,2,3]/[96,48,24,12,6,2] "
           "out!=bfloat16[2,2,2,2,2,3]/[48,24,12,6,3,1] weight=0.25\n"
           "aten::_foreach_add_ self!=float32[2]/[1] self!=float32[3]/[1] scalar=7\n"
-          "aten::fmod self=float32[5]/[1] other=float32[]/[] other=0.5\n"
+          "aten::fmod self=float32[5]/[1] other=0.5\n"
           "aten::roll self=float32[3,3]/[3,1] shifts=1 shifts=-2 dims=0 dims=1\n"
           "aten::mm self=float32[3,3]/[3,1] mat2=float32[3,3]/[3,1]\n"
           "aten::roll self=float32[3,3]/[3,1] shifts=1 shifts=-2 dims=0 dims=1\n"
@@ -98,9 +98,10 @@ RECORDING("each launch has its module, also in a backward pass on another thread
 }
 
 RECORDING("a freed parameter is reported by its name") {
+  write("graphlint.toml", "[rules]\nhost-pointer-in-kernel = \"off\"\n");  // its activations are the CPU's
   for (const std::string& command : torch_commands("stale_weight")) {
     CAPTURE(command);
-    const Outcome outcome = run(command, "--disable host-pointer-in-kernel");  // its activations are the CPU's
+    const Outcome outcome = run(command, "--config graphlint.toml");
     expect_finding(outcome, "stale-address", "weight");
     expect(outcome, 1, "layers.1.down.weight (float32[4, 8])");
     expect(outcome, 1, "aten::mm in layers.1.down");

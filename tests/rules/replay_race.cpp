@@ -189,7 +189,7 @@ STORY("two operators race if their tensors share a byte, and the finding has the
     CHECK(verdict() == "error replay-race");
     CHECK(line() == cause.number);
     CHECK(contains(text(), "aten::zero_ races"));
-    CHECK(contains(text(), "aten::mul in layers.3.norm in graph 1 reads it as `self`: float32[4, 256]"));
+    CHECK(contains(text(), "aten::mul in layers.3.norm in graph 1 reads it as `self: float32[4, 256]`"));
   }
   SUBCASE("a row that the graph does not read") {
     framework.run("aten::zero_", {output("self", {rows.part(4096, 1024)})}, new_stream());

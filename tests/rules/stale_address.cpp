@@ -279,14 +279,14 @@ STORY("a freed weight is named, with its type, its operator and its layer") {
   const View weight{allocate(64 * 128 * 4), {64, 128}};
   framework.name(weight, "layers.7.down.weight");
   framework.enter_module("Model", "layers.7.down");
-  const ExecHandle exec =
-      instantiate(capture([&] { framework.run("aten::mm", {input("self", {in}), input("mat2", weight)}); }));
+  const ExecHandle exec = instantiate(capture([&] {
+    framework.run("aten::mm", {input("self", {in}), input("mat2", weight)});
+  }));
   free(weight.buffer);
   launch(exec);
   CHECK(verdict() == "error stale-address");
-  INFO(text());
   CHECK(contains(text(), "layers.7.down.weight (float32[64, 128])"));
-  CHECK(contains(text(), "aten::mm in layers.7.down reads it as `mat2`"));
+  CHECK(contains(text(), "aten::mm in layers.7.down reads it as `mat2: float32[64, 128]`"));
 }
 
 STORY("an old address in a struct is no use if the operator does not have that tensor") {
@@ -303,6 +303,24 @@ STORY("an old address in a struct is no use if the operator does not have that t
   };
   SUBCASE("PyTorch's own") { CHECK(verdict_in("aten::relu_").empty()); }
   SUBCASE("an extension's, which may keep tensors") { CHECK(contains(verdict_in("mine::relu_"), "stale-address")); }
+}
+
+STORY("an operator's tensors are used by a kernel that reads a table which the operator uploaded") {
+  const Buffer segment = allocate(4096), staging = allocate(512, MemoryKind::kPinned);
+  const auto verdict_after_copy_from = [&](Buffer source) {
+    const ExecHandle exec = instantiate(capture([&] {
+      framework.enter("aten::split_with_sizes_copy", {output("out", {out})});
+      const Buffer temporary = block(segment.part(0, 512));
+      issue(copy(temporary, source));
+      issue(kernel("split", {writes(temporary)}));
+      framework.leave();
+    }));
+    free(out);
+    launch(exec);
+    return verdict();
+  };
+  SUBCASE("from the host") { CHECK(verdict_after_copy_from(staging) == "error stale-address"); }
+  SUBCASE("from the device") { CHECK(verdict_after_copy_from(in).empty()); }
 }
 
 STORY("a buffer that begins where another ends is a real use if something says so") {

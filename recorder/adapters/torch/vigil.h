@@ -1,4 +1,4 @@
-// When operators are watched. That costs eager work a fifth of its time on the host, so it is done only where a rule
+// When operators are watched. That slows eager work on the host, so it is done only where a rule
 // can need it: in captures, and for a while after the program has changed streams, which a race takes.
 #pragma once
 
