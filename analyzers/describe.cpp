@@ -25,6 +25,8 @@ std::string_view memory_word(const model::Allocation& allocation) {
   }
 }
 
+bool is_in_operator(const model::Worker& worker) { return worker.scope != nullptr && worker.scope->op != nullptr; }
+
 std::string dimensions(const events::Dim3& size) {
   if (size.z != 1) return fmt::format("({},{},{})", size.x, size.y, size.z);
   return size.y != 1 ? fmt::format("({},{})", size.x, size.y) : std::to_string(size.x);
@@ -172,20 +174,24 @@ std::string_view verb_of(const model::Touch& touch) {
   }
 }
 
-std::string describe_access(const model::Worker& worker, const model::Touch& touch) {
-  const bool is_in_operator = worker.scope != nullptr && worker.scope->op != nullptr;
-  const std::string by_kernel =
-      is_in_operator && worker.kernel != nullptr ? fmt::format(" (kernel {})", name_of(*worker.kernel)) : "";
-  if (const std::string_view name = argument_name(worker, touch); !name.empty()) {
-    return fmt::format("{} it as `{}{}`{}", verb_of(touch), name,
-                       touch.layout != nullptr ? ": " + touch.layout->text() : "", by_kernel);
-  }
+std::string describe_operand(const model::Worker& worker, const model::Touch& touch) {
+  if (const std::string_view name = argument_name(worker, touch); !name.empty())
+    return fmt::format("{} it as `{}{}`", verb_of(touch), name,
+                       touch.layout != nullptr ? ": " + touch.layout->text() : "");
   const model::Parameter* parameter = worker.kernel != nullptr ? worker.kernel->parameter_at(touch.offset) : nullptr;
-  if (parameter == nullptr || is_in_operator) return fmt::format("{} it{}", verb_of(touch), by_kernel);
+  if (parameter == nullptr || is_in_operator(worker)) return fmt::format("{} it", verb_of(touch));
   const auto number = parameter - worker.kernel->parameters.data() + 1;
   if (parameter->size == sizeof(model::Address))
     return fmt::format("{} it through argument {}", verb_of(touch), number);
   return fmt::format("{} it through argument {}, at byte {}", verb_of(touch), number, touch.offset - parameter->offset);
+}
+
+std::string kernel_of_operator(const model::Worker& worker) {
+  return is_in_operator(worker) && worker.kernel != nullptr ? fmt::format(" (kernel {})", name_of(*worker.kernel)) : "";
+}
+
+std::string describe_access(const model::Worker& worker, const model::Touch& touch) {
+  return describe_operand(worker, touch) + kernel_of_operator(worker);
 }
 
 std::string launch_shape(const model::Action& action) {

@@ -47,4 +47,8 @@ std::string_view verb_of(const model::Touch& touch);  // "reads", "may write"
 // "reads it through argument 1"
 std::string describe_access(const model::Worker& worker, const model::Touch& touch);
 
+// Its two parts. The second is empty unless the worker goes by its operator's name.
+std::string describe_operand(const model::Worker& worker, const model::Touch& touch);
+std::string kernel_of_operator(const model::Worker& worker);
+
 }  // namespace graphlint::analyzers

@@ -3,6 +3,7 @@
 
 overhead.py GRAPHLINT gpu              needs a GPU and nvcc
 overhead.py GRAPHLINT torch            needs PyTorch too
+overhead.py GRAPHLINT torch-progress   the same with --probe progress
 overhead.py GRAPHLINT gpu-memcheck     compute-sanitizer on the same loops
 overhead.py GRAPHLINT torch-memcheck
 overhead.py GRAPHLINT sealing          needs PyTorch; also records a million replays
@@ -140,6 +141,8 @@ def main() -> None:
                 always = [*recorder[:-1], "--operators", "all", "--"]
                 tools = {"graphlint": recorder, "all operators": always, "cupti": build_subscriber(scratch)}
                 compare(steps, tools, 5, 31)
+            case "torch-progress":
+                compare(steps, {"progress": [*recorder[:-1], "--probe", "progress", "--"]}, 5, 31)
             case "gpu-memcheck":
                 compare([build_loops(scratch)], {"memcheck": MEMCHECK}, 1, 3)
             case "torch-memcheck":

@@ -30,6 +30,12 @@ bool EagerWork::is_pending() const {
   return !std::ranges::all_of(latest_, [this](Epoch epoch) { return streams_.timeline().has_finished(epoch); });
 }
 
+bool EagerWork::can_overlap(const Executable::LastLaunch& launch) const {
+  return !std::ranges::all_of(latest_, [&](Epoch epoch) {
+    return streams_.timeline().has_finished(epoch) || launch.clock.knows(epoch) || epoch.slot == launch.epoch.slot;
+  });
+}
+
 void EagerWork::run(const Action& action, Stream& stream) {
   const Work work{action, stream, calls_.thread()};
   observers_.notify_work(work);

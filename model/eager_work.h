@@ -26,6 +26,9 @@ class EagerWork {
 
   [[nodiscard]] bool is_pending() const;
 
+  // False if all that is pending comes before this launch, or is in its stream.
+  [[nodiscard]] bool can_overlap(const Executable::LastLaunch& launch) const;
+
  private:
   void run(const Action& action, Stream& stream);
   void wait_as_copy_does(const Action& copy, bool is_synchronous, const Stream& stream, const Clock& before);

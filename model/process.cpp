@@ -15,6 +15,7 @@ void Process::finish(const events::ProcessEnded& ended) {
   captures_.close_all(could_have_ended_them ? Capture::Ending::kNeverEnded : Capture::Ending::kInterrupted);
   graphs_.finish();
   executables_.finish();
+  if (!failures_.has_faulted()) progress_.finish();
   if (hazards_.has_skipped_any())
     facts_.note_blind_spot(
         "there were too many unfinished accesses at once, and races with the oldest were not checked");

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "model/failures.h"
+#include "model/progress.h"
 
 namespace graphlint::model {
 
@@ -20,6 +21,8 @@ class Process {
   [[nodiscard]] const Memory& memory() const { return memory_; }
   [[nodiscard]] const Timeline& timeline() const { return streams_.timeline(); }
   [[nodiscard]] const std::map<events::CaptureId, Capture>& open_captures() const { return captures_.open(); }
+  [[nodiscard]] const Progress& progress() const { return progress_; }
+  [[nodiscard]] const EagerWork& eager_work() const { return eager_work_; }
   [[nodiscard]] const ProcessFacts& facts() const { return facts_; }
 
   // Takes every event between ProcessStarted and ProcessEnded, less those that trace::Outcomes leaves out, and each
@@ -28,7 +31,7 @@ class Process {
   void apply(const Event& event) {
     calls_.begin_event();
     route(event, calls_, operators_, handles_, eager_work_, streams_, memory_, hazards_, actions_, graphs_, captures_,
-          executables_, failures_);
+          executables_, progress_, failures_);
   }
   void apply(const events::BlindSpot& spot) { facts_.note_blind_spot(spot.text, spot.incomplete); }
   void finish(const events::ProcessEnded& ended);
@@ -61,6 +64,7 @@ class Process {
   Graphs graphs_;
   Captures captures_{calls_, observers_, streams_, memory_, graphs_};
   Executables executables_{facts_, calls_, observers_, streams_, memory_, actions_, hazards_, graphs_};
+  Progress progress_{facts_, graphs_, executables_};
   Handles handles_{facts_, calls_, observers_, graphs_, captures_, executables_};
   Failures failures_{calls_, operators_, observers_, streams_, eager_work_, graphs_, captures_, executables_, handles_};
 };

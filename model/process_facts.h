@@ -1,12 +1,14 @@
 // What the summary says about a process.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <set>
 #include <string>
+#include <vector>
 
-#include "model/call.h"
+#include "model/action.h"
 #include "model/process_name.h"
 
 namespace graphlint::model {
@@ -30,6 +32,16 @@ struct ProcessFacts {
     bool finished = false;
   };
   std::optional<LastLaunch> last_launch;
+
+  // A launch that had stood still for seconds when the log ended.
+  struct Stall {
+    std::uint32_t graph = 0;
+    std::uint64_t launch = 0;
+    Worker node;
+  };
+  std::vector<Stall> stalls;
+
+  [[nodiscard]] bool has(events::Probe probe) const { return std::ranges::count(started.probes, probe) != 0; }
 
   void note_blind_spot(const std::string& text, bool hides_too_much = false) {
     constexpr std::size_t kMost = 100, kLongest = 400;

@@ -27,6 +27,10 @@ _graphlint() {
     choices="--help --version $("$program" --help 2>/dev/null | sed -n 's/^  \([a-z][a-z]*\)  .*/\1/p')"
   elif [[ $previous == --fail-on ]]; then
     choices='error warning note never'
+  elif [[ $previous == --probe ]]; then
+    choices='progress'
+  elif [[ $previous == --operators ]]; then
+    choices='auto all none'
   elif [[ $previous == --format && $command == explain ]]; then
     choices='text markdown man'
   elif [[ $previous == --kind ]]; then

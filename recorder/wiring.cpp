@@ -1,5 +1,7 @@
-// Joins the adapters to the hooks, and both to the core.
+// Joins the adapters and the probes to the hooks, and all to the core.
 #include <pthread.h>
+
+#include <tuple>
 
 #include "recorder/adapters/cupy.h"
 #include "recorder/adapters/cupy_kernels.h"
@@ -9,10 +11,13 @@
 #include "recorder/adapters/torch/operators.h"
 #include "recorder/adapters/triton/kernels.h"
 #include "recorder/core/threads.h"
+#include "recorder/core/wanted_probes.h"
 #include "recorder/driver/captures.h"
 #include "recorder/driver/entry_points.h"
 #include "recorder/driver/host_memory.h"
 #include "recorder/driver/listeners.h"
+#include "recorder/probes/progress/probe.h"
+#include "recorder/probes/progress/watch.h"
 
 namespace graphlint::recorder {
 namespace {
@@ -40,6 +45,20 @@ void listeners::on_capture_began() {
 }
 
 void listeners::on_work() { torch::log_operator(); }
+
+void listeners::on_failure() {
+  if (is_wanted(events::Probe::kProgress)) progress::log_positions();
+}
+
+void listeners::on_handover(const Handover& handover) {
+  if (is_wanted(events::Probe::kProgress)) return progress::complete_with_markers(handover);
+  std::ignore = handover.complete();
+}
+
+void listeners::on_exec_destruction(CUgraphExec exec, const std::function<bool()>& forward) {
+  if (is_wanted(events::Probe::kProgress)) return progress::destroy(exec, forward);
+  forward();
+}
 
 KernelDeclarations listeners::on_module_loaded(const char* path) {
   KernelDeclarations kernels = triton::declare_loaded_kernels(path);

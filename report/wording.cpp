@@ -55,6 +55,11 @@ std::string spread_of(const Finding& finding, const analyzers::Analysis& analysi
 }
 
 std::string last_launch_of(const model::ProcessFacts& process) {
+  if (!process.stalls.empty()) {
+    const model::ProcessFacts::Stall& stall = process.stalls.front();
+    return fmt::format("{} stands in launch {} of graph {}, in {} at {}", process.name.text(), stall.launch,
+                       stall.graph, analyzers::describe(stall.node), analyzers::where(stall.node.call));
+  }
   if (!process.last_launch) return process.name.text() + " had launched no graph";
   const model::ProcessFacts::LastLaunch& launch = *process.last_launch;
   return fmt::format("{} last launched graph {}{}, and {}", process.name.text(), launch.graph,
@@ -160,7 +165,11 @@ std::vector<Notice> notices_of(const Report& report) {
   if (!totals.interruption.empty())
     notices.push_back({Level::kNote, fmt::format("the run was stopped by {}, so only what came before was checked",
                                                  totals.interruption)});
-  if (std::ranges::count(report.analysis.runs, events::RunEnded::How::kTimedOut, &events::RunEnded::how) != 0) {
+  const bool has_hang = std::ranges::any_of(report.analysis.processes, [](const model::ProcessFacts& process) {
+    return !process.stalls.empty() && process.ending != events::ProcessEnded::How::kFinished;
+  });
+  if (has_hang ||
+      std::ranges::count(report.analysis.runs, events::RunEnded::How::kTimedOut, &events::RunEnded::how) != 0) {
     for (const model::ProcessFacts& process : report.analysis.processes)
       notices.push_back({Level::kNote, last_launch_of(process)});
   }

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <optional>
+#include <sstream>
 #include <utility>
 
 #include "model/text_match.h"
@@ -80,6 +81,19 @@ Setter set_choice(std::string& choice, std::string_view kind, std::vector<std::s
   return [&choice, kind, choices = std::move(choices)](const std::string& value) {
     if (std::ranges::find(choices, value) == choices.end()) throw Error(report::unknown_word(kind, value, choices));
     choice = value;
+  };
+}
+
+Setter add_choices(std::set<std::string>& chosen, std::string_view kind, std::vector<std::string_view> choices) {
+  return [&chosen, kind, choices = std::move(choices)](std::string list) {
+    std::ranges::replace(list, ',', ' ');
+    std::istringstream words(list);
+    std::string word;
+    if (!(words >> word)) throw Error(fmt::format("it needs the name of a {}", kind));
+    do {
+      if (std::ranges::find(choices, word) == choices.end()) throw Error(report::unknown_word(kind, word, choices));
+      chosen.insert(word);
+    } while (words >> word);
   };
 }
 

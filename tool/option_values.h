@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,6 +19,9 @@ Setter set_flag(bool& flag);
 
 // `kind` is what a message calls the word, such as "level".
 Setter set_choice(std::string& choice, std::string_view kind, std::vector<std::string_view> choices);
+
+// Any number of them, separated by commas or spaces.
+Setter add_choices(std::set<std::string>& chosen, std::string_view kind, std::vector<std::string_view> choices);
 
 Setter set_number(std::uint32_t& number, std::uint32_t lowest, std::uint32_t highest = UINT32_MAX);
 

@@ -77,8 +77,7 @@ struct RunCommand {
   std::string output = kDefaultTrace;
   bool no_check = false;
   std::uint32_t timeout_seconds = 0;
-  std::uint64_t size_cap = 0;
-  std::string operators;
+  RecorderSettings recorder;
   Settings settings;
   Reports reports;
 
@@ -121,9 +120,7 @@ struct RunCommand {
     const Preload preload;
     Recording recording{.raw_directory = make_private_directory(trace.string() + ".raw-")};
     try {
-      recording.run = run_job({executable, program,
-                               preload.environment(recording.raw_directory,
-                                                   size_cap != 0 ? std::optional(size_cap) : std::nullopt, operators),
+      recording.run = run_job({executable, program, preload.environment(recording.raw_directory, recorder),
                                timeout_seconds != 0 ? std::optional(timeout_seconds) : std::nullopt});
     } catch (const Error&) {
       fs::remove_all(recording.raw_directory);
@@ -158,22 +155,27 @@ Command make_run_command() {
       .summary = "Record a program, then check its trace",
       .examples = {"-- ./app --its-arguments",
                    "--timeout 10m --baseline baseline.json --sarif out.sarif -- python serve.py",
+                   "--probe progress --timeout 5m -- python serve.py",
                    "--no-check -o 'traces/%q{RANK}.trace' -- python train.py"},
       .exit_codes = kGateExitCodes,
       .arguments = {{"PROGRAM", "The program and its arguments", add_text(run->program),
                      Argument::Count::kCommandLine}},
-      .options = {{"--output", "TRACE",
-                   "The trace to write; %p, %h and %q{VAR} are expanded (default: graphlint.trace)",
-                   set_text(run->output), 'o'},
-                  {"--no-check", "", "Only record", set_flag(run->no_check)},
-                  {"--timeout", "TIME",
-                   "Kill the job after this long, such as 90 or 10m, and show each process's last launch",
-                   set_seconds(run->timeout_seconds)},
-                  {"--max-log-size", "SIZE", "Stop recording a process when its log reaches this size (default: 16GiB)",
-                   set_bytes(run->size_cap)},
-                  {"--operators", "WHEN",
-                   "Record a framework's operators: auto (where a rule can need them), all or none (default: auto)",
-                   set_choice(run->operators, "choice", {"auto", "all", "none"})}},
+      .options =
+          {{"--output", "TRACE", "The trace to write; %p, %h and %q{VAR} are expanded (default: graphlint.trace)",
+            set_text(run->output), 'o'},
+           {"--no-check", "", "Only record", set_flag(run->no_check)},
+           {"--timeout", "TIME", "Kill the job after this long, such as 90 or 10m, and show each process's last launch",
+            set_seconds(run->timeout_seconds)},
+           {"--max-log-size", "SIZE", "Stop recording a process when its log reaches this size (default: 16GiB)",
+            set_bytes(run->recorder.size_cap)},
+           {"--operators", "WHEN",
+            "Record a framework's operators: auto (where a rule can need them), all or none (default: auto)",
+            set_choice(run->recorder.operators, "choice", {"auto", "all", "none"})},
+           {.name = "--probe",
+            .value_name = "LIST",
+            .help = "Add work to graphs, to look inside their launches: progress",
+            .set = add_choices(run->recorder.probes, "probe", {events::kProbeNames.begin(), events::kProbeNames.end()}),
+            .repeats = true}},
       .run = [run](const std::vector<const Option*>& given) { return run->run(given); }};
   run->reports.add_options(command);
   run->settings.add_options(command);

@@ -1,7 +1,7 @@
 #include "tool/run_preload.h"
 
 #include <elf.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
@@ -90,8 +90,8 @@ Preload::~Preload() {
   if (!link_directory_.empty()) fs::remove_all(link_directory_, ignored);
 }
 
-std::vector<std::string> Preload::environment(const trace::Path& raw_directory, std::optional<std::uint64_t> size_cap,
-                                              const std::string& operators) const {
+std::vector<std::string> Preload::environment(const trace::Path& raw_directory,
+                                              const RecorderSettings& settings) const {
   std::map<std::string, std::string> variables;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     if (const char* equals = std::strchr(*entry, '='))
@@ -105,8 +105,9 @@ std::vector<std::string> Preload::environment(const trace::Path& raw_directory, 
   prepend("ASAN_OPTIONS", "verify_asan_link_order=0");  // or a sanitized program refuses to start behind any preload
   variables.emplace("NVTX_INJECTION64_PATH", recorder_.string());
   variables[events::kRawDirectoryVariable] = fs::absolute(raw_directory).string();
-  if (size_cap) variables[events::kSizeCapVariable] = std::to_string(*size_cap);
-  if (!operators.empty()) variables[events::kOperatorsVariable] = operators;
+  if (settings.size_cap != 0) variables[events::kSizeCapVariable] = std::to_string(settings.size_cap);
+  if (!settings.operators.empty()) variables[events::kOperatorsVariable] = settings.operators;
+  if (!settings.probes.empty()) variables[events::kProbesVariable] = fmt::to_string(fmt::join(settings.probes, ","));
 
   std::vector<std::string> environment;
   environment.reserve(variables.size());

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -16,6 +16,13 @@ trace::Path find_program(const std::string& name);
 // Why the loader ignores LD_PRELOAD for this file; empty if it does not. Its children may still be recorded.
 std::string why_not_preloadable(const trace::Path& program);
 
+// What is left at zero or empty takes the recorder's default.
+struct RecorderSettings {
+  std::uint64_t size_cap = 0;
+  std::string operators;
+  std::set<std::string> probes;
+};
+
 class Preload {
  public:
   // Throws if this installation has no recorder.
@@ -25,8 +32,7 @@ class Preload {
   ~Preload();
 
   [[nodiscard]] std::vector<std::string> environment(const trace::Path& raw_directory,
-                                                     std::optional<std::uint64_t> size_cap,
-                                                     const std::string& operators) const;
+                                                     const RecorderSettings& settings) const;
 
  private:
   trace::Path recorder_, link_directory_;

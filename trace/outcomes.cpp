@@ -25,7 +25,7 @@ constexpr std::array<Part, 256> kParts = [] {
   assign<Released, GraphLaunched, GraphDestroyed, ExecDestroyed, EventDestroyed, StreamDestroyed, ModuleUnloaded,
          ContextDestroyed>(parts, Part::kAnnouncement);
   assign<NameDefined, FrameDefined, StackDefined, KernelDefined, ContextDefined, BlindSpot, OperatorDefined,
-         LayoutDefined, OperatorEntered, OperatorLeft, ModuleEntered, TensorNamed>(parts, Part::kAside);
+         LayoutDefined, OperatorEntered, OperatorLeft, ModuleEntered, TensorNamed, ProgressSeen>(parts, Part::kAside);
   assign<Switched>(parts, Part::kSwitch);
   assign<ProcessStarted, ProcessEnded, TraceEnded>(parts, Part::kBoundary);
   return parts;

@@ -12,6 +12,7 @@
 #include <unordered_map>
 
 #include "recorder/core/raw_folder.h"
+#include "recorder/core/wanted_probes.h"
 #include "trace/events/raw_log.h"
 
 namespace graphlint::recorder {
@@ -105,7 +106,8 @@ __attribute__((constructor)) void configure() {
   locked::define(events::ProcessStarted{static_cast<std::uint32_t>(getpid()),
                                         program_invocation_short_name,
                                         rank(),
-                                        {kDriver, kHostMemory, kExceptions, kPython, kFrameworkBlocks}});
+                                        {kDriver, kHostMemory, kExceptions, kPython, kFrameworkBlocks},
+                                        wanted_probes()});
   for (const auto& [text, loss] : log.blind_spots) locked::define(events::BlindSpot{text, loss == Loss::kIncomplete});
 }
 

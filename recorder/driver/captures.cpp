@@ -107,6 +107,11 @@ bool this_thread_is_capturing() {
   return find_open([](const OpenCapture& open) { return open.thread == this_thread().id; }) != nullptr;
 }
 
+bool is_being_captured(CUgraph graph) {
+  const std::lock_guard lock(recorder_mutex());
+  return find_open([graph](const OpenCapture& capture) { return capture.graph == graph; }) != nullptr;
+}
+
 std::optional<CaptureView> capture_of(CUstream stream) {
   if (!any_capture_is_open() || stream == CU_STREAM_LEGACY) return std::nullopt;
   const DriverView view = ask_driver(stream);

@@ -21,6 +21,8 @@ struct CaptureView {
 bool any_capture_is_open();
 bool this_thread_is_capturing();
 
+bool is_being_captured(CUgraph graph);
+
 // Nothing if the stream is not being captured.
 std::optional<CaptureView> capture_of(CUstream stream);
 

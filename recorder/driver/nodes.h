@@ -17,6 +17,9 @@ void log_node_added(events::Call call, CUgraph graph, CUgraphNode node, CUstream
 // `exec` is null for a change to the graph itself.
 void log_node_changed(events::Call call, CUgraphExec exec, CUgraphNode node, events::Operation operation);
 
+// A node's child graph, or a conditional node's bodies.
+std::vector<CUgraph> graphs_inside(CUgraphNode node, CUgraphNodeType type);
+
 void log_graph_cloned(events::Call call, CUgraph original, CUgraph clone);
 
 }  // namespace graphlint::recorder

@@ -79,6 +79,9 @@ inline events::GraphHandle handle_of(CUgraph graph) { return events::GraphHandle
 inline events::NodeHandle handle_of(CUgraphNode node) { return events::NodeHandle{address_of(node)}; }
 inline events::ExecHandle handle_of(CUgraphExec exec) { return events::ExecHandle{address_of(exec)}; }
 
+inline CUgraph driver_graph(events::GraphHandle graph) {
+  return reinterpret_cast<CUgraph>(graph);  // NOLINT(performance-no-int-to-ptr)
+}
 inline CUgraphNode driver_node(events::NodeHandle node) {
   return reinterpret_cast<CUgraphNode>(node);  // NOLINT(performance-no-int-to-ptr)
 }

@@ -8,24 +8,17 @@
 #include <array>
 #include <atomic>
 #include <cstring>
-#include <list>
 #include <map>
 #include <mutex>
 #include <set>
 #include <string>
 #include <vector>
 
+#include "tests/recorder/fake_graphs.h"
+
 struct CUctx_st {
   int device;
 };
-struct CUgraphNode_st {
-  CUgraphNodeType type;
-  std::vector<CUgraphNode> dependencies;
-};
-struct CUgraph_st {
-  std::list<CUgraphNode_st> nodes;
-};
-struct CUgraphExec_st {};
 struct CUstream_st {
   CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
   cuuint64_t capture = 0;
@@ -50,7 +43,7 @@ std::map<CUdeviceptr, CUmemGenericAllocationHandle> mappings;
 std::atomic<bool> refuses_next = false;
 std::string error_log;
 
-CUresult unless_refused() { return refuses_next.exchange(false) ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS; }
+CUresult unless_refused() { return fake_is_refused() ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS; }
 
 CUresult fail(const std::string& entry_point, const std::string& reason) {
   const std::lock_guard lock(memory_mutex);
@@ -71,7 +64,7 @@ CUresult enqueue(CUstream handle, CUgraphNodeType type) {
   CUstream stream = resolve(handle);
   if (stream == nullptr || stream->status == CU_STREAM_CAPTURE_STATUS_NONE) return CUDA_SUCCESS;
   if (stream->status == CU_STREAM_CAPTURE_STATUS_INVALIDATED) return CUDA_ERROR_STREAM_CAPTURE_INVALIDATED;
-  stream->frontier = {&stream->graph->nodes.emplace_back(CUgraphNode_st{type, stream->frontier})};
+  stream->frontier = {&stream->graph->nodes.emplace_back(CUgraphNode_st{type, stream->frontier, stream->graph})};
   return CUDA_SUCCESS;
 }
 
@@ -109,6 +102,8 @@ CUresult upload_of_the_future(double weight, int count) {
 
 }  // namespace
 
+bool fake_is_refused() { return refuses_next.exchange(false); }
+
 extern "C" {
 
 CUcontext fake_context(int device) { return &contexts.at(static_cast<std::size_t>(device)); }
@@ -142,7 +137,7 @@ CUresult cuStreamSynchronize(CUstream handle) {
   ++synchronizations;
   if (hangs) sleep(60);
   CUstream stream = resolve(handle);
-  if (stream == nullptr || stream->status == CU_STREAM_CAPTURE_STATUS_NONE) return CUDA_SUCCESS;
+  if (stream == nullptr || stream->status == CU_STREAM_CAPTURE_STATUS_NONE) return fake_sticky_error();
   stream->status = CU_STREAM_CAPTURE_STATUS_INVALIDATED;
   return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
 }
@@ -312,17 +307,6 @@ CUresult cuGraphDestroy(CUgraph graph) {
   return graph != nullptr ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
-CUresult cuGraphInstantiateWithFlags(CUgraphExec* exec, CUgraph graph, unsigned long long /*flags*/) {
-  return graph != nullptr ? give(exec, new CUgraphExec_st) : CUDA_ERROR_INVALID_VALUE;
-}
-CUresult cuGraphExecDestroy(CUgraphExec exec) {
-  if (const CUresult result = unless_refused()) return result;
-  delete exec;
-  return CUDA_SUCCESS;
-}
-CUresult cuGraphLaunch(CUgraphExec exec, CUstream /*stream*/) {
-  return exec != nullptr ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
-}
 CUresult cuGraphLaunch_ptsz(CUgraphExec exec, CUstream stream) { return cuGraphLaunch(exec, per_thread(stream)); }
 CUresult cuGraphUpload(CUgraphExec /*exec*/, CUstream /*stream*/) { return CUDA_SUCCESS; }
 

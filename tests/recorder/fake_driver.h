@@ -23,7 +23,11 @@ int fake_synchronizations();
 // Makes every later synchronisation take a minute.
 void fake_hang();
 
-// Makes the next free, unmap, unload or destruction fail.
+// In a graph that was built by hand, the kernels "fault_if" and "hang_if" do so unless their argument is 0.
+// Launches run again after this.
+void fake_resume();
+
+// Makes the next free, unmap, unload, instantiation or destruction fail.
 void fake_refuse_next();
 
 // Entry points that the toolkit's headers may lack.

@@ -71,4 +71,52 @@ STORY("a capture that a fault interrupts was not abandoned") {
   CHECK(verdict() == "error replay-fault");
 }
 
+PROBED_STORY("the running node is blamed, with its launch and the writers that came before that") {
+  issue(memset(ids), {}, 1001);
+  launch(exec, {}, 1002);
+  issue(memset(ids), {}, 1003);
+  launch(exec, {}, 1004);
+  issue(memset(ids), {}, 1005);
+  launch(exec, {}, 1006);
+  see(2, {kUse});
+  fault();
+  CHECK(verdict() == "error replay-fault");
+  CHECK(line() == use_line.number);
+  for (const char* words : {"launch 2 of graph 1", "made at app.cu:1004", "argument 1; last written by make",
+                            "argument 2; last written by a memset at app.cu:1003"})
+    CHECK_MESSAGE(contains(text(), words), text());
+  CHECK(finish().findings.at(0).picture.nodes.size() == 1);
+}
+
+PROBED_STORY("it is a warning if something else was running too") {
+  launch(exec);
+  SUBCASE("another node") { see(1, {kMake, kUse}); }
+  SUBCASE("eager work on another stream") {
+    issue(memset(allocate()), new_stream());
+    see(1, {kUse});
+  }
+  SUBCASE("a graph without markers") {
+    launch(graph_of(memset(allocate())), new_stream());
+    see(1, {kUse});
+  }
+  fault();
+  CHECK(verdict() == "warning replay-fault");
+  CHECK(contains(text(), "launch 1 of graph 1"));
+}
+
+PROBED_STORY("a fault while no node runs is not the graph's") {
+  issue(memset(ids));
+  launch(exec);
+  fault();
+  CHECK(verdict() == "note replay-fault");
+}
+
+PROBED_STORY("a freed buffer explains a node's fault too") {
+  free(ids);
+  launch(exec);
+  see(1, {kUse});
+  fault();
+  CHECK(verdict() == "error stale-address");
+}
+
 }  // namespace graphlint::test

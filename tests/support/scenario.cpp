@@ -30,10 +30,12 @@ Operation memset(Buffer buffer, std::uint64_t rows, std::uint64_t pitch) {
           .regions = {{buffer.address, buffer.size, Region::Direction::kWrite, {}, rows, pitch}}};
 }
 
-Scenario::Scenario(trace::RecordSink* sink, bool reaches_pageable_memory) : sink_(sink != nullptr ? sink : &checker_) {
+Scenario::Scenario(trace::RecordSink* sink, bool reaches_pageable_memory, const std::vector<events::Probe>& probes)
+    : sink_(sink != nullptr ? sink : &checker_) {
   using enum events::Capability;
   write(events::RunEnded{events::RunEnded::How::kExited, 0, true});
-  write(events::ProcessStarted{1, "scenario", "", {kDriver, kHostMemory, kExceptions, kPython, kFrameworkBlocks}});
+  write(events::ProcessStarted{
+      1, "scenario", "", {kDriver, kHostMemory, kExceptions, kPython, kFrameworkBlocks}, probes});
   write(events::ContextDefined{0, reaches_pageable_memory});
   switch_thread(1);
   stream = new_stream();

@@ -58,7 +58,8 @@ Operation memset(Buffer buffer, std::uint64_t rows = 1, std::uint64_t pitch = 0)
 class Scenario {
  public:
   // With a sink, the records go there and are not checked.
-  explicit Scenario(trace::RecordSink* sink = nullptr, bool reaches_pageable_memory = false);
+  explicit Scenario(trace::RecordSink* sink = nullptr, bool reaches_pageable_memory = false,
+                    const std::vector<events::Probe>& probes = {});
 
   StreamHandle stream{};  // non-blocking; where work goes unless another is named
 

@@ -43,7 +43,8 @@ struct ProcessStarted {
   std::string program{};
   std::string rank{};
   std::vector<Capability> capabilities{};
-  GRAPHLINT_EVENT(2, pid, program, rank, capabilities)
+  std::vector<Probe> probes{};
+  GRAPHLINT_EVENT(2, pid, program, rank, capabilities, probes)
 };
 
 struct ProcessEnded {
@@ -483,6 +484,24 @@ struct TensorNamed {
   GRAPHLINT_EVENT(137, tensor, name)
 };
 
+// Follows the instantiation, the update or the change of a child graph that gave these nodes their markers.
+struct MarkersAdded {
+  MarkersId markers{};  // one for each executable
+  ExecHandle exec{};
+  std::uint32_t first = 0;  // the number of the first one's marker
+  std::vector<NodeHandle> nodes{};
+  GRAPHLINT_EVENT(138, markers, exec, first, nodes)
+};
+
+// Where an executable stands, until the next of these for it.
+struct ProgressSeen {
+  MarkersId markers{};
+  std::uint64_t launch = 0;              // how many have begun
+  std::vector<std::uint32_t> running{};  // the markers of the nodes that have begun and not ended
+  std::uint32_t seconds = 0;             // for which nothing has changed; 0 unless that is long enough for a stall
+  GRAPHLINT_EVENT(139, markers, launch, running, seconds)
+};
+
 // The last record of a sealed trace; a trace without it was cut off.
 struct TraceEnded {
   std::uint32_t processes = 0;
@@ -497,6 +516,6 @@ using AllEvents =
                CaptureEnded, ExceptionThrown, ExceptionReached, GraphCreated, GraphDestroyed, GraphCopied, NodeAdded,
                NodeChanged, NodeRemoved, EdgeChanged, Instantiated, ExecUpdated, NodeEnabled, ExecDestroyed,
                GraphLaunched, CallFailed, Named, ThreadEnded, EventShared, NodeMadeUpdatable, OperatorDefined,
-               LayoutDefined, OperatorEntered, OperatorLeft, ModuleEntered, TensorNamed>;
+               LayoutDefined, OperatorEntered, OperatorLeft, ModuleEntered, TensorNamed, MarkersAdded, ProgressSeen>;
 
 }  // namespace graphlint::events

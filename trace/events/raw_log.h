@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 #include "trace/events/codec.h"
 #include "trace/events/events.h"
@@ -14,6 +15,8 @@ namespace graphlint::events {
 constexpr const char* kRawDirectoryVariable = "GRAPHLINT_RAW_DIR";
 constexpr const char* kSizeCapVariable = "GRAPHLINT_MAX_LOG_BYTES";
 constexpr const char* kOperatorsVariable = "GRAPHLINT_OPERATORS";
+constexpr const char* kProbesVariable = "GRAPHLINT_PROBES";         // their names, separated by commas
+constexpr std::array<std::string_view, 1> kProbeNames{"progress"};  // by events::Probe
 constexpr const char* kLoadedMark = "loaded";
 constexpr const char* kRawLogExtension = ".log";
 

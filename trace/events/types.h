@@ -28,6 +28,7 @@ enum class StackFrameId : std::uint32_t { kNone };
 enum class PhysicalId : std::uint32_t { kNone };
 enum class OperatorId : std::uint32_t { kNone };
 enum class LayoutId : std::uint32_t { kNone };
+enum class MarkersId : std::uint32_t { kNone };
 
 // The driver's handles. It hands a value out again once its object is gone.
 enum class StreamHandle : std::uint64_t { kNone, kLegacy, kPerThread };
@@ -121,6 +122,8 @@ enum class CallRole : std::uint8_t {
 
 // What a recorder could see. A rule that lacks its facts reports a blind spot.
 enum class Capability : std::uint8_t { kDriver, kHostMemory, kExceptions, kPython, kFrameworkBlocks, kCount };
+
+enum class Probe : std::uint8_t { kProgress };
 
 enum class Language : std::uint8_t { kNative, kPython };
 

@@ -3,43 +3,63 @@
 
 #include "recorder/driver/hooks/graphs.h"
 #include "recorder/driver/host_memory.h"
+#include "recorder/driver/listeners.h"
 
 namespace graphlint::recorder::hooks {
 
-inline void log_instantiated(DriverCall& call, CUgraphExec exec, CUgraph graph, cuuint64_t flags) {
-  size_t count = 0;
-  driver().graph_nodes(graph, nullptr, &count);
-  log(events::Instantiated{call.site(), handle_of(exec), handle_of(graph),
-                           (flags & CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH) != 0,
-                           (flags & CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH) != 0, count});
+template <class Log, class... Arguments>
+void hand_over(DriverCall& call, Handover handover, Log log_success, Arguments... arguments) {
+  const auto forward = [&] { return call.forward(arguments...); };
+  handover.forward = std::cref(forward);
+  handover.log = std::cref(log_success);
+  call.is_recorded() ? listeners::on_handover(handover) : static_cast<void>(forward());
+}
+
+template <class... Rest>
+void instantiate(DriverCall& call, cuuint64_t flags, CUgraphExec* exec, CUgraph graph, Rest... rest) {
+  const bool is_for_device = (flags & CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH) != 0;
+  const auto log_success = [&] {
+    size_t count = 0;
+    driver().graph_nodes(graph, nullptr, &count);
+    log(events::Instantiated{call.site(), handle_of(*exec), handle_of(graph),
+                             (flags & CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH) != 0, is_for_device, count});
+  };
+  hand_over(call,
+            {is_for_device ? Handover::Kind::kInstantiationForDevice : Handover::Kind::kInstantiation, graph, exec},
+            log_success, exec, graph, rest...);
 }
 
 inline CUresult instantiate_with_flags(CUgraphExec* exec, CUgraph graph, cuuint64_t flags) {
   DriverCall call(Role::kInstantiate, {.graph = graph});
-  if (call.forward(exec, graph, flags)) log_instantiated(call, *exec, graph, flags);
+  instantiate(call, flags, exec, graph, flags);
   return call.finish();
 }
 
 inline CUresult instantiate_with_log(CUgraphExec* exec, CUgraph graph, CUgraphNode* failed_node, char* text,
                                      size_t size) {
   DriverCall call(Role::kInstantiate, {.graph = graph});
-  if (call.forward(exec, graph, failed_node, text, size)) log_instantiated(call, *exec, graph, 0);
+  instantiate(call, 0, exec, graph, failed_node, text, size);
   if (failed_node != nullptr) call.subject().node = *failed_node;
   return call.finish();
 }
 
 inline CUresult instantiate_with_params(CUgraphExec* exec, CUgraph graph, CUDA_GRAPH_INSTANTIATE_PARAMS* params) {
   DriverCall call(Role::kInstantiate, {.graph = graph});
-  const bool succeeded = call.forward(exec, graph, params);
-  if (params == nullptr) return call.finish();
-  if (succeeded) log_instantiated(call, *exec, graph, params->flags);
-  call.subject() = {.graph = graph, .node = params->hErrNode_out, .reason = params->result_out};
+  instantiate(call, params != nullptr ? params->flags : 0, exec, graph, params);
+  if (params != nullptr) call.subject() = {.graph = graph, .node = params->hErrNode_out, .reason = params->result_out};
   return call.finish();
+}
+
+template <class... Rest>
+void update(DriverCall& call, std::array<CUgraphNode*, 2> blamed, CUgraphExec exec, CUgraph graph, Rest... rest) {
+  const auto log_success = [&] { log(events::ExecUpdated{call.site(), handle_of(exec), handle_of(graph)}); };
+  hand_over(call, {Handover::Kind::kUpdate, graph, &exec, nullptr, blamed}, log_success, exec, graph, rest...);
 }
 
 inline CUresult update_exec(CUgraphExec exec, CUgraph graph, CUgraphExecUpdateResultInfo* info) {
   DriverCall call(Role::kUpdateExec, {.graph = graph, .exec = exec});
-  if (call.forward(exec, graph, info)) log(events::ExecUpdated{call.site(), handle_of(exec), handle_of(graph)});
+  using Blamed = std::array<CUgraphNode*, 2>;
+  update(call, info != nullptr ? Blamed{&info->errorNode, &info->errorFromNode} : Blamed{}, exec, graph, info);
   if (info != nullptr) call.subject() = {.graph = graph, .exec = exec, .node = info->errorNode, .reason = info->result};
   return call.finish();
 }
@@ -47,17 +67,31 @@ inline CUresult update_exec(CUgraphExec exec, CUgraph graph, CUgraphExecUpdateRe
 inline CUresult update_exec_v1(CUgraphExec exec, CUgraph graph, CUgraphNode* failed_node,
                                CUgraphExecUpdateResult* reason) {
   DriverCall call(Role::kUpdateExec, {.graph = graph, .exec = exec});
-  if (call.forward(exec, graph, failed_node, reason))
-    log(events::ExecUpdated{call.site(), handle_of(exec), handle_of(graph)});
+  update(call, {failed_node}, exec, graph, failed_node, reason);
   if (failed_node != nullptr) call.subject().node = *failed_node;
   if (reason != nullptr) call.subject().reason = *reason;
   return call.finish();
 }
 
+// The child graph among a setter's arguments, if there is one.
+inline CUgraph child_in(CUgraph child) { return child; }
+inline CUgraph child_in(const CUgraphNodeParams* params) {
+  return params != nullptr && params->type == CU_GRAPH_NODE_TYPE_GRAPH ? params->graph.graph : nullptr;
+}
+template <class... Rest>
+CUgraph child_in(Rest... /*rest*/) {
+  return nullptr;
+}
+
 template <NodeKind kKind, class... Rest>
 CUresult set_exec_node(CUgraphExec exec, CUgraphNode node, Rest... rest) {
   DriverCall call(Role::kUpdateExec, {.exec = exec, .node = node, .work = Describe<kKind>::kind(rest...)});
-  if (call.forward(exec, node, rest...)) log_node_changed(call.site(), exec, node, Describe<kKind>::from(rest...));
+  const auto log_success = [&] { log_node_changed(call.site(), exec, node, Describe<kKind>::from(rest...)); };
+  if (CUgraph child = child_in(rest...)) {
+    hand_over(call, {Handover::Kind::kChildUpdate, child, &exec, node}, log_success, exec, node, rest...);
+  } else if (call.forward(exec, node, rest...)) {
+    log_success();
+  }
   return call.finish();
 }
 
@@ -70,8 +104,9 @@ inline CUresult enable_node(CUgraphExec exec, CUgraphNode node, unsigned enabled
 
 inline CUresult destroy_exec(CUgraphExec exec) {
   DriverCall call(Role::kUseExec, {.exec = exec});
+  const auto forward = [&] { return call.forward(exec); };
   if (call.is_recorded()) log(events::ExecDestroyed{call.site(), handle_of(exec)});
-  call.forward(exec);
+  call.is_recorded() ? listeners::on_exec_destruction(exec, forward) : static_cast<void>(forward());
   return call.finish();
 }
 

@@ -1,0 +1,117 @@
+#include "analyzers/running_node.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ranges>
+#include <set>
+
+#include "analyzers/describe.h"
+#include "model/process.h"
+
+namespace graphlint::analyzers {
+namespace {
+
+constexpr std::size_t kWritersKept = 16, kMostOperands = 8, kMostOthers = 4;
+
+// Nodes come in order of creation, which in a capture is the order of the program.
+const model::Node* last_writer_in_graph(const model::Graph& graph, const model::Node& reader, const model::Use& input) {
+  const model::Node* writer = nullptr;
+  bool is_before = true;
+  model::for_each_use(graph, [&](const model::Node& node, const model::Use& use) {
+    is_before &= &node != &reader;
+    if (is_before && use.allocation == input.allocation && use.may_write() &&
+        (!use.is_bounded() || !input.is_bounded() || overlap(use, input)))
+      writer = &node;
+  });
+  return writer;
+}
+
+// A tensor that is read and written has a use for each.
+const model::Use& strongest_like(const model::Use& use, const std::vector<model::Use>& uses) {
+  const auto found = std::ranges::find_if(uses, [&use](const model::Use& other) {
+    return other.offset == use.offset && other.region == use.region && other.may_write();
+  });
+  return found != uses.end() ? *found : use;
+}
+
+}  // namespace
+
+void RunningNodeRule::on_work(const model::Work& work) {
+  if (!process_.facts().has(events::Probe::kProgress)) return Rule::on_work(work);
+  for (const model::Use& use : work.action.uses) {
+    if (use.allocation && use.may_write() && !use.is_doubtful()) note_write(use.allocation, work.action.worker());
+  }
+}
+
+void RunningNodeRule::on_launch(const model::Launch& launch) {
+  if (!process_.facts().has(events::Probe::kProgress)) return Rule::on_launch(launch);
+  if (launch.failed) return;
+  const model::Worker worker = model::Worker::launch_of(launch.executable.info().number, launch.call);
+  for (const auto& [buffer, touches] : launch.executable.summary().touches) {
+    const auto writes = [](const model::GraphTouches::Entry& entry) { return entry.touch.may_write(); };
+    if (touches->any_writes && std::ranges::any_of(touches->entries, writes)) note_write(buffer, worker);
+  }
+}
+
+Sighting RunningNodeRule::sighting_at(const Position& position, Level level) {
+  const model::Action& action = *position.running.front()->action;
+  return {.level = level,
+          .call = action.call,
+          .kernels = {action.kernel},
+          .graph = &position.executable->info(),
+          .ties = {Tie::of(*position.executable)}};
+}
+
+std::string RunningNodeRule::name_of_launch(const Position& position) {
+  return fmt::format("launch {} of {}", position.launch, name_of(position.executable->info()));
+}
+
+void RunningNodeRule::add_context(const Position& position, Finding& finding) const {
+  const model::Node& node = *position.running.front();
+  finding.picture = {.graph = position.executable->snapshot()};
+  for (const model::Node* running : position.running) finding.picture.nodes.push_back(running->id);
+  if (position.launched.serial != 0) {
+    finding.details.push_back({fmt::format("that launch was made at {}", where(position.launched)), position.launched});
+  }
+
+  std::set<std::pair<std::uint32_t, model::Address>> listed;
+  for (const model::Use& use : node.action->uses) {
+    if (listed.size() == kMostOperands) break;
+    if (!use.allocation || use.is_doubtful() || !listed.emplace(use.offset, use.region.address).second) continue;
+    const std::optional<model::Worker> writer = writer_before(position, use);
+    finding.details.push_back(
+        {fmt::format("{}: the node {}{}", describe(*use.allocation),
+                     describe_operand(node.worker(), strongest_like(use, node.action->uses)),
+                     writer ? fmt::format("; last written by {} at {}", describe(*writer), where(writer->call)) : ""),
+         writer ? writer->call : model::Call{}});
+  }
+  for (const model::Node* other : position.running | std::views::drop(1) | std::views::take(kMostOthers))
+    finding.details.push_back({fmt::format("{}, was running too", describe(*other)), other->action->call});
+}
+
+void RunningNodeRule::note_write(const model::AllocationRef& buffer, const model::Worker& writer) {
+  if (writers_.size() >= next_sweep_) {
+    std::erase_if(writers_, [](const auto& entry) { return entry.second.buffer.expired(); });
+    next_sweep_ = 2 * writers_.size() + 1024;
+  }
+  Writers& writers = writers_[buffer->number];
+  if (writers.latest.empty()) writers.buffer = buffer;
+  writers.latest.push_front(writer);
+  if (writers.latest.size() > kWritersKept) writers.latest.pop_back();
+}
+
+// The program may have queued more writes behind the launch.
+std::optional<model::Worker> RunningNodeRule::writer_before(const Position& position, const model::Use& input) const {
+  if (input.access == model::Access::kWrite) return std::nullopt;
+  if (const model::Node* node = last_writer_in_graph(position.executable->graph(), *position.running.front(), input))
+    return node->worker();
+  const auto writers = writers_.find(input.allocation->number);
+  if (writers == writers_.end()) return std::nullopt;
+  const auto writer = std::ranges::find_if(writers->second.latest, [&position](const model::Worker& one) {
+    return one.call.serial < position.launched.serial;
+  });
+  return writer != writers->second.latest.end() ? std::optional(*writer) : std::nullopt;
+}
+
+}  // namespace graphlint::analyzers
