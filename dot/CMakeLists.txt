@@ -1,5 +1,23 @@
 add_library(graphlint_dot STATIC
-  captions.cpp draw.cpp draw_diff.cpp fold.cpp label.cpp layout_cost.cpp picture_file.cpp render.cpp scene.cpp)
+  around.cpp
+  captions.cpp
+  draw.cpp
+  draw_diff.cpp
+  false_order.cpp
+  fit.cpp
+  fold.cpp
+  fold_outline.cpp
+  label.cpp
+  layout_cost.cpp
+  outline.cpp
+  outline_captions.cpp
+  picture_file.cpp
+  picture_size.cpp
+  places.cpp
+  render.cpp
+  repeats.cpp
+  scene.cpp
+)
 
 # Graphviz finds its plugins through a file at a fixed path. These two are linked in, so SVG needs no such file.
 foreach(plugin core dot_layout)

@@ -62,14 +62,34 @@ std::string base_name(const model::Kernel& kernel) {
 
 std::string place_of(const model::Call& call) { return call.location() != nullptr ? analyzers::where(call) : ""; }
 
+const model::Operator* operator_of(const model::Action& action) {
+  return action.scope != nullptr ? action.scope->op : nullptr;
+}
+
+std::string_view module_of(const model::Action& action) {
+  return action.scope != nullptr && action.scope->module != nullptr ? std::string_view(*action.scope->module) : "";
+}
+
 std::string facts_of(const model::Action& action) {
   std::string facts = analyzers::launch_shape(action);
+  if (operator_of(action) != nullptr && action.kernel == nullptr) facts = analyzers::name_of(action.kind);
   if ((action.kind == NodeKind::kCopy || action.kind == NodeKind::kMemset) && !action.uses.empty())
     add_part(facts, analyzers::extent_of(action.uses.front().region));
   if (action.kind == NodeKind::kMemset) add_part(facts, fmt::format("set to {}", action.value), " ");
   if (action.stream.kind != model::StreamName::Kind::kNone) add_part(facts, action.stream.text());
   add_part(facts, place_of(action.call));
   return facts;
+}
+
+// An operator that works in place has one use that reads and another that writes.
+std::string_view verb_in(const model::Action& action, const model::Use& use) {
+  const auto has = [&](model::Access access) {
+    return std::ranges::any_of(action.uses, [&](const model::Use& other) {
+      return other.access == access && other.offset == use.offset && other.region == use.region;
+    });
+  };
+  const bool is_in_place = action.kernel != nullptr && has(model::Access::kRead) && has(model::Access::kWrite);
+  return is_in_place ? "updates" : analyzers::verb_of(use);
 }
 
 // The commonest first, and ties in order of appearance.
@@ -115,6 +135,11 @@ Captions::Captions(const model::Graph& graph, analyzers::NodeNumbers numbers) : 
 }
 
 std::string Captions::name(const model::Node& node) const {
+  const model::Operator* op = operator_of(*node.action);
+  return op != nullptr ? op->name : kernel_name(node);
+}
+
+std::string Captions::kernel_name(const model::Node& node) const {
   const model::Action& action = *node.action;
   if (action.kernel != nullptr) return kernel_names_.at(action.kernel);
   return std::string(action.kind == NodeKind::kConditional ? analyzers::conditional_name(action)
@@ -132,6 +157,10 @@ std::string Captions::name(const model::Allocation& buffer) const {
 std::string Captions::brief(const model::Use& use, const model::Action& action) const {
   if (!use.allocation) return use.region.address != 0 ? fmt::format("{:#x}", use.region.address) : "";
   const model::Allocation& buffer = *use.allocation;
+  // An operator may see a part of the buffer, or see it transposed.
+  const model::Layout* layout = buffer.layout != nullptr && !buffer.name.empty() ? buffer.layout : use.layout;
+  if (layout == nullptr) layout = buffer.layout;
+  if (layout != nullptr) return fmt::format("{} ({})", buffer.name.empty() ? name(buffer) : buffer.name, layout->text());
   std::string facts = buffer.name;
   add_part(facts, buffer.is_pageable() ? "host memory" : format_bytes(buffer.size), ", ");
   if (const std::string place = place_of(buffer.made); place != place_of(action.call)) add_part(facts, place, ", ");
@@ -142,6 +171,11 @@ std::vector<Line> Captions::summary(const model::Node& node) const {
   constexpr std::size_t kMostBuffers = 3, kShortLine = 48;
   const model::Action& action = *node.action;
   std::vector<Line> lines{{title(node), Line::Tone::kTitle}};
+  if (const std::string_view module = module_of(action); !module.empty())
+    lines.push_back({fmt::format("in {}", module), Line::Tone::kPlain});
+  // Of the user's own operator, the kernel is the user's too.
+  if (const model::Operator* op = operator_of(action); op != nullptr && op->framework == nullptr && action.kernel != nullptr)
+    lines.push_back({"kernel " + kernel_name(node)});
   if (std::string facts = facts_of(action); !facts.empty()) lines.push_back({std::move(facts)});
   if (!node.enabled) lines.push_back({"disabled"});
   if (action.allocation)
@@ -150,7 +184,7 @@ std::vector<Line> Captions::summary(const model::Node& node) const {
   for (const model::Use& use : action.uses) {
     const std::string buffer = brief(use, action);
     if (buffer.empty() || action.allocation || use.certainty == model::Certainty::kPadding) continue;
-    const std::string line = fmt::format("{} {}", analyzers::verb_of(use), buffer);
+    const std::string line = fmt::format("{} {}", verb_in(action, use), buffer);
     if (!seen.insert(line).second || seen.size() > kMostBuffers) continue;
     const bool joins = seen.size() > 1 && lines.back().text.size() + line.size() <= kShortLine;
     joins ? add_part(lines.back().text, line) : lines.push_back({line});
@@ -161,7 +195,8 @@ std::vector<Line> Captions::summary(const model::Node& node) const {
 
 std::vector<std::string> Captions::details(const model::Node& node) const {
   const model::Action& action = *node.action;
-  std::vector<std::string> details{action.kernel != nullptr ? action.kernel->full_name : name(node)};
+  std::vector<std::string> details{action.kernel != nullptr ? action.kernel->full_name : kernel_name(node)};
+  if (operator_of(action) != nullptr || !module_of(action).empty()) details.push_back(analyzers::describe(action.scope));
   if (std::string facts = facts_of(action); !facts.empty()) details.push_back(std::move(facts));
   if (action.scope != nullptr && action.scope->range != nullptr) details.push_back("in range " + *action.scope->range);
   if (!node.enabled) details.emplace_back("disabled");

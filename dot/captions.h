@@ -18,7 +18,8 @@ class Captions {
   [[nodiscard]] const analyzers::NodeNumbers& numbers() const { return numbers_; }
 
   // Short, and different for each of the graph's kernels.
-  [[nodiscard]] std::string name(const model::Node& node) const;
+  [[nodiscard]] std::string kernel_name(const model::Node& node) const;
+  [[nodiscard]] std::string name(const model::Node& node) const;   // its operator's, or else its kernel's
   [[nodiscard]] std::string title(const model::Node& node) const;  // "#3 lookup"
 
   // "B2": buffers are numbered in order of first use, so that one can be followed from node to node.

@@ -51,6 +51,7 @@ struct Link {
   LinkLook look = LinkLook::kDependency;
   std::string label{};
   ClusterIndex leaves{};  // it starts at this cluster's edge
+  bool changes_column = false;  // so it does not put its head below its tail
 };
 
 struct Cluster {

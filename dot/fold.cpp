@@ -7,34 +7,55 @@
 #include <unordered_map>
 
 #include "analyzers/node_order.h"
+#include "dot/repeats.h"
 
 namespace graphlint::dot {
 namespace {
 
-constexpr std::size_t kSmallGraph = 20, kWidestRow = 4, kSmallestFold = 3;
+constexpr std::size_t kWidestRow = 4, kSmallestFold = 3;
 
 using Indices = std::vector<std::size_t>;
 
-struct Repeat {
-  std::size_t period = 1, copies = 0;  // after the first
-  [[nodiscard]] std::size_t length() const { return period * copies; }
-};
-
-// `next_equal` leads from each position to the next with the same value, and only those can begin a copy.
-Repeat longest_repeat(std::span<const std::size_t> values, const Indices& next_equal, std::size_t begin) {
-  constexpr std::size_t kMostTries = 64, kLongestPeriod = 1024;
-  Repeat best;
-  std::size_t tries = 0;
-  for (std::size_t next = next_equal[begin];
-       next < values.size() && next - begin <= kLongestPeriod && ++tries <= kMostTries; next = next_equal[next]) {
-    const auto copies = values.subspan(next);
-    const auto matched =
-        std::mismatch(copies.begin(), copies.end(), values.subspan(begin).begin()).first - copies.begin();
-    const Repeat repeat{next - begin, static_cast<std::size_t>(matched) / (next - begin)};
-    if (repeat.length() > best.length()) best = repeat;
+  // Sorts what follows either end of a missing edge apart from what does not. Sides only grow along an edge, so the
+  // order stays a running order.
+  void separate(const model::Graph& graph, Arrangement& arrangement, std::span<const NodePair> unordered) {
+    constexpr std::size_t kMostPairs = 3;
+    std::unordered_map<model::NodeId, unsigned> bits;
+    for (const auto& [first, second] : unordered.first(std::min(unordered.size(), kMostPairs))) {
+      for (const model::NodeId id : {first, second}) bits.emplace(id, 1U << bits.size());
+    }
+    arrangement.sides.resize(arrangement.order.size());
+    for (const std::size_t index : arrangement.order) {
+      if (const auto bit = bits.find(graph.nodes[index].id); bit != bits.end()) arrangement.sides[index] |= bit->second;
+      for (const std::size_t next : arrangement.dependents[index]) arrangement.sides[next] |= arrangement.sides[index];
+    }
+    std::ranges::stable_sort(arrangement.order, {}, [&arrangement](std::size_t index) { return arrangement.sides[index]; });
   }
-  return best;
-}
+
+  std::vector<bool> neighbourhood(const model::Graph& graph, const Arrangement& arrangement, const Folding& folding) {
+    const std::size_t most_neighbours = folding.may_be_wide ? 200 : 12;
+    std::vector<bool> kept(graph.nodes.size());
+    Indices ring;
+    for (const std::size_t index : arrangement.order) {
+      kept[index] = folding.focus.contains(graph.nodes[index].id);
+      if (kept[index]) ring.push_back(index);
+    }
+    std::size_t neighbours = 0;
+    for (std::size_t step = 0; step < folding.radius && !ring.empty(); ++step) {
+      Indices next_ring;
+      const auto keep = [&](std::size_t index) {
+        if (kept[index] || ++neighbours > most_neighbours) return;
+        kept[index] = true;
+        next_ring.push_back(index);
+      };
+      for (const std::size_t index : ring) {
+        for (const auto dependency : graph.nodes[index].dependencies) keep(dependency.index);
+        for (const std::size_t next : arrangement.dependents[index]) keep(next);
+      }
+      ring = std::move(next_ring);
+    }
+    return kept;
+  }
 
 void append(Piece& piece, const Piece& more) {
   piece.members.insert(piece.members.end(), more.members.begin(), more.members.end());
@@ -44,23 +65,23 @@ void append(Piece& piece, const Piece& more) {
 class Folder {
  public:
   Folder(const model::Graph& graph, const Folding& folding)
-      : graph_(graph), dependents_(analyzers::dependents_in(graph)), order_(analyzers::running_order(graph)) {
-    separate(folding.unordered);
+      : graph_(graph), arrangement_(arrange(graph, folding)) {
     std::map<std::pair<model::NodeKind, const model::Kernel*>, std::size_t> known;
     for (const model::Node& node : graph.nodes)
       signatures_.push_back(known.try_emplace({node.action->kind, node.action->kernel}, known.size()).first->second);
   }
 
   [[nodiscard]] std::vector<Piece> fold(const Folding& folding) const {
-    const std::vector<bool> kept = neighbourhood(folding);
+    const std::vector<bool> kept = neighbourhood(graph_, arrangement_, folding);
+    const Indices& order = arrangement_.order;
     std::vector<Piece> pieces;
-    for (std::size_t begin = 0, end = 0; begin < order_.size(); begin = end) {
+    for (std::size_t begin = 0, end = 0; begin < order.size(); begin = end) {
       const auto belongs = [&](std::size_t at) {
-        return !kept[order_[at]] && sides_[order_[at]] == sides_[order_[begin]];
+        return !kept[order[at]] && arrangement_.sides[order[at]] == arrangement_.sides[order[begin]];
       };
-      for (end = begin + 1; belongs(begin) && end < order_.size() && belongs(end);) ++end;
-      const std::size_t share = folding.budget * (end - begin) / order_.size();
-      std::ranges::move(fold_stretch(std::span(order_).subspan(begin, end - begin), share), std::back_inserter(pieces));
+      for (end = begin + 1; belongs(begin) && end < order.size() && belongs(end);) ++end;
+      const std::size_t share = folding.budget * (end - begin) / order.size();
+      std::ranges::move(fold_stretch(std::span(order).subspan(begin, end - begin), share), std::back_inserter(pieces));
     }
     return pieces;
   }
@@ -82,47 +103,6 @@ class Folder {
   }
 
  private:
-  // Sorts what follows either end of a missing edge apart from what does not. Sides only grow along an edge, so the
-  // order stays a running order.
-  void separate(std::span<const NodePair> unordered) {
-    constexpr std::size_t kMostPairs = 3;
-    std::unordered_map<model::NodeId, unsigned> bits;
-    for (const auto& [first, second] : unordered.first(std::min(unordered.size(), kMostPairs))) {
-      for (const model::NodeId id : {first, second}) bits.emplace(id, 1U << bits.size());
-    }
-    sides_.resize(order_.size());
-    for (const std::size_t index : order_) {
-      if (const auto bit = bits.find(graph_.nodes[index].id); bit != bits.end()) sides_[index] |= bit->second;
-      for (const std::size_t next : dependents_[index]) sides_[next] |= sides_[index];
-    }
-    std::ranges::stable_sort(order_, {}, [this](std::size_t index) { return sides_[index]; });
-  }
-
-  [[nodiscard]] std::vector<bool> neighbourhood(const Folding& folding) const {
-    const std::size_t most_neighbours = folding.may_be_wide ? 200 : 12;
-    std::vector<bool> kept(graph_.nodes.size());
-    Indices ring;
-    for (const std::size_t index : order_) {
-      kept[index] = folding.focus.contains(graph_.nodes[index].id);
-      if (kept[index]) ring.push_back(index);
-    }
-    std::size_t neighbours = 0;
-    for (std::size_t step = 0; step < folding.radius && !ring.empty(); ++step) {
-      Indices next_ring;
-      const auto keep = [&](std::size_t index) {
-        if (kept[index] || ++neighbours > most_neighbours) return;
-        kept[index] = true;
-        next_ring.push_back(index);
-      };
-      for (const std::size_t index : ring) {
-        for (const auto dependency : graph_.nodes[index].dependencies) keep(dependency.index);
-        for (const std::size_t next : dependents_[index]) keep(next);
-      }
-      ring = std::move(next_ring);
-    }
-    return kept;
-  }
-
   // Gives up detail in steps: repeats, then runs from one source line, then plain sections.
   [[nodiscard]] std::vector<Piece> fold_stretch(std::span<const std::size_t> stretch, std::size_t budget) const {
     if (budget <= 1 || stretch.size() == 1) return {{Indices(stretch.begin(), stretch.end())}};
@@ -139,15 +119,12 @@ class Folder {
   }
 
   [[nodiscard]] std::vector<Piece> fold_repeats(std::span<const std::size_t> stretch) const {
-    Indices values(stretch.size()), next_equal(stretch.size());
-    std::unordered_map<std::size_t, std::size_t> seen_at;
-    for (std::size_t at = stretch.size(); at-- > 0;) {
-      values[at] = signatures_[stretch[at]];
-      next_equal[at] = std::exchange(seen_at.try_emplace(values[at], stretch.size()).first->second, at);
-    }
+    Indices values;
+    for (const std::size_t index : stretch) values.push_back(signatures_[index]);
+    const Repeats repeats(std::move(values));
     std::vector<Piece> pieces;
     for (std::size_t at = 0; at < stretch.size();) {
-      Repeat repeat = longest_repeat(values, next_equal, at);
+      Repeat repeat = repeats.longest_at(at);
       if (repeat.length() < kSmallestFold) repeat = {};
       const auto pattern = stretch.subspan(at, repeat.period),
                  copies = stretch.subspan(at + repeat.period, repeat.length());
@@ -175,12 +152,18 @@ class Folder {
   }
 
   const model::Graph& graph_;
-  std::vector<Indices> dependents_;
-  Indices order_, signatures_;
-  std::vector<unsigned> sides_;  // a bit for each end of a missing edge that the node follows
+  Arrangement arrangement_;
+  Indices signatures_;
 };
 
 }  // namespace
+
+Arrangement arrange(const model::Graph& graph, const Folding& folding) {
+  Arrangement arrangement{analyzers::dependents_in(graph), analyzers::running_order(graph)};
+  separate(graph, arrangement, folding.unordered);
+  arrangement.kept = neighbourhood(graph, arrangement, folding);
+  return arrangement;
+}
 
 std::vector<Piece> unfolded(const model::Graph& graph) {
   std::vector<Piece> pieces;

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "dot/diagram.h"
 #include "model/graph.h"
 
 namespace graphlint::dot {
@@ -16,6 +17,16 @@ using NodePair = std::pair<model::NodeId, model::NodeId>;
 struct Piece {
   std::vector<std::size_t> members;    // indices into the graph's nodes
   std::vector<std::size_t> pattern{};  // the earlier nodes whose kernels the members repeat, if they do
+
+  // Only folding by an outline gives these.
+  std::vector<Line> lines{};
+  ClusterIndex frame{};
+  std::size_t column = 0;
+};
+
+struct Folded {
+  std::vector<Piece> pieces;      // in running order
+  std::vector<Cluster> frames{};  // parents first
 };
 
 struct Folding {
@@ -25,6 +36,17 @@ struct Folding {
   std::size_t radius = 0;                          // of the neighbours that stay with the focus
   bool may_be_wide = false;                        // otherwise the budget and radius shrink to fit a screen
 };
+
+// What any folding starts from. All but the order are by the nodes' indices.
+struct Arrangement {
+  std::vector<std::vector<std::size_t>> dependents;
+  std::vector<std::size_t> order;  // a running order, in which each side is one stretch
+  std::vector<unsigned> sides{};   // a bit for each end of a missing edge that the node follows
+  std::vector<bool> kept{};        // the focus and its neighbours
+};
+Arrangement arrange(const model::Graph& graph, const Folding& folding);
+
+constexpr std::size_t kSmallGraph = 20;
 
 // In running order.
 std::vector<Piece> fold(const model::Graph& graph, Folding folding);

@@ -62,14 +62,28 @@ std::size_t room_for(std::u32string_view row, double points) {
   return static_cast<std::size_t>(ems * points) + 3;
 }
 
+bool is_bold(Line::Tone tone) { return tone == Line::Tone::kTitle || tone == Line::Tone::kAlarm; }
+int points_of(Line::Tone tone) { return tone == Line::Tone::kQuiet ? 10 : 11; }
+
+std::size_t width_of(std::u32string_view row, Line::Tone tone) {
+  return room_for(row, points_of(tone) * (is_bold(tone) ? 1.13 : 1.0));
+}
+
+template <class Visit>
+void for_each_row(std::span<const Line> lines, std::size_t columns, Visit visit) {
+  constexpr std::size_t kMostRows = 3;
+  for (const Line& line : lines) {
+    const std::u32string letters = letters_of(line.text.empty() ? " " : line.text, kMostRows * columns);
+    for (std::u32string_view rest = letters; !rest.empty();) visit(take_row(rest, columns), line.tone);
+  }
+}
+
 std::string row_markup(std::u32string_view row, Line::Tone tone) {
-  const bool is_bold = tone == Line::Tone::kTitle || tone == Line::Tone::kAlarm;
-  const int points = tone == Line::Tone::kQuiet ? 10 : 11;
   const char* colour = tone == Line::Tone::kAlarm ? kAlarmColour : tone == Line::Tone::kQuiet ? "#3d4852" : "#111418";
   const std::string text = escaped(row);
   return fmt::format(R"(<TR><TD ALIGN="LEFT" WIDTH="{}"><FONT POINT-SIZE="{}" COLOR="{}">{}</FONT></TD></TR>)",
-                     room_for(row, points * (is_bold ? 1.13 : 1.0)), points, colour,
-                     is_bold ? "<B>" + text + "</B>" : text);
+                     width_of(row, tone), points_of(tone), colour,
+                     is_bold(tone) ? "<B>" + text + "</B>" : text);
 }
 
 }  // namespace
@@ -93,13 +107,17 @@ std::string tooltip_text(std::string_view text) {
 }
 
 std::string label_markup(std::span<const Line> lines, std::size_t columns) {
-  constexpr std::size_t kMostRows = 3;
   std::string markup = R"(<TABLE BORDER="0" CELLSPACING="0" CELLPADDING="1">)";
-  for (const Line& line : lines) {
-    const std::u32string letters = letters_of(line.text.empty() ? " " : line.text, kMostRows * columns);
-    for (std::u32string_view rest = letters; !rest.empty();) markup += row_markup(take_row(rest, columns), line.tone);
-  }
+  for_each_row(lines, columns, [&markup](std::u32string_view row, Line::Tone tone) { markup += row_markup(row, tone); });
   return markup + "</TABLE>";
+}
+
+Size label_size(std::span<const Line> lines, std::size_t columns) {
+  Size size;
+  for_each_row(lines, columns, [&size](std::u32string_view row, Line::Tone tone) {
+    size = {std::max(size.width, width_of(row, tone)), size.height + static_cast<std::size_t>(points_of(tone)) + 3};
+  });
+  return size;
 }
 
 }  // namespace graphlint::dot

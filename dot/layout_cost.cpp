@@ -17,7 +17,9 @@ using Indices = std::vector<std::size_t>;
 // Each box's place in a depth-first order, which only the links that close a cycle go against.
 Indices places_of(const Diagram& diagram) {
   std::vector<Indices> unvisited(diagram.boxes.size());
-  for (const Link& link : diagram.links) unvisited[link.from].push_back(link.to);
+  for (const Link& link : diagram.links) {
+    if (!link.changes_column) unvisited[link.from].push_back(link.to);
+  }
   Indices places(unvisited.size()), path;
   std::vector<bool> is_seen(places.size());
   const auto enter = [&](std::size_t box) {
@@ -56,19 +58,27 @@ Indices rows_of(const std::vector<Indices>& below) {
 
 }  // namespace
 
-std::size_t waypoints_in(const Diagram& diagram) {
+std::vector<std::size_t> rows_in(const Diagram& diagram) {
   const Indices places = places_of(diagram);
   std::vector<Indices> below(places.size());
   for (const Link& link : diagram.links) {
     const auto [upper, lower] = std::minmax(places[link.from], places[link.to]);
-    if (upper != lower) below[upper].push_back(lower);
+    if (upper != lower && !link.changes_column) below[upper].push_back(lower);
   }
-  const Indices rows = rows_of(below);
+  const Indices by_place = rows_of(below);
+  Indices rows;
+  for (const std::size_t place : places) rows.push_back(by_place[place]);
+  return rows;
+}
+
+std::size_t waypoints_in(const Diagram& diagram) {
+  const Indices rows = rows_in(diagram);
   // One label on an edge adds a row between every two.
   const bool has_label = std::ranges::any_of(diagram.links, [](const Link& link) { return !link.label.empty(); });
   std::size_t waypoints = 0;
-  for (std::size_t box = 0; box < below.size(); ++box) {
-    for (const std::size_t next : below[box]) waypoints += (rows[next] - rows[box]) * (has_label ? 2 : 1) - 1;
+  for (const Link& link : diagram.links) {
+    const auto [upper, lower] = std::minmax(rows[link.from], rows[link.to]);
+    if (upper != lower) waypoints += (lower - upper) * (has_label ? 2 : 1) - 1;
   }
   return waypoints;
 }

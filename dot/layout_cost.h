@@ -3,10 +3,14 @@
 
 #include <cstddef>
 #include <string>
+#include <vector>
 
 #include "dot/diagram.h"
 
 namespace graphlint::dot {
+
+// The row of each box, from the top. An estimate.
+std::vector<std::size_t> rows_in(const Diagram& diagram);
 
 // Graphviz puts boxes in rows, and places a waypoint like a box wherever an edge passes a row. An estimate.
 std::size_t waypoints_in(const Diagram& diagram);

@@ -112,7 +112,7 @@ Agnode_t* add_box(Agraph_t* parent, const Box& box, std::size_t index) {
   set(node, "peripheries", style.outlines);
   if (style.shape != std::string_view("box")) set(node, "margin", "0.14,0.1");  // room for its rim or corner
   set(node, "tooltip", tooltip_text(box.tooltip.empty() ? box.lines.front().text : box.tooltip));
-  set_label(node, label_markup(box.lines, box.look == Look::kHeading ? kHeadingColumns : kBoxColumns));
+  set_label(node, label_markup(box.lines, columns_of(box.look)));
   return node;
 }
 
@@ -127,6 +127,7 @@ void add_link(Agraph_t* root, const Link& link, Agnode_t* from, Agnode_t* to) {
   if (link.look == LinkLook::kSpacer || link.look == LinkLook::kMissing) set(edge, "weight", "1");
   if (link.look == LinkLook::kFault) set(edge, "weight", "3");
   if (link.look == LinkLook::kMissing) set(edge, "minlen", "2");
+  if (link.changes_column) set(edge, "constraint", "false");
   if (link.label.empty()) return;
   const bool is_alarm = link.look == LinkLook::kMissing || link.look == LinkLook::kFault;
   set_label(edge, label_markup({{Line{link.label, is_alarm ? Line::Tone::kAlarm : Line::Tone::kQuiet}}}, kBoxColumns));

@@ -7,7 +7,9 @@
 #include <set>
 
 #include "analyzers/describe.h"
-#include "model/text_match.h"
+#include "dot/around.h"
+#include "dot/fit.h"
+#include "dot/picture_size.h"
 #include "trace/error.h"
 
 namespace graphlint::dot {
@@ -19,25 +21,8 @@ using Boxes = std::vector<std::size_t>;
 
 constexpr std::size_t kBoxBudget = 80, kSmallScene = 10, kLargestFrame = 500, kMostFocus = 12, kMostSpacers = 8;
 
-bool matches(const Node& node, const Scene& scene, const std::string& wanted) {
-  const std::string_view digits = std::string_view(wanted).substr(wanted.starts_with('#') ? 1 : 0);
-  if (digits.find_first_not_of("0123456789") == std::string_view::npos)
-    return std::to_string(scene.captions.numbers().at(node.id)) == digits;
-  const model::Action& action = *node.action;
-  const model::Frame* frame = action.call.location();
-  if (frame != nullptr &&
-      fmt::format("/{}:{}", frame->file, frame->line).ends_with(wanted.starts_with('/') ? wanted : "/" + wanted))
-    return true;
-  return model::contains(action.kernel != nullptr ? action.kernel->full_name : scene.captions.name(node), wanted);
-}
-
-std::vector<NodeId> nodes_around(const Scene& scene, const std::string& wanted) {
-  std::vector<NodeId> found;
-  model::for_each_node(*scene.graph, [&](const Node& node) {
-    if (matches(node, scene, wanted)) found.push_back(node.id);
-  });
-  return found;
-}
+// 1,600 pixels are 1,200 points. The rest is for the legend, the footnote and the error of the estimate.
+constexpr Size kRoom{1120, 1040};
 
 std::string body_label(const Node& owner, std::size_t index) {
   switch (static_cast<events::ConditionalKind>(owner.action->value)) {
@@ -65,25 +50,51 @@ ClusterIndex add_cluster(Diagram& diagram, std::string label, ClusterIndex paren
   return diagram.clusters.size() - 1;
 }
 
-class Composer {
- public:
-  Composer(Diagram& diagram, const Scene& scene, const View& view, std::vector<NodeId> focus)
-      : diagram_(diagram), scene_(scene), view_(view), first_box_(diagram.boxes.size()) {
-    focus.resize(std::min(focus.size(), kMostFocus));
-    focus_.insert(focus.begin(), focus.end());
-    radius_ = !view.around.empty() ? view.radius : focus_.size() <= 2 ? 2 : 1;
-    focus_on_owners(*scene.graph);
+// The nodes that get boxes of their own, with those whose graphs they lie in.
+struct Focus {
+  Focus(const model::Graph& graph, std::span<const NodeId> wanted) : nodes(wanted.begin(), wanted.end()) {
+    add_owners(graph);
   }
 
-  // Returns the lowest boxes, for the next scene to go under.
-  Boxes add_under(const Boxes& above) {
+  std::unordered_set<NodeId> nodes;
+  std::unordered_set<const model::Graph*> graphs;
+
+ private:
+  bool add_owners(const model::Graph& graph) {
+    bool has_focus = false;
+    for (const Node& node : graph.nodes) {
+      for (const auto& inner : node.graphs) {
+        if (!add_owners(*inner)) continue;
+        nodes.insert(node.id);
+        graphs.insert(inner.get());
+      }
+      has_focus |= nodes.contains(node.id);
+    }
+    return has_focus;
+  }
+};
+
+class Composer {
+ public:
+  Composer(Diagram& diagram, const Scene& scene, const View& view, std::span<const NodeId> focus)
+      : diagram_(diagram),
+        scene_(scene),
+        view_(view),
+        first_box_(diagram.boxes.size()),
+        radius_(!view.around.empty() ? view.radius : std::set(focus.begin(), focus.end()).size() <= 2 ? 2 : 1),
+        focus_(*scene.graph, focus) {}
+
+  // Returns the lowest boxes, for the next scene to go under. `outlined` is the graph, if it is already folded.
+  Boxes add_under(const Boxes& above, const Folded* outlined) {
     const std::size_t heading = add_box(diagram_, {Look::kHeading, scene_.heading});
     add_spacers(diagram_, above, heading);
     const bool is_small = scene_.captions.numbers().size() <= kSmallScene && view_.around.empty();
     // A frame around thousands of rows makes the layout many times slower.
     const bool is_framed = !view_.full || scene_.captions.numbers().size() <= kLargestFrame;
     const ClusterIndex frame = is_framed ? add_cluster(diagram_, scene_.label, {}) : ClusterIndex();
-    Ends ends = add_graph(*scene_.graph, frame, focus_.empty() || is_small ? kBoxBudget : 0);
+    const std::size_t budget = focus_.nodes.empty() || is_small ? kBoxBudget : 0;
+    Ends ends = outlined != nullptr ? add_pieces(*scene_.graph, *outlined, frame, std::min(budget, kSmallScene))
+                                    : add_graph(*scene_.graph, frame, budget);
     ends.first.resize(std::min(ends.first.size(), kMostSpacers));
     for (const std::size_t box : ends.first) add_spacers(diagram_, {heading}, box);
     std::set<std::pair<std::size_t, std::size_t>> drawn;
@@ -104,38 +115,35 @@ class Composer {
   struct Placed {
     std::size_t entry = 0, exit = 0;
     ClusterIndex cluster{};
+    std::size_t column = 0;
   };
-
-  bool focus_on_owners(const model::Graph& graph) {
-    bool has_focus = false;
-    for (const Node& node : graph.nodes) {
-      for (const auto& inner : node.graphs) {
-        if (!focus_on_owners(*inner)) continue;
-        focus_.insert(node.id);
-        graphs_in_focus_.insert(inner.get());
-      }
-      has_focus |= focus_.contains(node.id);
-    }
-    return has_focus;
-  }
 
   Ends add_graph(const model::Graph& graph, ClusterIndex cluster, std::size_t budget) {
     if (graph.nodes.empty()) {
       const std::size_t box = add_box(diagram_, {Look::kHeading, {{"no nodes"}}, {}, cluster});
       return {{box}, {box}};
     }
-    const std::vector<Piece> pieces =
-        view_.full ? unfolded(graph)
-                   : fold(graph, {focus_, scene_.missing_edges, budget, radius_, !view_.around.empty()});
+    const Folding folding{focus_.nodes, scene_.missing_edges, budget, radius_, !view_.around.empty()};
+    return add_pieces(graph, {view_.full ? unfolded(graph) : fold(graph, folding)}, cluster, budget);
+  }
+
+  Ends add_pieces(const model::Graph& graph, const Folded& folded, ClusterIndex outer, std::size_t budget) {
+    const std::vector<Piece>& pieces = folded.pieces;
+    const auto cluster_of = [outer, first = diagram_.clusters.size()](ClusterIndex frame) {
+      return frame ? first + *frame : outer;
+    };
+    for (const Cluster& frame : folded.frames) add_cluster(diagram_, frame.label, cluster_of(frame.parent));
     std::size_t inner_graphs = 0;
     for (const Piece& piece : pieces)
       inner_graphs += piece.members.size() == 1 ? graph.nodes[piece.members[0]].graphs.size() : 0;
     std::vector<Placed> placed;
     placed.reserve(pieces.size());
     for (const Piece& piece : pieces) {
+      const ClusterIndex cluster = cluster_of(piece.frame);
       placed.push_back(piece.members.size() == 1 ? add_node(graph.nodes[piece.members[0]], cluster,
                                                             budget / std::max<std::size_t>(inner_graphs, 1))
                                                  : add_fold(graph, piece, cluster));
+      placed.back().column = piece.column;
     }
     return link(graph, piece_of_nodes(pieces, graph.nodes.size()), placed);
   }
@@ -151,12 +159,13 @@ class Composer {
                               : dependency.programmatic          ? LinkLook::kProgrammatic
                                                                  : LinkLook::kDependency;
         if (from == to || !drawn.emplace(from, to, look).second) continue;
-        is_left[from] = is_entered[to] = true;
+        const bool changes_column = placed[from].column != placed[to].column;
+        if (!changes_column) is_left[from] = is_entered[to] = true;
         const char* label = look == LinkLook::kAdded          ? "added"
                             : look == LinkLook::kRemoved      ? "removed"
                             : look == LinkLook::kProgrammatic ? "programmatic"
                                                               : "";
-        diagram_.links.push_back({placed[from].exit, placed[to].entry, look, label, placed[from].cluster});
+        diagram_.links.push_back({placed[from].exit, placed[to].entry, look, label, placed[from].cluster, changes_column});
       }
     }
     Ends ends;
@@ -200,7 +209,7 @@ class Composer {
     for (std::size_t at = 0; at < node.graphs.size(); ++at) {
       const model::Graph& inner = *node.graphs[at];
       const bool has_room = at < kMostBodies && diagram_.boxes.size() - first_box_ < 2 * kBoxBudget;
-      if (!view_.full && !has_room && !graphs_in_focus_.contains(&inner)) {
+      if (!view_.full && !has_room && !focus_.graphs.contains(&inner)) {
         ++hidden;
         claim_all(inner, placed.entry);
         continue;
@@ -229,7 +238,7 @@ class Composer {
     if (box.nodes.size() == piece.members.size()) {
       for (const std::size_t member : piece.pattern) pattern.push_back(&graph.nodes[member]);
     }
-    box.lines = scene_.captions.summary(box.nodes, pattern);
+    box.lines = piece.lines.empty() ? scene_.captions.summary(box.nodes, pattern) : piece.lines;
     box.tooltip = fmt::format("Open it with --around {}, or everything with --full",
                               scene_.captions.numbers().at(box.nodes.front()->id));
     const auto marked =
@@ -263,11 +272,46 @@ class Composer {
   Diagram& diagram_;
   const Scene& scene_;
   const View& view_;
-  std::size_t first_box_, radius_ = 0;
-  std::unordered_set<NodeId> focus_;
-  std::unordered_set<const model::Graph*> graphs_in_focus_;
+  std::size_t first_box_, radius_;
+  Focus focus_;
   std::unordered_map<NodeId, std::size_t> box_of_;
 };
+
+// Of a scene's focus, the first of each node, up to a limit.
+std::vector<NodeId> foremost(const std::vector<NodeId>& focus) {
+  std::vector<NodeId> nodes;
+  for (const NodeId id : focus) {
+    if (nodes.size() < kMostFocus && std::ranges::count(nodes, id) == 0) nodes.push_back(id);
+  }
+  return nodes;
+}
+
+// Nothing for a graph that is small, or whose nodes all come from one place. If the whole focus does not fit the room,
+// its last nodes stay in folds, which say so.
+std::optional<Folded> fold_by_outline(const Scene& scene, const View& view, std::span<const NodeId> focus, Size room) {
+  constexpr std::size_t kMostBoxes = 120;
+  const model::Graph& graph = *scene.graph;
+  if (view.full || graph.nodes.size() <= kSmallGraph) return std::nullopt;
+  const Places places(graph);
+  if (!places.tell_nodes_apart()) return std::nullopt;
+  const auto fits = [&](const Folded& folded) {
+    Diagram trial;
+    Composer(trial, scene, view, focus).add_under({}, &folded);
+    if (trial.boxes.size() > kMostBoxes) return false;
+    const Size size = estimated_size(trial);
+    return size.width <= room.width && size.height <= room.height;
+  };
+  const std::size_t least_focus = scene.missing_edges.empty() ? 1 : 2;
+  for (;; focus = focus.first(focus.size() * 3 / 4)) {
+    const Focus kept(graph, focus);
+    const bool is_asked_for = !view.around.empty();
+    const OutlineFolder folder(graph, places, scene.captions,
+                               {kept.nodes, scene.missing_edges, 0, is_asked_for ? view.radius : 0, is_asked_for});
+    if (is_asked_for) return folder.fold(0, Columns::kOne);
+    if (std::optional<Folded> folded = fullest_that_fits(folder, fits)) return folded;
+    if (focus.size() <= least_focus) return folder.fold(0, Columns::kOne);
+  }
+}
 
 // Returns its boxes, or `above` if no look needs explaining.
 Boxes add_legend(Diagram& diagram, const Boxes& above) {
@@ -305,14 +349,16 @@ Diagram compose(std::span<const Scene> scenes, const View& view, const std::stri
   Diagram diagram;
   Boxes lowest;
   for (const Scene& scene : scenes) {
-    std::vector<NodeId> focus = view.around.empty() ? scene.focus : nodes_around(scene, view.around);
-    if (view.around.empty() || !focus.empty())
-      lowest = Composer(diagram, scene, view, std::move(focus)).add_under(lowest);
+    const std::vector<NodeId> focus =
+        view.around.empty() ? foremost(scene.focus) : nodes_around(*scene.graph, scene.captions, view.around);
+    if (!view.around.empty() && focus.empty()) continue;
+    const std::optional<Folded> outlined = fold_by_outline(scene, view, focus, {kRoom.width, kRoom.height / scenes.size()});
+    lowest = Composer(diagram, scene, view, focus).add_under(lowest, outlined ? &*outlined : nullptr);
   }
   if (diagram.boxes.empty() && !view.around.empty()) {
     throw Error(
-        fmt::format("no node matches --around {}: give a node's number, a file:line or part of a kernel's name, and "
-                    "--graph for another graph",
+        fmt::format("no node matches --around {}: give a node's number, a file:line, a module, an operator, a tensor "
+                    "or part of a kernel's name, and --graph for another graph",
                     view.around));
   }
   lowest = add_legend(diagram, lowest);

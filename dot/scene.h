@@ -38,7 +38,7 @@ struct Scene {
 
 struct View {
   bool full = false;
-  std::string around;  // a node's number, a file:line, or part of a kernel's name; empty for the scene's own focus
+  std::string around;  // see around.h; empty for the scene's own focus
   std::size_t radius = 3;
 };
 

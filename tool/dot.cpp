@@ -75,7 +75,7 @@ Command make_dot_command() {
       .arguments = {{"OUT", "A .dot, .svg or .png file, or - for DOT on standard output", set_text(dot->output)}},
       .options = {{"--from", "INPUT", "The trace or dump to draw (default: graphlint.trace)", set_text(dot->input)},
                   {"--graph", "N", "Draw this graph, not those with findings", set_number(dot->graph, 1)},
-                  {"--around", "NODE", "Open the graph at a node's number, a file:line or part of a kernel's name",
+                  {"--around", "NODE", "Open the graph at a node's number, file:line, module, operator, tensor or kernel",
                    set_text(dot->view.around)},
                   {.name = "--radius",
                    .value_name = "N",
