@@ -40,8 +40,9 @@ void Catalogue::on_work(const model::Work& work) {
     Traffic& traffic = traffic_of(use.allocation);
     if (use.access != Access::kWrite) traffic.last_read = work.action.call.serial;
     if (use.access <= Access::kRead) continue;
-    // A use of unknown direction may have refreshed an input, but is no reason to forget a known writer.
-    if (use.may_write() || !traffic.last_writer) traffic.last_writer = work.action.worker();
+    // A use of unknown direction may have refreshed an input, but is no reason to name a writer.
+    if (use.may_write()) traffic.last_writer = work.action.worker();
+    if (use.access == Access::kWrite) traffic.last_certain_write = work.action.call.serial;
     for (Entry* entry : traffic.awaiting_refresh)
       entry->first_refresh.try_emplace(use.allocation->number, work.action.call.serial);
     traffic.awaiting_refresh.clear();
@@ -133,6 +134,7 @@ void Catalogue::list_buffers(Entry& entry) {
       memory.buffers.push_back({.allocation = use.allocation, .nodes = {}, .is_own = is_own, .last_writer = {}});
     if (is_new && !is_own && !allocation.is_pageable()) memory.outside_bytes += allocation.backed_bytes();
     GraphBuffer& buffer = memory.buffers[known->second];
+    buffer.direction = is_new ? direction_of(use.access) : combined(buffer.direction, direction_of(use.access));
     if (buffer.nodes.empty() || buffer.nodes.back() != node.id) buffer.nodes.push_back(node.id);
     buffer.is_input |= is_own ? use.access == Access::kRead : !use.may_write();
     buffer.is_output |= is_own || use.access != Access::kRead;
@@ -140,7 +142,8 @@ void Catalogue::list_buffers(Entry& entry) {
   if (entry.last_launch == 0) return;
   for (const GraphBuffer& buffer : memory.buffers) {
     Traffic& traffic = traffic_[buffer.allocation->number];
-    if (buffer.is_output) keep_latest(traffic.writers, &std::as_const(entry));
+    if (buffer.is_own || buffer.direction >= Direction::kMayWrite) keep_latest(traffic.writers, &std::as_const(entry));
+    if (buffer.is_output) keep_latest(traffic.possible_writers, &std::as_const(entry));
     if (buffer.is_input) keep_latest(traffic.readers, &std::as_const(entry));
   }
 }
@@ -149,19 +152,21 @@ void Catalogue::mark_buffers(Entry& entry) {
   for (GraphBuffer& buffer : entry.record.memory.buffers) {
     const Traffic& traffic = traffic_[buffer.allocation->number];
     const Entry* writer = other_than(traffic.writers, entry);
+    const Entry* refresher = other_than(traffic.possible_writers, entry);
     const Entry* reader = other_than(traffic.readers, entry);
     buffer.last_writer = traffic.last_writer;
     if (writer != nullptr && (!traffic.last_writer || traffic.last_writer->call.serial < writer->last_launch)) {
       buffer.last_writer = model::Worker::launch_of(writer->record.graph->info->number, writer->last_launch_call);
     }
+    buffer.is_rewritten = entry.first_launch != 0 && traffic.last_certain_write > entry.first_launch;
     // The CPU reads and writes host and managed memory unseen.
     if (entry.last_launch == 0 || buffer.allocation->is_host() ||
         buffer.allocation->kind == model::MemoryKind::kManaged)
       continue;
     const auto refresh = entry.first_refresh.find(buffer.allocation->number);
-    const bool refreshed =
-        (refresh != entry.first_refresh.end() && refresh->second < entry.last_launch) ||
-        (writer != nullptr && writer->last_launch > entry.first_launch && writer->first_launch < entry.last_launch);
+    const bool refreshed = (refresh != entry.first_refresh.end() && refresh->second < entry.last_launch) ||
+                           (refresher != nullptr && refresher->last_launch > entry.first_launch &&
+                            refresher->first_launch < entry.last_launch);
     const bool read =
         traffic.last_read > entry.first_launch || (reader != nullptr && reader->last_launch > entry.first_launch);
     buffer.never_refreshed =

@@ -36,7 +36,10 @@ class Catalogue final : public model::Observer {
     std::optional<model::Worker> last_writer;
     std::uint64_t last_read = 0;
     std::vector<Entry*> awaiting_refresh;
-    std::array<const Entry*, 2> writers{}, readers{};  // the graphs launched last, so one is always another
+    std::uint64_t last_certain_write = 0;
+
+    // The graphs launched last, so one is always another. A use of unknown direction makes a possible writer only.
+    std::array<const Entry*, 2> writers{}, possible_writers{}, readers{};
   };
 
   Traffic& traffic_of(const model::AllocationRef& allocation);

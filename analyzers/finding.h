@@ -50,6 +50,14 @@ struct LifeEvent {
   model::Call call;
 };
 
+// The buffer that a finding is about, which it does not keep alive.
+struct BufferFacts {
+  std::string name;
+  const model::Layout* layout = nullptr;
+  model::Address begin = 0, end = 0;
+  bool is_pageable = false;  // so its size is not known
+};
+
 // Stands for a finding's identity, in any process of a run.
 enum class FindingKey : std::size_t {};
 
@@ -85,6 +93,7 @@ struct Finding {
 
   Picture picture{};
   std::vector<LifeEvent> life{};
+  std::optional<BufferFacts> buffer_facts{};
 
   std::uint64_t occurrences = 1;
   std::uint64_t faults = 1;  // how many different ones it stands for, once those at one line are merged

@@ -45,7 +45,10 @@ void Findings::replace(Finding& finding, Finding made, const Sighting& sighting)
   made.level = sighting.level;
   made.call = sighting.call;
   made.counterpart = sighting.counterpart;
-  if (sighting.buffer != nullptr) made.buffer = sighting.buffer->made;
+  if (const model::Allocation* buffer = sighting.buffer) {
+    made.buffer = buffer->made;
+    made.buffer_facts = {buffer->name, buffer->layout, buffer->begin, buffer->end(), buffer->is_pageable()};
+  }
   if (sighting.graph != nullptr) made.graph_site = sighting.graph->made;
   for (const model::Kernel* kernel : made.kernels.empty() ? sighting.kernels : decltype(sighting.kernels){}) {
     if (kernel != nullptr) made.kernels.push_back(kernel);

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "analyzers/operand.h"
 #include "model/executable.h"
 
 namespace graphlint::analyzers {
@@ -16,7 +17,9 @@ struct GraphBuffer {
   std::vector<model::NodeId> nodes;
   bool is_own = false;
   bool is_input = false, is_output = false;  // both, if nothing declares a direction
+  Direction direction{};
   std::optional<model::Worker> last_writer;  // outside the graph
+  bool is_rewritten = false;                 // by work that is known to write, after the first replay
   bool never_refreshed = false;              // an input that nothing wrote between two replays
   bool never_read = false;                   // an output that nothing used after a replay
 };

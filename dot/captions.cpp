@@ -8,6 +8,7 @@
 #include <set>
 
 #include "analyzers/describe.h"
+#include "analyzers/operand.h"
 
 namespace graphlint::dot {
 namespace {
@@ -81,15 +82,8 @@ std::string facts_of(const model::Action& action) {
   return facts;
 }
 
-// An operator that works in place has one use that reads and another that writes.
-std::string_view verb_in(const model::Action& action, const model::Use& use) {
-  const auto has = [&](model::Access access) {
-    return std::ranges::any_of(action.uses, [&](const model::Use& other) {
-      return other.access == access && other.offset == use.offset && other.region == use.region;
-    });
-  };
-  const bool is_in_place = action.kernel != nullptr && has(model::Access::kRead) && has(model::Access::kWrite);
-  return is_in_place ? "updates" : analyzers::verb_of(use);
+std::string_view verb_for(const analyzers::Operand& operand) {
+  return operand.direction == analyzers::Direction::kReadWrite ? "updates" : analyzers::verb_of(*operand.use);
 }
 
 // The commonest first, and ties in order of appearance.
@@ -160,7 +154,8 @@ std::string Captions::brief(const model::Use& use, const model::Action& action) 
   // An operator may see a part of the buffer, or see it transposed.
   const model::Layout* layout = buffer.layout != nullptr && !buffer.name.empty() ? buffer.layout : use.layout;
   if (layout == nullptr) layout = buffer.layout;
-  if (layout != nullptr) return fmt::format("{} ({})", buffer.name.empty() ? name(buffer) : buffer.name, layout->text());
+  if (layout != nullptr)
+    return fmt::format("{} ({})", buffer.name.empty() ? name(buffer) : buffer.name, layout->text());
   std::string facts = buffer.name;
   add_part(facts, buffer.is_pageable() ? "host memory" : format_bytes(buffer.size), ", ");
   if (const std::string place = place_of(buffer.made); place != place_of(action.call)) add_part(facts, place, ", ");
@@ -174,17 +169,18 @@ std::vector<Line> Captions::summary(const model::Node& node) const {
   if (const std::string_view module = module_of(action); !module.empty())
     lines.push_back({fmt::format("in {}", module), Line::Tone::kPlain});
   // Of the user's own operator, the kernel is the user's too.
-  if (const model::Operator* op = operator_of(action); op != nullptr && op->framework == nullptr && action.kernel != nullptr)
+  if (const model::Operator* op = operator_of(action);
+      op != nullptr && op->framework == nullptr && action.kernel != nullptr)
     lines.push_back({"kernel " + kernel_name(node)});
   if (std::string facts = facts_of(action); !facts.empty()) lines.push_back({std::move(facts)});
   if (!node.enabled) lines.push_back({"disabled"});
   if (action.allocation)
     lines.push_back({fmt::format("{} ({})", name(*action.allocation), format_bytes(action.allocation->size))});
   std::set<std::string> seen;
-  for (const model::Use& use : action.uses) {
-    const std::string buffer = brief(use, action);
-    if (buffer.empty() || action.allocation || use.certainty == model::Certainty::kPadding) continue;
-    const std::string line = fmt::format("{} {}", verb_in(action, use), buffer);
+  for (const analyzers::Operand& operand : analyzers::operands_of(action)) {
+    const std::string buffer = brief(*operand.use, action);
+    if (buffer.empty() || action.allocation) continue;
+    const std::string line = fmt::format("{} {}", verb_for(operand), buffer);
     if (!seen.insert(line).second || seen.size() > kMostBuffers) continue;
     const bool joins = seen.size() > 1 && lines.back().text.size() + line.size() <= kShortLine;
     joins ? add_part(lines.back().text, line) : lines.push_back({line});
@@ -196,7 +192,8 @@ std::vector<Line> Captions::summary(const model::Node& node) const {
 std::vector<std::string> Captions::details(const model::Node& node) const {
   const model::Action& action = *node.action;
   std::vector<std::string> details{action.kernel != nullptr ? action.kernel->full_name : kernel_name(node)};
-  if (operator_of(action) != nullptr || !module_of(action).empty()) details.push_back(analyzers::describe(action.scope));
+  if (operator_of(action) != nullptr || !module_of(action).empty())
+    details.push_back(analyzers::describe(action.scope));
   if (std::string facts = facts_of(action); !facts.empty()) details.push_back(std::move(facts));
   if (action.scope != nullptr && action.scope->range != nullptr) details.push_back("in range " + *action.scope->range);
   if (!node.enabled) details.emplace_back("disabled");

@@ -50,7 +50,7 @@ struct Link {
   std::size_t from = 0, to = 0;
   LinkLook look = LinkLook::kDependency;
   std::string label{};
-  ClusterIndex leaves{};  // it starts at this cluster's edge
+  ClusterIndex leaves{};        // it starts at this cluster's edge
   bool changes_column = false;  // so it does not put its head below its tail
 };
 

@@ -16,46 +16,47 @@ constexpr std::size_t kWidestRow = 4, kSmallestFold = 3;
 
 using Indices = std::vector<std::size_t>;
 
-  // Sorts what follows either end of a missing edge apart from what does not. Sides only grow along an edge, so the
-  // order stays a running order.
-  void separate(const model::Graph& graph, Arrangement& arrangement, std::span<const NodePair> unordered) {
-    constexpr std::size_t kMostPairs = 3;
-    std::unordered_map<model::NodeId, unsigned> bits;
-    for (const auto& [first, second] : unordered.first(std::min(unordered.size(), kMostPairs))) {
-      for (const model::NodeId id : {first, second}) bits.emplace(id, 1U << bits.size());
-    }
-    arrangement.sides.resize(arrangement.order.size());
-    for (const std::size_t index : arrangement.order) {
-      if (const auto bit = bits.find(graph.nodes[index].id); bit != bits.end()) arrangement.sides[index] |= bit->second;
-      for (const std::size_t next : arrangement.dependents[index]) arrangement.sides[next] |= arrangement.sides[index];
-    }
-    std::ranges::stable_sort(arrangement.order, {}, [&arrangement](std::size_t index) { return arrangement.sides[index]; });
+// Sorts what follows either end of a missing edge apart from what does not. Sides only grow along an edge, so the
+// order stays a running order.
+void separate(const model::Graph& graph, Arrangement& arrangement, std::span<const NodePair> unordered) {
+  constexpr std::size_t kMostPairs = 3;
+  std::unordered_map<model::NodeId, unsigned> bits;
+  for (const auto& [first, second] : unordered.first(std::min(unordered.size(), kMostPairs))) {
+    for (const model::NodeId id : {first, second}) bits.emplace(id, 1U << bits.size());
   }
+  arrangement.sides.resize(arrangement.order.size());
+  for (const std::size_t index : arrangement.order) {
+    if (const auto bit = bits.find(graph.nodes[index].id); bit != bits.end()) arrangement.sides[index] |= bit->second;
+    for (const std::size_t next : arrangement.dependents[index]) arrangement.sides[next] |= arrangement.sides[index];
+  }
+  std::ranges::stable_sort(arrangement.order, {},
+                           [&arrangement](std::size_t index) { return arrangement.sides[index]; });
+}
 
-  std::vector<bool> neighbourhood(const model::Graph& graph, const Arrangement& arrangement, const Folding& folding) {
-    const std::size_t most_neighbours = folding.may_be_wide ? 200 : 12;
-    std::vector<bool> kept(graph.nodes.size());
-    Indices ring;
-    for (const std::size_t index : arrangement.order) {
-      kept[index] = folding.focus.contains(graph.nodes[index].id);
-      if (kept[index]) ring.push_back(index);
-    }
-    std::size_t neighbours = 0;
-    for (std::size_t step = 0; step < folding.radius && !ring.empty(); ++step) {
-      Indices next_ring;
-      const auto keep = [&](std::size_t index) {
-        if (kept[index] || ++neighbours > most_neighbours) return;
-        kept[index] = true;
-        next_ring.push_back(index);
-      };
-      for (const std::size_t index : ring) {
-        for (const auto dependency : graph.nodes[index].dependencies) keep(dependency.index);
-        for (const std::size_t next : arrangement.dependents[index]) keep(next);
-      }
-      ring = std::move(next_ring);
-    }
-    return kept;
+std::vector<bool> neighbourhood(const model::Graph& graph, const Arrangement& arrangement, const Folding& folding) {
+  const std::size_t most_neighbours = folding.may_be_wide ? 200 : 12;
+  std::vector<bool> kept(graph.nodes.size());
+  Indices ring;
+  for (const std::size_t index : arrangement.order) {
+    kept[index] = folding.focus.contains(graph.nodes[index].id);
+    if (kept[index]) ring.push_back(index);
   }
+  std::size_t neighbours = 0;
+  for (std::size_t step = 0; step < folding.radius && !ring.empty(); ++step) {
+    Indices next_ring;
+    const auto keep = [&](std::size_t index) {
+      if (kept[index] || ++neighbours > most_neighbours) return;
+      kept[index] = true;
+      next_ring.push_back(index);
+    };
+    for (const std::size_t index : ring) {
+      for (const auto dependency : graph.nodes[index].dependencies) keep(dependency.index);
+      for (const std::size_t next : arrangement.dependents[index]) keep(next);
+    }
+    ring = std::move(next_ring);
+  }
+  return kept;
+}
 
 void append(Piece& piece, const Piece& more) {
   piece.members.insert(piece.members.end(), more.members.begin(), more.members.end());
@@ -64,8 +65,7 @@ void append(Piece& piece, const Piece& more) {
 
 class Folder {
  public:
-  Folder(const model::Graph& graph, const Folding& folding)
-      : graph_(graph), arrangement_(arrange(graph, folding)) {
+  Folder(const model::Graph& graph, const Folding& folding) : graph_(graph), arrangement_(arrange(graph, folding)) {
     std::map<std::pair<model::NodeKind, const model::Kernel*>, std::size_t> known;
     for (const model::Node& node : graph.nodes)
       signatures_.push_back(known.try_emplace({node.action->kind, node.action->kernel}, known.size()).first->second);

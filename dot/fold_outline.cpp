@@ -19,8 +19,8 @@ constexpr std::size_t kFoldLines = 5, kNodeLines = 6, kFrameLines = 3;
 struct Item {
   Parts parts;
   std::size_t column = 0;
-  std::size_t weight = 0;       // the nodes that it stands for, those of its copies included
-  bool is_by_focus = false;     // in the innermost frame around a node in focus
+  std::size_t weight = 0;    // the nodes that it stands for, those of its copies included
+  bool is_by_focus = false;  // in the innermost frame around a node in focus
   bool has_false_order = false;
   std::vector<Item*> inside{};  // empty while it is closed
 
@@ -69,9 +69,8 @@ std::vector<Parts> slices_of(Parts parts) {
   constexpr std::size_t kMostSlices = 12, kSections = 6;
   if (std::ranges::any_of(parts, &Part::has_focus)) return cut(parts, &Part::has_focus);
   const std::size_t nodes = members_of(parts).size();
-  std::vector<Parts> slices = cut(parts, [nodes](const Part& part) {
-    return 2 * part.members.size() > nodes || part.kind == Part::Kind::kCopies;
-  });
+  std::vector<Parts> slices = cut(
+      parts, [nodes](const Part& part) { return 2 * part.members.size() > nodes || part.kind == Part::Kind::kCopies; });
   if (slices.size() == 1 || nodes < 4 * parts.size()) slices = cut(parts, std::not_fn(is_plain));
   if (slices.size() == 1) slices = cut(parts, [](const Part& /*part*/) { return true; });
   if (slices.size() <= kMostSlices) return slices;
@@ -123,7 +122,9 @@ class Opener {
   struct Candidate {
     std::tuple<bool, bool, std::size_t> urgency;
     std::size_t item = 0;
-    bool operator<(const Candidate& other) const { return std::tie(urgency, other.item) < std::tie(other.urgency, item); }
+    bool operator<(const Candidate& other) const {
+      return std::tie(urgency, other.item) < std::tie(other.urgency, item);
+    }
   };
 
   Item& add(Item item) {
@@ -136,7 +137,9 @@ class Opener {
 
   void add_roots(Parts side, Columns columns, std::vector<Item*>& roots) {
     constexpr std::size_t kMostPhases = 6;
-    const auto is_phase = [](const Part& part) { return part.place != nullptr && part.place->kind == Place::Kind::kPhase; };
+    const auto is_phase = [](const Part& part) {
+      return part.place != nullptr && part.place->kind == Place::Kind::kPhase;
+    };
     if (side.size() > kMostPhases || !std::ranges::all_of(side, is_phase)) {
       roots.push_back(&add({side, 0, members_of(side).size()}));
       return;
@@ -211,7 +214,8 @@ class Opener {
     }
     std::string original = original_of(part);
     if (part != nullptr && part->kind == Part::Kind::kCopies && !before.empty())
-      original = before.size() == 1 && before.front().place != nullptr ? captions_.title(before) : captions_.range(before);
+      original =
+          before.size() == 1 && before.front().place != nullptr ? captions_.title(before) : captions_.range(before);
     const auto members = members_of(item.parts);
     Piece& piece = folded_.pieces.emplace_back(
         Piece{.members = {members.begin(), members.end()}, .frame = frame, .column = item.column});

@@ -82,8 +82,7 @@ std::string row_markup(std::u32string_view row, Line::Tone tone) {
   const char* colour = tone == Line::Tone::kAlarm ? kAlarmColour : tone == Line::Tone::kQuiet ? "#3d4852" : "#111418";
   const std::string text = escaped(row);
   return fmt::format(R"(<TR><TD ALIGN="LEFT" WIDTH="{}"><FONT POINT-SIZE="{}" COLOR="{}">{}</FONT></TD></TR>)",
-                     width_of(row, tone), points_of(tone), colour,
-                     is_bold(tone) ? "<B>" + text + "</B>" : text);
+                     width_of(row, tone), points_of(tone), colour, is_bold(tone) ? "<B>" + text + "</B>" : text);
 }
 
 }  // namespace
@@ -108,7 +107,8 @@ std::string tooltip_text(std::string_view text) {
 
 std::string label_markup(std::span<const Line> lines, std::size_t columns) {
   std::string markup = R"(<TABLE BORDER="0" CELLSPACING="0" CELLPADDING="1">)";
-  for_each_row(lines, columns, [&markup](std::u32string_view row, Line::Tone tone) { markup += row_markup(row, tone); });
+  for_each_row(lines, columns,
+               [&markup](std::u32string_view row, Line::Tone tone) { markup += row_markup(row, tone); });
   return markup + "</TABLE>";
 }
 

@@ -78,10 +78,10 @@ class Outliner {
     const model::Operator* op = action.scope != nullptr ? action.scope->op : nullptr;
     const std::size_t kernel = kernels_.try_emplace(action.kernel, kernels_.size()).first->second;
     // A node in focus is like no other, so it is never part of a repeat.
-    const std::size_t signature = signature_of(
-        op != nullptr ? std::string_view(op->name) : "",
-        {static_cast<std::size_t>(Part::Kind::kNode), static_cast<std::size_t>(action.kind), kernel,
-         kept_[index] ? index + 1 : 0});
+    const std::size_t signature =
+        signature_of(op != nullptr ? std::string_view(op->name) : "",
+                     {static_cast<std::size_t>(Part::Kind::kNode), static_cast<std::size_t>(action.kind), kernel,
+                      kept_[index] ? index + 1 : 0});
     return {.kind = Part::Kind::kNode, .members = member, .signature = signature, .has_focus = kept_[index]};
   }
 

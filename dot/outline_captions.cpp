@@ -74,8 +74,9 @@ std::string OutlineCaptions::range(Parts parts) const {
 std::string OutlineCaptions::short_name(const Part& part, const Place* outer) const {
   std::string name = title({&part, 1});
   if (const std::size_t comma = name.rfind(", "); has_rounds(part) && part.times > 1)
-    name = series_of({&part, 1}).find('-') != std::string::npos ? name.substr(0, comma)
-                                                                : fmt::format("{} × {}", part.times, name.substr(0, comma));
+    name = series_of({&part, 1}).find('-') != std::string::npos
+               ? name.substr(0, comma)
+               : fmt::format("{} × {}", part.times, name.substr(0, comma));
   if (outer == nullptr || !name.starts_with(outer->title + '.')) return name;
   // A bare number would say nothing.
   const std::string rest = name.substr(outer->title.size() + 1);

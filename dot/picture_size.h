@@ -1,4 +1,5 @@
-// How large a small diagram will be once it is laid out, judged without Graphviz so that it is cheap and the same anywhere.
+// How large a small diagram will be once it is laid out, judged without Graphviz so that it is cheap and the same
+// anywhere.
 #pragma once
 
 #include <cstddef>

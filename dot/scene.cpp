@@ -81,7 +81,9 @@ class Composer {
         scene_(scene),
         view_(view),
         first_box_(diagram.boxes.size()),
-        radius_(!view.around.empty() ? view.radius : std::set(focus.begin(), focus.end()).size() <= 2 ? 2 : 1),
+        radius_(!view.around.empty()                               ? view.radius
+                : std::set(focus.begin(), focus.end()).size() <= 2 ? 2
+                                                                   : 1),
         focus_(*scene.graph, focus) {}
 
   // Returns the lowest boxes, for the next scene to go under. `outlined` is the graph, if it is already folded.
@@ -165,7 +167,8 @@ class Composer {
                             : look == LinkLook::kRemoved      ? "removed"
                             : look == LinkLook::kProgrammatic ? "programmatic"
                                                               : "";
-        diagram_.links.push_back({placed[from].exit, placed[to].entry, look, label, placed[from].cluster, changes_column});
+        diagram_.links.push_back(
+            {placed[from].exit, placed[to].entry, look, label, placed[from].cluster, changes_column});
       }
     }
     Ends ends;
@@ -352,7 +355,8 @@ Diagram compose(std::span<const Scene> scenes, const View& view, const std::stri
     const std::vector<NodeId> focus =
         view.around.empty() ? foremost(scene.focus) : nodes_around(*scene.graph, scene.captions, view.around);
     if (!view.around.empty() && focus.empty()) continue;
-    const std::optional<Folded> outlined = fold_by_outline(scene, view, focus, {kRoom.width, kRoom.height / scenes.size()});
+    const std::optional<Folded> outlined =
+        fold_by_outline(scene, view, focus, {kRoom.width, kRoom.height / scenes.size()});
     lowest = Composer(diagram, scene, view, focus).add_under(lowest, outlined ? &*outlined : nullptr);
   }
   if (diagram.boxes.empty() && !view.around.empty()) {

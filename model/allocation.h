@@ -82,6 +82,7 @@ struct Allocation : Resource {
   bool outlived_capture = false;
   bool was_unregistered = false;  // rather than freed
   bool collected = false;         // by a garbage collector, so the line that released it can be any
+  bool is_weight = false;         // a model holds it, as a parameter or a buffer
   events::ContextId context{};
   std::uint32_t other_opens = 0;  // of imported memory, which goes with the last close
 

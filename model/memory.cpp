@@ -166,6 +166,7 @@ void Memory::on(const events::TensorNamed& named) {
   const std::string* name = calls_.symbols().find(named.name);
   if (!buffer || buffer->is_arena() || name == nullptr) return;
   note_layouts({&named.tensor, 1});
+  edit(buffer).is_weight = true;
   if (buffer->name.empty())
     edit(buffer).name = given_name({.name = named.tensor.is_whole ? *name : "the storage of " + *name});
 }

@@ -14,6 +14,7 @@ add_library(graphlint_report STATIC
   html.cpp
   ignore_comments.cpp
   json.cpp
+  json_names.cpp
   json_parts.cpp
   junit.cpp
   place.cpp

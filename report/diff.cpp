@@ -7,7 +7,7 @@
 
 #include "analyzers/describe.h"
 #include "report/escape.h"
-#include "report/json_parts.h"
+#include "report/json_names.h"
 
 namespace graphlint::report {
 namespace {
@@ -16,6 +16,8 @@ using analyzers::GraphDiff;
 
 std::string short_text(const GraphDiff::Side& side, const model::Node& node) {
   const model::Kernel* kernel = node.action->kernel;
+  if (const auto& call = node.action->operator_call)
+    return fmt::format("#{} {}", side.numbers.at(node.id), call->op->name);
   return fmt::format("#{} {}", side.numbers.at(node.id),
                      kernel != nullptr ? kernel->short_name : analyzers::name_of(node.action->kind));
 }
@@ -99,11 +101,13 @@ Json json_of(const GraphDiff::Side& side, const model::Node* node) {
   if (node == nullptr) return {};
   const model::Action& action = *node->action;
   const model::Frame* frame = action.call.location();
-  return {
+  Json json{
       {"number", side.numbers.at(node->id)},
       {"kind", analyzers::name_of(action.kind)},
       {"kernel", action.kernel != nullptr ? Json(action.kernel->full_name) : Json()},
       {"location", frame != nullptr && frame->line != 0 ? Json{{"file", frame->file}, {"line", frame->line}} : Json()}};
+  json.update(names_of(action.scope));
+  return json;
 }
 
 Json json_of(const GraphDiff& pair) {

@@ -18,6 +18,40 @@ using analyzers::GraphBuffer;
 using analyzers::GraphRecord;
 using analyzers::where;
 
+enum class BufferGroup : std::uint8_t { kOutside, kWeights, kOwn };
+
+constexpr std::array<std::pair<BufferGroup, std::string_view>, 3> kGroups{{
+    {BufferGroup::kOutside, "Outside buffers, which must stay alive"},
+    {BufferGroup::kWeights, "Its models' parameters and buffers, which must stay alive too"},
+    {BufferGroup::kOwn, "Its own results"},
+}};
+
+BufferGroup group_of(const GraphBuffer& buffer) {
+  return buffer.is_own                  ? BufferGroup::kOwn
+         : buffer.allocation->is_weight ? BufferGroup::kWeights
+                                        : BufferGroup::kOutside;
+}
+
+std::string_view role_of(const GraphBuffer& buffer) {
+  if (buffer.is_own || !buffer.is_input) return "output";
+  if (!buffer.is_output) return "input";
+  return buffer.direction == analyzers::Direction::kReadWrite ? "input and output" : "input or output";
+}
+
+// "aten::mm in layers.7.down, as `mat2`, captured at serve.py:52"
+std::string describe_user(const model::Node& node, const model::Allocation& buffer) {
+  const auto& uses = node.action->uses;
+  const auto use = std::ranges::find(uses, &buffer, [](const model::Use& one) { return one.allocation.get(); });
+  const std::string_view argument = use != uses.end() ? analyzers::argument_name(node.worker(), *use) : "";
+  if (argument.empty()) return analyzers::describe(node);
+  return fmt::format("{}, as `{}`, {}", analyzers::describe(node.worker()), argument, analyzers::origin_of(node));
+}
+
+std::string describe_writer(const model::Worker& writer) {
+  return fmt::format("{}{}", writer.launched_graph != 0 ? "another graph's launch" : analyzers::describe(writer),
+                     writer.call.stack != nullptr ? ", at " + where(writer.call) : ", before any graph existed");
+}
+
 class Listing {
  public:
   explicit Listing(const analyzers::Analysis& analysis) : has_many_processes_(analysis.processes.size() > 1) {
@@ -45,13 +79,12 @@ class Listing {
 
   void add_buffers(const GraphRecord& record) {
     const NodesById nodes = nodes_by_id(*record.graph);
-    for (const bool own : {false, true}) {
+    for (const auto& [group, heading] : kGroups) {
       bool has_heading = false;
       for (const GraphBuffer& buffer : record.memory.buffers) {
-        if (buffer.is_own != own) continue;
-        if (!std::exchange(has_heading, true))
-          text_ += own ? "\nIts own results:\n" : "\nOutside buffers, which must stay alive:\n";
-        add_buffer(buffer, nodes);
+        if (group_of(buffer) != group) continue;
+        if (!std::exchange(has_heading, true)) text_ += fmt::format("\n{}:\n", heading);
+        group == BufferGroup::kWeights ? add_weight(buffer) : add_buffer(buffer, nodes);
       }
     }
     if (record.graph->info->origin == model::GraphInfo::Origin::kDump)
@@ -101,23 +134,26 @@ class Listing {
       line(fmt::format("  outside   {} in {}", format_bytes(memory.outside_bytes), count_of(outside, "buffer")));
   }
 
+  // There are hundreds, and their names say which nodes use them.
+  void add_weight(const GraphBuffer& buffer) {
+    constexpr std::array<std::string_view, 5> kDirections{"read or written", "read only", "may be written", "written",
+                                                          "read and written"};
+    const model::Allocation& weight = *buffer.allocation;
+    line(fmt::format("  {}{}, {}: {}", weight.name, weight.layout != nullptr ? " (" + weight.layout->text() + ")" : "",
+                     format_bytes(weight.size), kDirections.at(static_cast<std::size_t>(buffer.direction))));
+    if (buffer.is_rewritten && buffer.last_writer)
+      line("    last written outside by " + describe_writer(*buffer.last_writer));
+  }
+
   void add_buffer(const GraphBuffer& buffer, const NodesById& nodes) {
     constexpr std::size_t kMostNamed = 3;
-    const std::string_view role = buffer.is_own                         ? "output"
-                                  : buffer.is_input && buffer.is_output ? "input or output"
-                                  : buffer.is_input                     ? "input"
-                                                                        : "output";
-    line(fmt::format("  {}: {}{}{}", analyzers::describe(*buffer.allocation), role,
+    line(fmt::format("  {}: {}{}{}", analyzers::describe(*buffer.allocation), role_of(buffer),
                      buffer.never_refreshed ? ", never refreshed between replays" : "",
                      buffer.never_read ? ", never read" : ""));
     for (std::size_t index = 0; index < std::min(buffer.nodes.size(), kMostNamed); ++index)
-      line("    used by " + analyzers::describe(*nodes.at(buffer.nodes[index])));
+      line("    used by " + describe_user(*nodes.at(buffer.nodes[index]), *buffer.allocation));
     if (buffer.nodes.size() > kMostNamed) line("    and by " + count_of(buffer.nodes.size() - kMostNamed, "more node"));
-    if (!buffer.last_writer) return;
-    const model::Worker& writer = *buffer.last_writer;
-    line(fmt::format("    last written outside by {}{}",
-                     writer.launched_graph != 0 ? "another graph's launch" : analyzers::describe(writer),
-                     writer.call.stack != nullptr ? ", at " + where(writer.call) : ", before any graph existed"));
+    if (buffer.last_writer) line("    last written outside by " + describe_writer(*buffer.last_writer));
   }
 
   bool has_many_processes_;

@@ -1,6 +1,6 @@
 #include "analyzers/describe.h"
 #include "report/graph_listing.h"
-#include "report/json_parts.h"
+#include "report/json_names.h"
 
 namespace graphlint::report {
 namespace {
@@ -12,26 +12,35 @@ Json place_of(const model::Call& call) {
 }
 
 Json worker_of(const model::Worker& worker) {
-  return {{"kind", analyzers::name_of(worker.kind)},
-          {"kernel", worker.kernel != nullptr ? Json(analyzers::name_of(*worker.kernel)) : Json()},
-          {"location", place_of(worker.call)}};
+  Json json{{"kind", analyzers::name_of(worker.kind)},
+            {"kernel", worker.kernel != nullptr ? Json(analyzers::name_of(*worker.kernel)) : Json()},
+            {"location", place_of(worker.call)}};
+  json.update(names_of(worker.scope));
+  return json;
 }
 
-Json buffer_of(const analyzers::GraphBuffer& buffer, const NodesById& nodes) {
+Json listed_buffer(const analyzers::GraphBuffer& buffer, const NodesById& nodes) {
   Json users = Json::array();
-  for (const model::NodeId id : buffer.nodes) users.push_back(worker_of(nodes.at(id)->worker()));
   const model::Allocation& allocation = *buffer.allocation;
-  return {{"name", allocation.name},
-          {"bytes", allocation.is_pageable() ? Json() : Json(allocation.size)},
-          {"host", allocation.is_host()},
-          {"allocated", place_of(allocation.made)},
-          {"own", buffer.is_own},
-          {"input", buffer.is_input},
-          {"output", buffer.is_output},
-          {"never_refreshed", buffer.never_refreshed},
-          {"never_read", buffer.never_read},
-          {"last_writer", buffer.last_writer ? worker_of(*buffer.last_writer) : Json()},
-          {"nodes", users}};
+  for (const model::NodeId id : buffer.nodes) {
+    Json& user = users.emplace_back(worker_of(nodes.at(id)->worker()));
+    user["operands"] = operands_of(*nodes.at(id), [&](const model::Allocation& used) { return &used == &allocation; });
+  }
+  Json json{{"name", allocation.name}};
+  json.update(shape_of(allocation.layout));
+  json.update({{"bytes", allocation.is_pageable() ? Json() : Json(allocation.size)},
+               {"host", allocation.is_host()},
+               {"allocated", place_of(allocation.made)},
+               {"own", buffer.is_own},
+               {"weight", allocation.is_weight},
+               {"direction", name_of(buffer.direction)},
+               {"input", buffer.is_input},
+               {"output", buffer.is_output},
+               {"never_refreshed", buffer.never_refreshed},
+               {"never_read", buffer.never_read},
+               {"last_writer", buffer.last_writer ? worker_of(*buffer.last_writer) : Json()},
+               {"nodes", users}});
+  return json;
 }
 
 Json graph_of(const analyzers::GraphRecord& record, bool with_buffers) {
@@ -57,7 +66,7 @@ Json graph_of(const analyzers::GraphRecord& record, bool with_buffers) {
   if (!with_buffers) return graph;
   const NodesById nodes = nodes_by_id(*record.graph);
   Json& buffers = graph["buffers"] = Json::array();
-  for (const analyzers::GraphBuffer& buffer : record.memory.buffers) buffers.push_back(buffer_of(buffer, nodes));
+  for (const analyzers::GraphBuffer& buffer : record.memory.buffers) buffers.push_back(listed_buffer(buffer, nodes));
   return graph;
 }
 

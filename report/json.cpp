@@ -3,7 +3,7 @@
 #include <array>
 
 #include "report/fingerprint.h"
-#include "report/json_parts.h"
+#include "report/json_names.h"
 #include "report/place.h"
 #include "report/wording.h"
 
@@ -32,7 +32,7 @@ Json location_of(const model::Call& call, const Sources& sources) {
   return frame != nullptr ? json_of(place_of(*frame, sources)) : Json();
 }
 
-Json json_of(const Finding& finding, const Sources& sources) {
+Json json_of(const Finding& finding, const Sources& sources, WorkLister& lister) {
   Json details = Json::array(), stack = Json::array(), kernels = Json::array(), processes = Json::array();
   for (const model::ProcessName& process : finding.processes) processes.push_back(process.text());
   for (const analyzers::Detail& detail : finding.details)
@@ -53,6 +53,8 @@ Json json_of(const Finding& finding, const Sources& sources) {
           {"call", or_null(finding.call.name())},
           {"details", details},
           {"kernels", kernels},
+          {"buffer", buffer_of(finding)},
+          {"work", lister.work_of(finding)},
           {"stack", stack},
           {"occurrences", finding.occurrences},
           {"processes", processes},
@@ -96,11 +98,12 @@ Json summary_json(const Report& report) {
 std::string to_json(const Report& report) {
   constexpr std::array<std::string_view, 4> kVerdicts{"passed", "findings", "incomplete", "nothing-to-check"};
   Json findings = Json::array(), accepted = Json::array(), processes = Json::array();
-  for (const Finding& finding : report.analysis.findings) findings.push_back(json_of(finding, report.sources));
+  WorkLister lister([&report](const model::Call& call) { return location_of(call, report.sources); });
+  for (const Finding& finding : report.analysis.findings) findings.push_back(json_of(finding, report.sources, lister));
   for (const auto& [finding, by, reason] : report.accepted) {
     accepted.push_back({{"by", by == AcceptedFinding::By::kBaseline ? "baseline" : "suppression"},
                         {"reason", reason},
-                        {"finding", json_of(finding, report.sources)}});
+                        {"finding", json_of(finding, report.sources, lister)}});
   }
   for (const model::ProcessFacts& process : report.analysis.processes)
     processes.push_back(json_of(process, report.sources));

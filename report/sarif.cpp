@@ -8,7 +8,7 @@
 
 #include "analyzers/rule.h"
 #include "report/fingerprint.h"
-#include "report/json_parts.h"
+#include "report/json_names.h"
 #include "report/place.h"
 #include "report/rule_text.h"
 #include "report/wording.h"
@@ -109,6 +109,9 @@ std::string to_sarif(const Report& report) {
   Json driver{{"name", "graphlint"}, {"semanticVersion", GRAPHLINT_VERSION}};
   for (const analyzers::RuleEntry* rule : analyzers::all_rules()) driver["rules"].push_back(rule_of(rule->info));
   Json run{{"tool", {{"driver", driver}}}, {"columnKind", "utf16CodeUnits"}, {"results", Json::array()}};
+  WorkLister lister([&report](const model::Call& call) {
+    return call.location() != nullptr ? location_of(place_of(*call.location(), report.sources)) : Json();
+  });
   std::map<std::string, int> uses_of_fingerprint;
   for (const Finding& finding : report.analysis.findings) {
     Json result = result_of(finding, report);
@@ -120,6 +123,7 @@ std::string to_sarif(const Report& report) {
     result["partialFingerprints"] = {{"graphlint/v1", fingerprint},
                                      {"graphlint/v2", numbered(identity_of(finding, report.sources).digest())},
                                      {"primaryLocationLineHash", fingerprint}};
+    result["properties"] = {{"buffer", buffer_of(finding)}, {"work", lister.work_of(finding)}};
     run["results"].push_back(std::move(result));
   }
   run["invocations"].push_back(invocation_of(report));

@@ -6,8 +6,10 @@
 #include <bit>
 #include <boost/container_hash/hash.hpp>
 #include <cstring>
+#include <map>
 #include <optional>
 
+#include "analyzers/compare/diff_operators.h"
 #include "analyzers/describe.h"
 #include "analyzers/identity.h"
 #include "model/text_match.h"
@@ -54,6 +56,9 @@ bool looks_like_an_address(std::uint64_t bits) { return bits >> 32 != 0 && bits 
 bool is_scalar(const Parameter& parameter) {
   if (!std::has_single_bit(parameter.size) || parameter.size > kWord) return false;
   if (parameter.kind == Parameter::Kind::kUndeclared || parameter.kind == Parameter::Kind::kPointer) return true;
+  const bool is_declared_number = parameter.kind == Parameter::Kind::kNoAddresses && !parameter.name.empty() &&
+                                  !model::contains_any(parameter.type, {"*", "<"});
+  if (is_declared_number) return true;
   if (parameter.kind != Parameter::Kind::kValue || model::contains_any(parameter.type, {"<", "{"})) return false;
   return parameter.size == 2 || parameter.size == 4 ||
          model::is_any(parameter.type, {"bool", "char", "signed char", "unsigned char", "long", "unsigned long",
@@ -61,11 +66,13 @@ bool is_scalar(const Parameter& parameter) {
 }
 
 std::string scalar_text(const Parameter& parameter, std::uint64_t bits) {
-  if (parameter.type == "float") return fmt::format("{}", std::bit_cast<float>(static_cast<std::uint32_t>(bits)));
-  if (parameter.type == "double") return fmt::format("{}", std::bit_cast<double>(bits));
-  if (parameter.type == "int") return std::to_string(static_cast<std::int32_t>(bits));
-  if (model::is_any(parameter.type, {"long", "long long"})) return std::to_string(static_cast<std::int64_t>(bits));
-  if (parameter.type == "bool") return bits != 0 ? "true" : "false";
+  if (model::is_any(parameter.type, {"float", "f32"}))
+    return fmt::format("{}", std::bit_cast<float>(static_cast<std::uint32_t>(bits)));
+  if (model::is_any(parameter.type, {"double", "f64"})) return fmt::format("{}", std::bit_cast<double>(bits));
+  if (model::is_any(parameter.type, {"int", "i32"})) return std::to_string(static_cast<std::int32_t>(bits));
+  if (model::is_any(parameter.type, {"long", "long long", "i64"}))
+    return std::to_string(static_cast<std::int64_t>(bits));
+  if (model::is_any(parameter.type, {"bool", "i1"})) return bits != 0 ? "true" : "false";
   return std::to_string(bits);
 }
 
@@ -73,16 +80,31 @@ bool is_transfer(NodeKind kind) { return kind == NodeKind::kCopy || kind == Node
 
 bool is_padding(const Use& use) { return use.certainty == model::Certainty::kPadding; }
 
-// A kernel's uses are in the order of their offsets.
-const Use* use_at(const Action& action, std::size_t offset) {
-  const auto use =
-      std::ranges::lower_bound(action.uses, offset, {}, [](const Use& next) -> std::size_t { return next.offset; });
-  return use != action.uses.end() && use->offset == offset ? &*use : nullptr;
-}
+// A kernel's action, with its uses by their offsets.
+struct Arguments {
+  explicit Arguments(const Action& of) : action(of) {
+    for (const Use& use : action.uses) uses.emplace(use.offset, &use);
+  }
 
-Value scalar_of(const Action& action, const Parameter& parameter) {
-  if (const Use* use = use_at(action, parameter.offset)) return buffer_of(*use);
-  const std::uint64_t bits = bits_at(action, parameter.offset, parameter.size);
+  [[nodiscard]] const Use* use_at(std::size_t offset) const {
+    const auto found = uses.find(offset);
+    return found != uses.end() ? found->second : nullptr;
+  }
+
+  // Empty unless its operator or its compiler has named it.
+  [[nodiscard]] std::string name_at(std::uint32_t offset) const {
+    const Use* use = use_at(offset);
+    return std::string(argument_name(
+        action.worker(), use != nullptr ? model::Touch(*use) : model::Touch{.region = {}, .offset = offset}));
+  }
+
+  const Action& action;
+  std::map<std::size_t, const Use*> uses;
+};
+
+Value scalar_of(const Arguments& arguments, const Parameter& parameter) {
+  if (const Use* use = arguments.use_at(parameter.offset)) return buffer_of(*use);
+  const std::uint64_t bits = bits_at(arguments.action, parameter.offset, parameter.size);
   if (parameter.kind == Parameter::Kind::kPointer) return plain(bits == 0 ? "null" : "memory of unknown origin");
   if (parameter.kind == Parameter::Kind::kUndeclared && looks_like_an_address(bits))
     return plain("memory of unknown origin");
@@ -99,6 +121,7 @@ class Changes {
       note("kind", plain(describe(first.worker())), plain(describe(second.worker())));
       return std::move(changes_);
     }
+    changes_ = operator_changes(before, after);
     if (before.kernel != nullptr && after.kernel != nullptr) compare_kernels(before, after);
     if (has_comparable_regions(before.kind)) compare_regions(before, after);
     if (before.kind == NodeKind::kMemset) note("value", before.value, after.value);
@@ -116,7 +139,10 @@ class Changes {
   static Value conditional_of(const Action& action) { return plain(std::string(conditional_name(action))); }
 
   void note(std::string what, const Value& before, const Value& after) {
-    if (before.key != after.key) changes_.push_back({std::move(what), before.text, after.text});
+    if (before.key == after.key) return;
+    // A kernel may be given one tensor, or one of its operator's numbers, more than once.
+    Change change{std::move(what), before.text, after.text};
+    if (std::ranges::find(changes_, change) == changes_.end()) changes_.push_back(std::move(change));
   }
 
   void note(std::string what, std::uint64_t before, std::uint64_t after) {
@@ -132,26 +158,52 @@ class Changes {
     if (!old_shape.empty() && !new_shape.empty()) note("launch shape", plain(old_shape), plain(new_shape));
     // Another kernel's arguments mean other things.
     if (!comparison_.knows_arguments || one.full_name != other.full_name) return;
+    const Arguments ones(before), others(after);
     for (std::size_t at = 0; at < std::min(one.parameters.size(), other.parameters.size()); ++at) {
-      const std::string name = fmt::format("argument {}", at + 1);
-      if (is_scalar(one.parameters[at]) && is_scalar(other.parameters[at])) {
-        note(name, scalar_of(before, one.parameters[at]), scalar_of(after, other.parameters[at]));
+      const Parameter& parameter = one.parameters[at];
+      const std::string position = fmt::format("argument {}", at + 1);
+      if (!is_scalar(parameter) || !is_scalar(other.parameters[at])) {
+        compare_struct(parameter.name.empty() ? position : parameter.name, parameter, ones, others);
+        continue;
+      }
+      const std::string name = name_or(position, ones.name_at(parameter.offset));
+      const Use *old_use = ones.use_at(parameter.offset), *new_use = others.use_at(other.parameters[at].offset);
+      if (old_use != nullptr && new_use != nullptr) {
+        compare_buffers(name, *old_use, *new_use);
       } else {
-        compare_struct(name, one.parameters[at], before, after);
+        note(name, scalar_of(ones, parameter), scalar_of(others, other.parameters[at]));
       }
     }
   }
 
-  void compare_struct(const std::string& name, const Parameter& parameter, const Action& before, const Action& after) {
+  static std::string name_or(const std::string& position, const std::string& name) {
+    return name.empty() ? position : name;
+  }
+
+  // A new shape says more than the new buffer that comes with it.
+  void compare_buffers(const std::string& name, const Use& before, const Use& after) {
+    const bool is_renamed = before.allocation && after.allocation && before.allocation->name != after.allocation->name;
+    if (!is_renamed && before.layout != nullptr && after.layout != nullptr &&
+        before.layout->text() != after.layout->text()) {
+      note(name, plain(before.layout->text()), plain(after.layout->text()));
+    } else {
+      note(name, buffer_of(before), buffer_of(after));
+    }
+  }
+
+  void compare_struct(const std::string& name, const Parameter& parameter, const Arguments& ones,
+                      const Arguments& others) {
     constexpr std::size_t kField = 4;
+    const Action &before = ones.action, &after = others.action;
     const std::size_t end =
         std::min<std::size_t>(std::size_t{parameter.offset} + parameter.size, before.arguments.size());
     for (std::size_t offset = parameter.offset; offset < end; offset += kField) {
       const auto field = [&] { return fmt::format("{}, byte {}", name, offset - parameter.offset); };
       const std::size_t word = offset - offset % kWord;
-      const Use *one = use_at(before, word), *other = use_at(after, word);
+      const Use *one = ones.use_at(word), *other = others.use_at(word);
       if (one != nullptr && other != nullptr && word == offset && !is_padding(*one) && !is_padding(*other))
-        note(field(), buffer_of(*one), buffer_of(*other));
+        compare_buffers(one->argument != Use::kNoArgument ? name_or(field(), ones.name_at(one->offset)) : field(), *one,
+                        *other);
       const bool is_address =
           looks_like_an_address(bits_at(before, word, kWord)) || looks_like_an_address(bits_at(after, word, kWord));
       if (comparison_.struct_bytes == StructBytes::kIgnore || is_address) continue;
@@ -215,8 +267,10 @@ std::size_t content_hash(const model::Node& node, Comparison comparison) {
     if (comparison.knows_arguments && use.certainty > model::Certainty::kWord) add(buffer_of(use).key);
   }
   if (action.kernel == nullptr || !comparison.knows_arguments) return hash;
+  add(operator_key(action));
+  const Arguments arguments(action);
   for (const Parameter& parameter : action.kernel->parameters) {
-    if (is_scalar(parameter) && use_at(action, parameter.offset) == nullptr) add(scalar_of(action, parameter).key);
+    if (is_scalar(parameter) && arguments.use_at(parameter.offset) == nullptr) add(scalar_of(arguments, parameter).key);
   }
   return hash;
 }

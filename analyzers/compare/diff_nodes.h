@@ -19,13 +19,14 @@ struct Comparison {
 };
 
 struct Change {
-  std::string what;  // "kernel", "launch shape", "argument 2"
+  std::string what;  // "kernel", "launch shape", "argument 2", "alpha"
   std::string before, after;
+  bool operator==(const Change&) const = default;
 };
 
 std::vector<Change> changes_between(const model::Node& before, const model::Node& after, Comparison comparison);
 
-// Equal for nodes with the same kind, kernel, launch shape, scalars and certain buffers.
+// Equal for nodes with the same kind, operator, kernel, launch shape, scalars and certain buffers.
 std::size_t content_hash(const model::Node& node, Comparison comparison);
 
 // Nothing if neither the allocation nor the call says.

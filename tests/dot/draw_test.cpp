@@ -6,6 +6,7 @@
 
 #include "dot/layout_cost.h"
 #include "dot/render.h"
+#include "tests/dot/diagrams.h"
 #include "tests/dump/dump_writer.h"
 #include "tests/support/files.h"
 #include "trace/error.h"
@@ -16,29 +17,9 @@ namespace {
 using dot::Diagram;
 using dot::Look;
 
-std::string text_of(const Diagram& diagram) {
-  std::string text;
-  for (const dot::Box& box : diagram.boxes) {
-    for (const dot::Line& line : box.lines) text += line.text + '\n';
-  }
-  return text;
-}
-
-std::size_t nodes_in(const Diagram& diagram) {
-  std::size_t nodes = 0;
-  for (const dot::Box& box : diagram.boxes) nodes += box.nodes.size();
-  return nodes;
-}
-
 int points_wide(const Diagram& diagram) {
   const std::string svg = render(diagram, dot::Format::kSvg);
   return std::stoi(svg.substr(svg.find("<svg width=\"") + 12));
-}
-
-bool has_path(const Diagram& diagram, std::size_t from, std::size_t to) {
-  return from == to || std::ranges::any_of(diagram.links, [&](const dot::Link& link) {
-           return link.from == from && link.look == dot::LinkLook::kDependency && has_path(diagram, link.to, to);
-         });
 }
 
 constexpr int kScreenPoints = 1440;  // 1920 pixels

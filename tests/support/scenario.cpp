@@ -206,6 +206,7 @@ NodeHandle Scenario::add(GraphHandle graph, const Operation& operation, const st
 NodeHandle Scenario::add_node(GraphHandle graph, StreamHandle on, const Operation& operation,
                               const std::vector<NodeHandle>& after, Line line) {
   events::NodeAdded added{call("cuLaunchKernel", line), graph, new_handle<NodeHandle>(), on, {}, operation};
+  if (!range.empty()) added.range = intern(range);
   for (const NodeHandle node : after) added.dependencies.push_back({node});
   ++node_counts_[graph];
   write(added);
@@ -255,13 +256,26 @@ events::NameId Scenario::intern(const std::string& text) {
   return known->second;
 }
 
+events::StackId Scenario::define_stack(const std::vector<events::FrameDefined>& frames) {
+  events::StackDefined stack;
+  for (const events::FrameDefined& frame : frames) {
+    write(frame);
+    stack.frames.push_back(events::FrameId{++frame_count_});
+  }
+  write(stack);
+  return events::StackId{++stack_count_};
+}
+
+void Scenario::call_from(const std::vector<events::FrameDefined>& frames) {
+  chosen_stack_ = frames.empty() ? events::StackId::kNone : define_stack(frames);
+}
+
 events::Call Scenario::call(const char* name, Line line) {
   const events::NameId name_id = intern(name);
-  const auto [stack, is_new] = stacks_.try_emplace(line.number, static_cast<events::StackId>(stacks_.size() + 1));
-  if (is_new) {
-    write(events::FrameDefined{.function = "main", .file = "app.cu", .line = line.number, .module = "app"});
-    write(events::StackDefined{{static_cast<events::FrameId>(stacks_.size())}});
-  }
+  if (chosen_stack_ != events::StackId::kNone) return last_calls_[thread_] = {name_id, chosen_stack_};
+  const auto [stack, is_new] = stacks_.try_emplace(line.number);
+  if (is_new)
+    stack->second = define_stack({{.function = "main", .file = "app.cu", .line = line.number, .module = "app"}});
   return last_calls_[thread_] = {name_id, stack->second};
 }
 

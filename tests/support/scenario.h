@@ -61,6 +61,10 @@ class Scenario {
   explicit Scenario(trace::RecordSink* sink = nullptr, bool reaches_pageable_memory = false);
 
   StreamHandle stream{};  // non-blocking; where work goes unless another is named
+  std::string range;      // the open NVTX ranges, joined by '/'
+
+  // The stack of the calls that follow, innermost first. With none, each call's is the test's own line again.
+  void call_from(const std::vector<events::FrameDefined>& frames);
 
   StreamHandle new_stream(bool non_blocking = true);
   void switch_thread(std::uint32_t thread);
@@ -158,6 +162,8 @@ class Scenario {
   NodeHandle add_node(GraphHandle graph, StreamHandle on, const Operation& operation,
                       const std::vector<NodeHandle>& after, Line line);
 
+  events::StackId define_stack(const std::vector<events::FrameDefined>& frames);
+
   analyzers::Checker checker_{{.keep_graphs = analyzers::KeepGraphs::kYes}};
   trace::RecordSink* sink_;
   std::optional<analyzers::Analysis> analysis_;
@@ -167,6 +173,8 @@ class Scenario {
   std::map<std::string, events::NameId, std::less<>> names_;
   std::map<std::string, events::KernelId> kernels_;
   std::map<std::uint32_t, events::StackId> stacks_;
+  events::StackId chosen_stack_{};
+  std::uint32_t frame_count_ = 0, stack_count_ = 0;
   std::map<GraphHandle, std::uint64_t> node_counts_;
   std::optional<OpenCapture> capture_;
   std::uint32_t capture_count_ = 0;
