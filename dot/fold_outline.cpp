@@ -30,6 +30,21 @@ struct Item {
 
 std::size_t lines_of(Parts parts) { return members_of(parts).size() == 1 ? kNodeLines : kFoldLines; }
 
+// That of its round, for a repeat of one part.
+std::size_t pattern_of(const Part& part) {
+  return part.kind == Part::Kind::kRepeat && part.parts.size() == 2 ? part.parts.front().signature : part.signature;
+}
+
+// With those of its neighbours that are like it, so that of layers 0-8 and 10-23 the first is the one to open.
+std::size_t nodes_like(Parts slice, const std::vector<Parts>& slices) {
+  if (slice.size() != 1) return members_of(slice).size();
+  std::size_t nodes = 0;
+  for (const Parts other : slices) {
+    if (other.size() == 1 && pattern_of(other.front()) == pattern_of(slice.front())) nodes += members_of(other).size();
+  }
+  return nodes;
+}
+
 bool is_plain(const Part& part) {
   return part.place == nullptr && (part.kind <= Part::Kind::kOperator || std::ranges::all_of(part.parts, is_plain));
 }
@@ -181,7 +196,7 @@ class Opener {
                                return inner.has_focus && (inner.place == nullptr || inner.members.size() == 1);
                              });
     for (const Parts slice : slices) {
-      const std::size_t weight = members_of(slice).size() * (is_repeat && part != nullptr ? part->times : 1);
+      const std::size_t weight = nodes_like(slice, slices) * (is_repeat && part != nullptr ? part->times : 1);
       item.inside.push_back(&add({slice, item.column, weight, is_by_focus}));
     }
     for (Item* inner : item.inside) admit(*inner);
@@ -195,8 +210,7 @@ class Opener {
   // The opened place whose kernels a closed part has too, if there is one.
   [[nodiscard]] std::string original_of(const Part* part) const {
     if (part == nullptr) return {};
-    const bool is_simple_repeat = part->kind == Part::Kind::kRepeat && part->parts.size() == 2;
-    const auto found = opened_.find(is_simple_repeat ? part->parts.front().signature : part->signature);
+    const auto found = opened_.find(pattern_of(*part));
     return found != opened_.end() ? found->second->place->title : "";
   }
 

@@ -10,7 +10,7 @@ namespace graphlint::dot {
 namespace {
 
 // The layout recurses once for each box of a chain, and its time grows faster than any of these.
-constexpr std::size_t kMostBoxes = 6000, kMostLinks = 12'000, kMostWaypoints = 20'000;
+constexpr std::size_t kMostBoxes = 6000, kMostLinks = 12'000, kMostWaypoints = 20'000, kMostAbreast = 2000;
 
 using Indices = std::vector<std::size_t>;
 
@@ -56,6 +56,12 @@ Indices rows_of(const std::vector<Indices>& below) {
   return rows;
 }
 
+std::size_t widest_row_in(const Diagram& diagram) {
+  Indices widths(diagram.boxes.size() + 1);
+  for (const std::size_t row : rows_in(diagram)) ++widths[row];
+  return std::ranges::max(widths);
+}
+
 }  // namespace
 
 std::vector<std::size_t> rows_in(const Diagram& diagram) {
@@ -88,6 +94,9 @@ std::string obstacle_to_layout(const Diagram& diagram) {
     return fmt::format("{} boxes and {} edges are past the limit of {} and {} for a layout", diagram.boxes.size(),
                        diagram.links.size(), kMostBoxes, kMostLinks);
   }
+  if (const std::size_t abreast = widest_row_in(diagram); abreast > kMostAbreast)
+    return fmt::format("{} boxes stand side by side, which is past the limit of {} for a layout", abreast,
+                       kMostAbreast);
   const std::size_t waypoints = waypoints_in(diagram);
   if (waypoints <= kMostWaypoints) return {};
   return fmt::format("the edges pass {} rows in all, which is past the limit of {} for a layout", waypoints,

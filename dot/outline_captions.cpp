@@ -116,8 +116,8 @@ std::string OutlineCaptions::contents(Parts parts) const {
 std::vector<Line> OutlineCaptions::summary(Parts parts, const std::string& original) const {
   const std::string name = title(parts), nodes = analyzers::count_of(members_of(parts).size(), "node");
   std::vector<Line> lines{{fmt::format("{}: {}", name.empty() ? range(parts) : name, nodes), Line::Tone::kTitle}};
-  if (std::string text = original.empty() ? contents(parts) : "the same kernels as " + original; !text.empty())
-    lines.push_back({std::move(text)});
+  std::string text = original.empty() ? contents(parts) : "the same kernels as " + original;
+  if (!text.empty() && text != name) lines.push_back({std::move(text)});
   return lines;
 }
 

@@ -119,6 +119,18 @@ TEST_CASE("--around shrinks a radius that cannot be laid out, and says so") {
   CHECK(contains(scratch.shell("graphlint dot - --around 30 --from dense.dot").out, "#58 k58"));
 }
 
+TEST_CASE("--full refuses to lay out thousands of unconnected nodes, and says what to do instead") {
+  const Scratch scratch;
+  DumpWriter wide;
+  for (std::uint64_t node = 1; node <= 5000; ++node) wide.memset(node * 0x100);
+  scratch.write("wide.dot", wide.text());
+  expect(scratch.shell("graphlint dot out.svg --full --from wide.dot"), 2,
+         "boxes stand side by side, which is past the limit of 2000 for a layout; draw less of the graph");
+  CHECK_FALSE(std::filesystem::exists(scratch / "out.svg"));
+  expect(scratch.shell("graphlint dot - --full --from wide.dot"), 0, "#4999 memset");
+  expect(scratch.shell("graphlint dot out.svg --from wide.dot && cat out.svg"), 0, "memset");
+}
+
 TEST_CASE("a large PNG is scaled down in silence, and one that could not be read is refused") {
   const Scratch scratch;
   const auto draw_abreast = [&scratch](int count) {

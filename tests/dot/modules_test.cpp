@@ -168,7 +168,7 @@ TEST_CASE_FIXTURE(Transformer, "with no modules, NVTX ranges come before the cal
 }
 
 TEST_CASE_FIXTURE(Transformer, "no module's box bridges a missing edge") {
-  capture([this] {
+  const GraphHandle forked = capture([this] {
     forward();
     const StreamHandle side = new_stream();
     wait(side, stream);
@@ -178,6 +178,7 @@ TEST_CASE_FIXTURE(Transformer, "no module's box bridges a missing edge") {
     framework.run("aten::fill_", {output("self", hidden)});
     wait(stream, side);
   });
+  instantiate(forked);
   const Diagram diagram = draw();
   const auto missing = std::ranges::find(diagram.links, dot::LinkLook::kMissing, &dot::Link::look);
   REQUIRE((missing != diagram.links.end()));
