@@ -35,14 +35,12 @@ std::size_t pattern_of(const Part& part) {
   return part.kind == Part::Kind::kRepeat && part.parts.size() == 2 ? part.parts.front().signature : part.signature;
 }
 
-// With those of its neighbours that are like it, so that of layers 0-8 and 10-23 the first is the one to open.
-std::size_t nodes_like(Parts slice, const std::vector<Parts>& slices) {
-  if (slice.size() != 1) return members_of(slice).size();
-  std::size_t nodes = 0;
-  for (const Parts other : slices) {
-    if (other.size() == 1 && pattern_of(other.front()) == pattern_of(slice.front())) nodes += members_of(other).size();
+// Adds up the nodes of the repeats of each pattern.
+void count_repeats(Parts parts, std::map<std::size_t, std::size_t>& nodes) {
+  for (const Part& part : parts) {
+    if (part.kind == Part::Kind::kRepeat) nodes[pattern_of(part)] += part.members.size();
+    if (part.kind != Part::Kind::kCopies) count_repeats(part.parts, nodes);
   }
-  return nodes;
 }
 
 bool is_plain(const Part& part) {
@@ -121,6 +119,7 @@ class Opener {
 
   Folded fold(const std::vector<std::vector<Part>>& sides, Columns columns) && {
     std::vector<Item*> roots;
+    for (const std::vector<Part>& side : sides) count_repeats(side, repeated_nodes_);
     for (const std::vector<Part>& side : sides) add_roots(side, sides.size() == 1 ? columns : Columns::kOne, roots);
     has_focus_ = std::ranges::any_of(roots, &Item::has_focus);
     for (Item* root : roots) admit(*root);
@@ -136,9 +135,10 @@ class Opener {
  private:
   struct Candidate {
     std::tuple<bool, bool, std::size_t> urgency;
+    const std::size_t* first_member = nullptr;  // of equals, the earliest in the running order goes first
     std::size_t item = 0;
     bool operator<(const Candidate& other) const {
-      return std::tie(urgency, other.item) < std::tie(other.urgency, item);
+      return std::tie(urgency, other.first_member) < std::tie(other.urgency, first_member);
     }
   };
 
@@ -146,7 +146,8 @@ class Opener {
     item.has_false_order = suggests_false_order(graph_, arrangement_.dependents, members_of(item.parts));
     lines_.at(item.column) += lines_of(item.parts);
     if (!item.has_focus() && members_of(item.parts).size() > 1)
-      closed_.push({{item.has_false_order, item.is_by_focus, item.weight}, items_.size()});
+      closed_.push(
+          {{item.has_false_order, item.is_by_focus, item.weight}, members_of(item.parts).data(), items_.size()});
     return items_.emplace_back(std::move(item));
   }
 
@@ -165,6 +166,15 @@ class Opener {
       if (columns == Columns::kByPhase && phase == column + 1) column = phase;
       roots.push_back(&add({{&part, 1}, column, part.members.size()}));
     }
+  }
+
+  // Layers 0-8 and 10-23 weigh the same, so that the first is the one to open.
+  [[nodiscard]] std::size_t weight_of(Parts parts) const {
+    std::size_t weight = members_of(parts).size();
+    for (const Part& part : parts) {
+      if (part.kind == Part::Kind::kRepeat) weight = std::max(weight, repeated_nodes_.at(pattern_of(part)));
+    }
+    return weight;
   }
 
   void admit(Item& item) {
@@ -195,10 +205,9 @@ class Opener {
     const bool is_by_focus = (part == nullptr && item.is_by_focus) || std::ranges::any_of(parts, [](const Part& inner) {
                                return inner.has_focus && (inner.place == nullptr || inner.members.size() == 1);
                              });
-    for (const Parts slice : slices) {
-      const std::size_t weight = nodes_like(slice, slices) * (is_repeat && part != nullptr ? part->times : 1);
-      item.inside.push_back(&add({slice, item.column, weight, is_by_focus}));
-    }
+    const std::size_t rounds = is_repeat ? item.weight / members_of(parts.first(parts.size() - 1)).size() : 1;
+    for (const Parts slice : slices)
+      item.inside.push_back(&add({slice, item.column, weight_of(slice) * rounds, is_by_focus}));
     for (Item* inner : item.inside) admit(*inner);
   }
 
@@ -245,7 +254,8 @@ class Opener {
   std::array<std::size_t, 3> lines_{};  // of each column
   std::deque<Item> items_;
   std::priority_queue<Candidate> closed_;
-  std::map<std::size_t, const Part*> opened_;  // the framed places, by signature
+  std::map<std::size_t, const Part*> opened_;          // the framed places, by signature
+  std::map<std::size_t, std::size_t> repeated_nodes_;  // by pattern
   Folded folded_;
 };
 

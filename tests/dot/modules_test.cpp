@@ -178,12 +178,12 @@ TEST_CASE_FIXTURE(Transformer, "no module's box bridges a missing edge") {
     framework.run("aten::fill_", {output("self", hidden)});
     wait(stream, side);
   });
-  instantiate(forked);
+  launch(instantiate(forked));
   const Diagram diagram = draw();
   const auto missing = std::ranges::find(diagram.links, dot::LinkLook::kMissing, &dot::Link::look);
   REQUIRE((missing != diagram.links.end()));
   CHECK_FALSE(has_path(diagram, missing->from, missing->to));
-  CHECK(has_frame(diagram, "tail"));
+  CHECK(contains(text_of(diagram), "tail: 30 nodes\n"));
 }
 
 TEST_CASE_FIXTURE(Transformer, "--around takes a module, an operator or a tensor") {
