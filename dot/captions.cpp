@@ -180,7 +180,10 @@ std::vector<Line> Captions::summary(const model::Node& node) const {
   for (const analyzers::Operand& operand : analyzers::operands_of(action)) {
     const std::string buffer = brief(*operand.use, action);
     if (buffer.empty() || action.allocation) continue;
-    const std::string line = fmt::format("{} {}", verb_for(operand), buffer);
+    // A framework's own `self` and `other` would say nothing.
+    const bool is_builtin = operator_of(action) != nullptr && operator_of(action)->framework != nullptr;
+    const std::string_view argument = is_builtin ? "" : analyzers::argument_name(node.worker(), *operand.use);
+    const std::string line = fmt::format("{} {}{}{}", verb_for(operand), argument, argument.empty() ? "" : "=", buffer);
     if (!seen.insert(line).second || seen.size() > kMostBuffers) continue;
     const bool joins = seen.size() > 1 && lines.back().text.size() + line.size() <= kShortLine;
     joins ? add_part(lines.back().text, line) : lines.push_back({line});

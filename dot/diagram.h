@@ -50,8 +50,11 @@ struct Link {
   std::size_t from = 0, to = 0;
   LinkLook look = LinkLook::kDependency;
   std::string label{};
-  ClusterIndex leaves{};        // it starts at this cluster's edge
-  bool changes_column = false;  // so it does not put its head below its tail
+  ClusterIndex leaves{};  // it starts at this cluster's edge
+  bool climbs = false;    // from the foot of one column to the top of the next
+
+  [[nodiscard]] std::size_t upper() const { return climbs ? to : from; }
+  [[nodiscard]] std::size_t lower() const { return climbs ? from : to; }
 };
 
 struct Cluster {

@@ -44,6 +44,11 @@ std::string facts_of(const Subject& subject) {
   return facts + (info.launches == 0 ? ", never launched" : ", launched " + analyzers::times(info.launches));
 }
 
+std::string arrow_label(const model::Node& node, const model::Use& use) {
+  const std::string_view argument = analyzers::argument_name(node.worker(), use);
+  return fmt::format("{}{}{}", analyzers::verb_of(use), argument.empty() ? "" : " as ", argument);
+}
+
 // Writes one finding after another into a scene.
 class Marker {
  public:
@@ -90,7 +95,7 @@ class Marker {
       if (!use.allocation || use.allocation->number != number) return;
       if (aside.arrows.empty()) aside.box.lines = story_of(use, finding);
       if (scene_.marks.contains(node.id) || finding.picture.nodes.empty())
-        aside.arrows.emplace_back(node.id, analyzers::verb_of(use));
+        aside.arrows.emplace_back(node.id, arrow_label(node, use));
     });
     if (!aside.box.lines.empty()) scene_.asides.push_back(std::move(aside));
   }
@@ -100,6 +105,10 @@ class Marker {
     const model::Allocation& buffer = *use.allocation;
     std::vector<Line> lines{
         {fmt::format("{}: {}", scene_.captions.name(buffer), analyzers::describe(buffer)), Tone::kTitle}};
+    if (buffer.layout != nullptr && !buffer.name.empty()) {  // boxes call it by that name
+      lines = {{buffer.name, Tone::kTitle}, {buffer.layout->text()}};
+      if (buffer.made.location() != nullptr) lines.back().text += ", allocated at " + where(buffer.made);
+    }
     // A finding's life is that of the buffer that anchors it.
     const bool is_told = !finding.life.empty() && finding.anchor.serial == buffer.made.serial;
     if (!is_told) {

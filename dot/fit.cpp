@@ -11,7 +11,7 @@ std::optional<Folded> fullest_that_fits(const OutlineFolder& folder, const std::
     for (std::size_t fitting = 0, too_many = kMostLines; too_many - fitting > kFewestLines;) {
       const std::size_t lines = (fitting + too_many) / 2;
       Folded folded = folder.fold(lines, columns);
-      has_columns = folded.pieces.back().column != 0;
+      has_columns = folded.has_columns();
       const bool does_fit = fits(folded);
       (does_fit ? fitting : too_many) = lines;
       if (does_fit && (!best || folded.pieces.size() > best->pieces.size())) best = std::move(folded);

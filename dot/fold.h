@@ -27,6 +27,8 @@ struct Piece {
 struct Folded {
   std::vector<Piece> pieces;      // in running order
   std::vector<Cluster> frames{};  // parents first
+
+  [[nodiscard]] bool has_columns() const { return pieces.back().column != 0; }
 };
 
 struct Folding {

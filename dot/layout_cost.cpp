@@ -17,9 +17,7 @@ using Indices = std::vector<std::size_t>;
 // Each box's place in a depth-first order, which only the links that close a cycle go against.
 Indices places_of(const Diagram& diagram) {
   std::vector<Indices> unvisited(diagram.boxes.size());
-  for (const Link& link : diagram.links) {
-    if (!link.changes_column) unvisited[link.from].push_back(link.to);
-  }
+  for (const Link& link : diagram.links) unvisited[link.upper()].push_back(link.lower());
   Indices places(unvisited.size()), path;
   std::vector<bool> is_seen(places.size());
   const auto enter = [&](std::size_t box) {
@@ -69,7 +67,7 @@ std::vector<std::size_t> rows_in(const Diagram& diagram) {
   std::vector<Indices> below(places.size());
   for (const Link& link : diagram.links) {
     const auto [upper, lower] = std::minmax(places[link.from], places[link.to]);
-    if (upper != lower && !link.changes_column) below[upper].push_back(lower);
+    if (upper != lower) below[upper].push_back(lower);
   }
   const Indices by_place = rows_of(below);
   Indices rows;
@@ -94,9 +92,8 @@ std::string obstacle_to_layout(const Diagram& diagram) {
     return fmt::format("{} boxes and {} edges are past the limit of {} and {} for a layout", diagram.boxes.size(),
                        diagram.links.size(), kMostBoxes, kMostLinks);
   }
-  if (const std::size_t abreast = widest_row_in(diagram); abreast > kMostAbreast)
-    return fmt::format("{} boxes stand side by side, which is past the limit of {} for a layout", abreast,
-                       kMostAbreast);
+  if (widest_row_in(diagram) > kMostAbreast)
+    return fmt::format("more boxes stand side by side than the limit of {} for a layout", kMostAbreast);
   const std::size_t waypoints = waypoints_in(diagram);
   if (waypoints <= kMostWaypoints) return {};
   return fmt::format("the edges pass {} rows in all, which is past the limit of {} for a layout", waypoints,

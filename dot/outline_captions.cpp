@@ -72,15 +72,25 @@ std::string OutlineCaptions::range(Parts parts) const {
 
 // Without the path of the module that it is listed in.
 std::string OutlineCaptions::short_name(const Part& part, const Place* outer) const {
-  std::string name = title({&part, 1});
-  if (const std::size_t comma = name.rfind(", "); has_rounds(part) && part.times > 1)
-    name = series_of({&part, 1}).find('-') != std::string::npos
-               ? name.substr(0, comma)
-               : fmt::format("{} × {}", part.times, name.substr(0, comma));
+  const std::string name = has_rounds(part) ? series_of({&part, 1}) : title({&part, 1});
   if (outer == nullptr || !name.starts_with(outer->title + '.')) return name;
   // A bare number would say nothing.
   const std::string rest = name.substr(outer->title.size() + 1);
   return rest.find_first_not_of("0123456789-") == std::string::npos ? outer->name + '.' + rest : rest;
+}
+
+// Each once, in running order.
+void OutlineCaptions::add_names(Parts parts, const Place* outer, std::vector<Name>& names) const {
+  constexpr std::size_t kMostNames = 64;
+  for (const Part& part : parts) {
+    if (names.size() == kMostNames) return;
+    const bool is_place = !series_of({&part, 1}).empty();
+    if (has_rounds(part) && !is_place) {
+      add_names(first_round_of(part), outer, names);
+    } else if (std::string name = short_name(part, outer); std::ranges::count(names, name, &Name::text) == 0) {
+      names.push_back({std::move(name), is_place});
+    }
+  }
 }
 
 std::string OutlineCaptions::contents(Parts parts) const {
@@ -96,19 +106,16 @@ std::string OutlineCaptions::contents(Parts parts) const {
     const auto named = std::ranges::find_if(parts, [](const Part& part) { return part.place != nullptr; });
     if (named != parts.end() && named->place->lineage.size() > 1) outer = named->place->lineage.rbegin()[1];
   }
-  // Modules say more than the operators between them, so those come last. Each name is given once.
-  std::vector<std::string> names;
-  for (const bool has_place : {true, false}) {
-    for (const Part& part : parts) {
-      if (names.size() > kLongest || series_of({&part, 1}).empty() == has_place) continue;
-      if (std::string name = short_name(part, outer); std::ranges::count(names, name) == 0)
-        names.push_back(std::move(name));
-    }
-  }
+  std::vector<Name> names;
+  add_names(parts, outer, names);
+  std::size_t length = 0;
+  for (const Name& name : names) length += name.text.size() + 2;
+  // If some have to go, modules say more than the operators between them.
+  if (length > kLongest + 2) std::ranges::stable_partition(names, &Name::is_place);
   std::string text;
-  for (const std::string& name : names) {
-    if (!text.empty() && text.size() + name.size() > kLongest) return text + ", …";
-    text += (text.empty() ? "" : ", ") + name;
+  for (const Name& name : names) {
+    if (!text.empty() && text.size() + 2 + name.text.size() > kLongest) return text + ", …";
+    text += (text.empty() ? "" : ", ") + name.text;
   }
   return text;
 }
@@ -117,7 +124,7 @@ std::vector<Line> OutlineCaptions::summary(Parts parts, const std::string& origi
   const std::string name = title(parts), nodes = analyzers::count_of(members_of(parts).size(), "node");
   std::vector<Line> lines{{fmt::format("{}: {}", name.empty() ? range(parts) : name, nodes), Line::Tone::kTitle}};
   std::string text = original.empty() ? contents(parts) : "the same kernels as " + original;
-  if (!text.empty() && text != name) lines.push_back({std::move(text)});
+  if (!text.empty() && text != name && !name.starts_with(text + ", ")) lines.push_back({std::move(text)});
   return lines;
 }
 

@@ -22,6 +22,12 @@ class OutlineCaptions {
   [[nodiscard]] std::string range(Parts parts) const;  // "#14 … #52"
 
  private:
+  struct Name {
+    std::string text;
+    bool is_place = false;
+  };
+
+  void add_names(Parts parts, const Place* outer, std::vector<Name>& names) const;
   [[nodiscard]] std::string short_name(const Part& part, const Place* outer) const;
   [[nodiscard]] std::string contents(Parts parts) const;
 

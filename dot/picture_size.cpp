@@ -66,6 +66,7 @@ Size estimated_size(const Diagram& diagram) {
     label_width = std::max(label_width, label_size({{Line{link.label}}}, kBoxColumns).width);
   }
   Size size{contents.back().width() + label_width, 0};
+  size.width += 2 * kBoxGap * static_cast<std::size_t>(std::ranges::count(diagram.links, true, &Link::climbs));
   for (const Row& row : heights) size.height += row.box + row.label + std::max(kRowGap, row.above + row.below + 8);
   return size;
 }

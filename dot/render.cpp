@@ -116,18 +116,20 @@ Agnode_t* add_box(Agraph_t* parent, const Box& box, std::size_t index) {
   return node;
 }
 
-void add_link(Agraph_t* root, const Link& link, Agnode_t* from, Agnode_t* to) {
-  Agedge_t* edge = agedge(root, from, to, nullptr, 1);
+void add_link(Agraph_t* root, const Link& link, Agnode_t* upper, Agnode_t* lower) {
+  Agedge_t* edge = agedge(root, upper, lower, nullptr, 1);
   const LinkStyle style = style_of(link.look);
   set(edge, "style", style.style);
   set(edge, "color", style.colour);
   set(edge, "penwidth", style.pen_width);
-  set(edge, "arrowhead", style.arrow);
-  if (link.leaves) set(edge, "ltail", fmt::format("cluster{}", *link.leaves));
+  set(edge, link.climbs ? "arrowtail" : "arrowhead", style.arrow);
+  if (link.leaves) set(edge, link.climbs ? "lhead" : "ltail", fmt::format("cluster{}", *link.leaves));
   if (link.look == LinkLook::kSpacer || link.look == LinkLook::kMissing) set(edge, "weight", "1");
   if (link.look == LinkLook::kFault) set(edge, "weight", "3");
   if (link.look == LinkLook::kMissing) set(edge, "minlen", "2");
-  if (link.changes_column) set(edge, "constraint", "false");
+  // Graphviz untangles only the edges that it ranks by, which all lead down.
+  if (link.climbs) set(edge, "dir", "back");
+  if (link.climbs) set(edge, "weight", "0");
   if (link.label.empty()) return;
   const bool is_alarm = link.look == LinkLook::kMissing || link.look == LinkLook::kFault;
   set_label(edge, label_markup({{Line{link.label, is_alarm ? Line::Tone::kAlarm : Line::Tone::kQuiet}}}, kBoxColumns));
@@ -173,7 +175,7 @@ cgraph::OwnedGraph to_cgraph(const Diagram& diagram) {
   }
   std::vector<Agnode_t*> nodes;
   for (const Box& box : diagram.boxes) nodes.push_back(add_box(holder(box.cluster), box, nodes.size()));
-  for (const Link& link : diagram.links) add_link(root, link, nodes.at(link.from), nodes.at(link.to));
+  for (const Link& link : diagram.links) add_link(root, link, nodes.at(link.upper()), nodes.at(link.lower()));
   return owned;
 }
 

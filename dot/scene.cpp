@@ -22,7 +22,7 @@ using Boxes = std::vector<std::size_t>;
 constexpr std::size_t kBoxBudget = 80, kSmallScene = 10, kLargestFrame = 500, kMostFocus = 12, kMostSpacers = 8;
 
 // 1,600 pixels are 1,200 points. The rest is for the legend, the footnote and the error of the estimate.
-constexpr Size kRoom{1120, 1040};
+constexpr Size kRoom{1160, 1020};
 
 std::string body_label(const Node& owner, std::size_t index) {
   switch (static_cast<events::ConditionalKind>(owner.action->value)) {
@@ -91,8 +91,9 @@ class Composer {
     const std::size_t heading = add_box(diagram_, {Look::kHeading, scene_.heading});
     add_spacers(diagram_, above, heading);
     const bool is_small = scene_.captions.numbers().size() <= kSmallScene && view_.around.empty();
-    // A frame around thousands of rows makes the layout many times slower.
-    const bool is_framed = !view_.full || scene_.captions.numbers().size() <= kLargestFrame;
+    // A frame around thousands of rows makes the layout many times slower, and one around columns reverses them.
+    const bool has_columns = outlined != nullptr && outlined->has_columns();
+    const bool is_framed = !has_columns && (!view_.full || scene_.captions.numbers().size() <= kLargestFrame);
     const ClusterIndex frame = is_framed ? add_cluster(diagram_, scene_.label, {}) : ClusterIndex();
     const std::size_t budget = focus_.nodes.empty() || is_small ? kBoxBudget : 0;
     Ends ends = outlined != nullptr ? add_pieces(*scene_.graph, *outlined, frame, std::min(budget, kSmallScene))
@@ -161,14 +162,13 @@ class Composer {
                               : dependency.programmatic          ? LinkLook::kProgrammatic
                                                                  : LinkLook::kDependency;
         if (from == to || !drawn.emplace(from, to, look).second) continue;
-        const bool changes_column = placed[from].column != placed[to].column;
-        if (!changes_column) is_left[from] = is_entered[to] = true;
+        const bool climbs = placed[from].column != placed[to].column;
+        if (!climbs) is_left[from] = is_entered[to] = true;
         const char* label = look == LinkLook::kAdded          ? "added"
                             : look == LinkLook::kRemoved      ? "removed"
                             : look == LinkLook::kProgrammatic ? "programmatic"
                                                               : "";
-        diagram_.links.push_back(
-            {placed[from].exit, placed[to].entry, look, label, placed[from].cluster, changes_column});
+        diagram_.links.push_back({placed[from].exit, placed[to].entry, look, label, placed[from].cluster, climbs});
       }
     }
     Ends ends;

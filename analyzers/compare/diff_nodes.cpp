@@ -31,14 +31,30 @@ struct Value {
 
 Value plain(const std::string& text) { return {text, text}; }
 
-// A buffer is known by where it was allocated, its size, and the offset into it.
-Value buffer_of(const Use& use) {
+// A recording that did not follow the framework's operators has no names for its weights.
+enum class WeightNames : bool { kIgnore, kCompare };
+
+bool knows_framework(const Action& action) {
+  return action.scope != nullptr && (action.scope->op != nullptr || action.scope->model != nullptr);
+}
+
+bool is_operand(const Use& use) { return use.certainty == model::Certainty::kOperand; }
+
+// Empty if it is not known.
+std::string shape_of(const Use& use) {
+  const model::Layout* layout = use.layout == nullptr && is_operand(use) ? use.allocation->layout : use.layout;
+  return layout != nullptr ? layout->text() : "";
+}
+
+// A buffer is known by where it was allocated, its name, its size, and the offset into it.
+Value buffer_of(const Use& use, WeightNames weight_names = WeightNames::kCompare) {
   if (!use.allocation) return plain("memory of unknown origin");
   const model::Allocation& buffer = *use.allocation;
   if (buffer.is_pageable()) return plain(describe(buffer));
   const std::uint64_t offset = use.region.address - buffer.begin;
-  return {fmt::format("{}|{}|{}|{}", buffer.made.stack != nullptr ? place_key(buffer.made) : "", buffer.name,
-                      buffer.size, offset),
+  const bool has_name = !buffer.is_weight || weight_names == WeightNames::kCompare;
+  return {fmt::format("{}|{}|{}|{}", buffer.made.stack != nullptr ? place_key(buffer.made) : "",
+                      has_name ? buffer.name : "", buffer.size, offset),
           describe(buffer) + (offset != 0 ? fmt::format(", at byte {}", offset) : "")};
 }
 
@@ -94,6 +110,7 @@ struct Arguments {
   // Empty unless its operator or its compiler has named it.
   [[nodiscard]] std::string name_at(std::uint32_t offset) const {
     const Use* use = use_at(offset);
+    if (use != nullptr && is_operand(*use) && use->layout == nullptr) return "result";  // the operator allocated it
     return std::string(argument_name(
         action.worker(), use != nullptr ? model::Touch(*use) : model::Touch{.region = {}, .offset = offset}));
   }
@@ -122,6 +139,7 @@ class Changes {
       return std::move(changes_);
     }
     changes_ = operator_changes(before, after);
+    if (knows_framework(before) != knows_framework(after)) weight_names_ = WeightNames::kIgnore;
     if (before.kernel != nullptr && after.kernel != nullptr) compare_kernels(before, after);
     if (has_comparable_regions(before.kind)) compare_regions(before, after);
     if (before.kind == NodeKind::kMemset) note("value", before.value, after.value);
@@ -180,14 +198,15 @@ class Changes {
     return name.empty() ? position : name;
   }
 
-  // A new shape says more than the new buffer that comes with it.
   void compare_buffers(const std::string& name, const Use& before, const Use& after) {
+    const Value one = buffer_of(before, weight_names_), other = buffer_of(after, weight_names_);
     const bool is_renamed = before.allocation && after.allocation && before.allocation->name != after.allocation->name;
-    if (!is_renamed && before.layout != nullptr && after.layout != nullptr &&
-        before.layout->text() != after.layout->text()) {
-      note(name, plain(before.layout->text()), plain(after.layout->text()));
+    const std::string old_shape = shape_of(before), new_shape = shape_of(after);
+    // A new shape says more than the new buffer that comes with it.
+    if (!is_renamed && !old_shape.empty() && !new_shape.empty() && old_shape != new_shape) {
+      note(name, plain(old_shape), plain(new_shape));
     } else {
-      note(name, buffer_of(before), buffer_of(after));
+      note(name, one, other);
     }
   }
 
@@ -202,8 +221,7 @@ class Changes {
       const std::size_t word = offset - offset % kWord;
       const Use *one = ones.use_at(word), *other = others.use_at(word);
       if (one != nullptr && other != nullptr && word == offset && !is_padding(*one) && !is_padding(*other))
-        compare_buffers(one->argument != Use::kNoArgument ? name_or(field(), ones.name_at(one->offset)) : field(), *one,
-                        *other);
+        compare_buffers(is_operand(*one) ? name_or(field(), ones.name_at(one->offset)) : field(), *one, *other);
       const bool is_address =
           looks_like_an_address(bits_at(before, word, kWord)) || looks_like_an_address(bits_at(after, word, kWord));
       if (comparison_.struct_bytes == StructBytes::kIgnore || is_address) continue;
@@ -239,7 +257,7 @@ class Changes {
                          : one.region.direction == model::Region::Direction::kRead ? "source"
                                                                                    : "destination";
       if (comparison_.knows_arguments) {
-        note(name, buffer_of(one), buffer_of(other));
+        compare_buffers(name, one, other);
       } else if (const auto old_side = is_on_host(one), new_side = is_on_host(other); old_side && new_side) {
         note(name, plain(*old_side ? "host memory" : "device memory"),
              plain(*new_side ? "host memory" : "device memory"));
@@ -248,6 +266,7 @@ class Changes {
   }
 
   Comparison comparison_;
+  WeightNames weight_names_ = WeightNames::kCompare;
   std::vector<Change> changes_;
 };
 

@@ -125,7 +125,7 @@ TEST_CASE("--full refuses to lay out thousands of unconnected nodes, and says wh
   for (std::uint64_t node = 1; node <= 5000; ++node) wide.memset(node * 0x100);
   scratch.write("wide.dot", wide.text());
   expect(scratch.shell("graphlint dot out.svg --full --from wide.dot"), 2,
-         "boxes stand side by side, which is past the limit of 2000 for a layout; draw less of the graph");
+         "more boxes stand side by side than the limit of 2000 for a layout; draw less of the graph");
   CHECK_FALSE(std::filesystem::exists(scratch / "out.svg"));
   expect(scratch.shell("graphlint dot - --full --from wide.dot"), 0, "#4999 memset");
   expect(scratch.shell("graphlint dot out.svg --from wide.dot && cat out.svg"), 0, "memset");

@@ -126,6 +126,8 @@ TEST_CASE_FIXTURE(Transformer, "a finding opens its module and no other layer") 
   for (const char* part : {"layers.0-6, 7 times", "layers.8-23, 16 times", "error[stale-address]\n"})
     CHECK_MESSAGE(contains(text_of(diagram), part), text_of(diagram));
   CHECK_FALSE(has_frame(diagram, "layers.0"));
+  CHECK(contains(text_of(diagram), "\nlayers.7.mlp.down.weight\nfloat32[8, 8], allocated at "));
+  CHECK(std::ranges::count(diagram.links, "reads as weight", &dot::Link::label) == 1);
   CHECK(nodes_in(diagram) == kNodesInForward);
   check_that_it_fits(diagram);
 }
@@ -143,10 +145,16 @@ TEST_CASE_FIXTURE(Transformer, "findings in every layer still fit, and the folds
 TEST_CASE_FIXTURE(Transformer, "forward, backward and optimiser are apart") {
   capture([this] { train(); });
   const Diagram diagram = draw();
-  CHECK(frames_around(diagram, "layers.1-23").starts_with("graph 1/forward/"));
-  CHECK(frames_around(diagram, "layers.22-0").starts_with("graph 1/backward/"));
-  CHECK(frames_around(diagram, "aten::add_").starts_with("graph 1/optimiser/"));
+  CHECK(frames_around(diagram, "layers.1-23").starts_with("forward/"));
+  CHECK(frames_around(diagram, "layers.22-0").starts_with("backward/"));
+  CHECK(frames_around(diagram, "aten::add_").starts_with("optimiser/"));
   CHECK(nodes_in(diagram) == 3 * kNodesInForward);
+  const std::string svg = render(diagram, dot::Format::kSvg);
+  const auto left_of = [&svg](const std::string& label) {
+    return std::stod(svg.substr(svg.rfind(" x=\"", svg.find('>' + label + '<')) + 4));
+  };
+  CHECK(left_of("forward") < left_of("backward"));
+  CHECK(left_of("backward") < left_of("optimiser"));
   check_that_it_fits(diagram);
 }
 

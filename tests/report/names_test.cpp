@@ -1,6 +1,7 @@
 // The user's own names, from a framework's events to each output.
 #include <doctest/doctest.h>
 
+#include <array>
 #include <bit>
 
 #include "report/diff.h"
@@ -146,6 +147,20 @@ TEST_CASE_FIXTURE(Layer, "diff shows a compiler's declared scalars by name and t
   graph_of(plain_kernel("attend", {std::bit_cast<Address>(0.5), 1, tokens.buffer.address}, declared));
   graph_of(plain_kernel("attend", {std::bit_cast<Address>(0.25), ~Address{0}, result.buffer.address}, declared));
   CHECK(contains(diff_text(), "\n    scale: 0.5 -> 0.25\n    shift: 1 -> -1\n1 node changed\n"));
+}
+
+TEST_CASE("diff finds no difference in names that only one recording has") {
+  std::array<Scenario, 2> runs;
+  for (Scenario& run : runs) {
+    Framework framework(run);
+    const View weight{run.allocate(64)};
+    if (&run == &runs.back()) {
+      framework.name(weight, "head.weight");
+      framework.enter_module("Net", "head");
+    }
+    run.graph_of(run.kernel("step", {reads(weight.buffer)}));
+  }
+  CHECK(analyzers::diff_graphs(runs[0].finish().graphs.at(0).graph, runs[1].finish().graphs.at(0).graph).is_empty());
 }
 
 TEST_CASE("hostile names of modules, tensors and arguments stay text") {
