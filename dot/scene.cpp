@@ -22,7 +22,7 @@ using Boxes = std::vector<std::size_t>;
 constexpr std::size_t kBoxBudget = 80, kSmallScene = 10, kLargestFrame = 500, kMostFocus = 12, kMostSpacers = 8;
 
 // 1,600 pixels are 1,200 points. The rest is for the legend, the footnote and the error of the estimate.
-constexpr Size kRoom{1160, 1020};
+constexpr Size kRoom{1160, 980};
 
 std::string body_label(const Node& owner, std::size_t index) {
   switch (static_cast<events::ConditionalKind>(owner.action->value)) {
