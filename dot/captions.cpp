@@ -206,8 +206,9 @@ std::vector<std::string> Captions::details(const model::Node& node) const {
   if (action.allocation) details.push_back(in_full(*action.allocation));
   for (const model::Use& use : action.uses) {
     const std::string buffer = use.allocation ? in_full(*use.allocation) : brief(use, action);
-    if (!buffer.empty() && use.certainty != model::Certainty::kPadding)
-      details.push_back(fmt::format("{}: {}", buffer, analyzers::describe_access(node.worker(), use)));
+    if (buffer.empty() || use.certainty == model::Certainty::kPadding) continue;
+    std::string detail = fmt::format("{}: {}", buffer, analyzers::describe_access(node.worker(), use));
+    if (detail != details.back()) details.push_back(std::move(detail));  // a struct may hold one pointer many times
   }
   return details;
 }

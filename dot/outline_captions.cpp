@@ -111,7 +111,7 @@ std::string OutlineCaptions::contents(Parts parts) const {
   std::size_t length = 0;
   for (const Name& name : names) length += name.text.size() + 2;
   // If some have to go, modules say more than the operators between them.
-  if (length > kLongest + 2) std::ranges::stable_partition(names, &Name::is_place);
+  if (length > kLongest + 2) std::ranges::stable_sort(names, std::greater(), &Name::is_place);
   std::string text;
   for (const Name& name : names) {
     if (!text.empty() && text.size() + 2 + name.text.size() > kLongest) return text + ", …";

@@ -5,9 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <optional>
-#include <ranges>
 #include <set>
-#include <tuple>
 
 namespace graphlint::dot {
 namespace {
@@ -93,7 +91,8 @@ const Place& Places::along(const Place& outer, std::string_view path, char separ
 const Place& Places::along(const Place& outer, const model::Stack& stack) {
   const Place* place = &outer;
   std::uint32_t calling_line = 0;
-  for (const model::Frame* frame : stack.frames | std::views::drop(stack.first_caller) | std::views::reverse) {
+  for (std::size_t at = stack.frames.size(); at-- > stack.first_caller;) {
+    const model::Frame* frame = stack.frames[at];
     if (stack.has_python ? frame->language != events::Language::kPython : !frame->is_users()) continue;
     const std::string name = frame->function.substr(0, kLongestPath);
     const std::uint32_t line = std::exchange(calling_line, frame->line);

@@ -1,7 +1,8 @@
 #include "report/json_names.h"
 
-#include <ranges>
+#include <algorithm>
 #include <set>
+#include <span>
 
 #include "analyzers/describe.h"
 #include "analyzers/operand.h"
@@ -90,7 +91,8 @@ Json WorkLister::work_of(const analyzers::Finding& finding) {
       add(node.worker(), numbers.at(id), operands_of(node, is_at_fault));
     }
   }
-  for (const model::Worker& worker : picture.outside_work | std::views::take(kMostListed))
+  for (const model::Worker& worker :
+       std::span(picture.outside_work).first(std::min(picture.outside_work.size(), kMostListed)))
     add(worker, nullptr, Json::array());
   return work;
 }
