@@ -51,6 +51,10 @@ struct Link {
   LinkLook look = LinkLook::kDependency;
   std::string label{};
   ClusterIndex leaves{};  // it starts at this cluster's edge
+  bool climbs = false;    // from the foot of one column to the top of the next
+
+  [[nodiscard]] std::size_t upper() const { return climbs ? to : from; }
+  [[nodiscard]] std::size_t lower() const { return climbs ? from : to; }
 };
 
 struct Cluster {

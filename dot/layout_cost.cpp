@@ -10,14 +10,14 @@ namespace graphlint::dot {
 namespace {
 
 // The layout recurses once for each box of a chain, and its time grows faster than any of these.
-constexpr std::size_t kMostBoxes = 6000, kMostLinks = 12'000, kMostWaypoints = 20'000;
+constexpr std::size_t kMostBoxes = 6000, kMostLinks = 12'000, kMostWaypoints = 20'000, kMostAbreast = 2000;
 
 using Indices = std::vector<std::size_t>;
 
 // Each box's place in a depth-first order, which only the links that close a cycle go against.
 Indices places_of(const Diagram& diagram) {
   std::vector<Indices> unvisited(diagram.boxes.size());
-  for (const Link& link : diagram.links) unvisited[link.from].push_back(link.to);
+  for (const Link& link : diagram.links) unvisited[link.upper()].push_back(link.lower());
   Indices places(unvisited.size()), path;
   std::vector<bool> is_seen(places.size());
   const auto enter = [&](std::size_t box) {
@@ -54,21 +54,35 @@ Indices rows_of(const std::vector<Indices>& below) {
   return rows;
 }
 
+std::size_t widest_row_in(const Diagram& diagram) {
+  Indices widths(diagram.boxes.size() + 1);
+  for (const std::size_t row : rows_in(diagram)) ++widths[row];
+  return std::ranges::max(widths);
+}
+
 }  // namespace
 
-std::size_t waypoints_in(const Diagram& diagram) {
+std::vector<std::size_t> rows_in(const Diagram& diagram) {
   const Indices places = places_of(diagram);
   std::vector<Indices> below(places.size());
   for (const Link& link : diagram.links) {
     const auto [upper, lower] = std::minmax(places[link.from], places[link.to]);
     if (upper != lower) below[upper].push_back(lower);
   }
-  const Indices rows = rows_of(below);
+  const Indices by_place = rows_of(below);
+  Indices rows;
+  for (const std::size_t place : places) rows.push_back(by_place[place]);
+  return rows;
+}
+
+std::size_t waypoints_in(const Diagram& diagram) {
+  const Indices rows = rows_in(diagram);
   // One label on an edge adds a row between every two.
   const bool has_label = std::ranges::any_of(diagram.links, [](const Link& link) { return !link.label.empty(); });
   std::size_t waypoints = 0;
-  for (std::size_t box = 0; box < below.size(); ++box) {
-    for (const std::size_t next : below[box]) waypoints += (rows[next] - rows[box]) * (has_label ? 2 : 1) - 1;
+  for (const Link& link : diagram.links) {
+    const auto [upper, lower] = std::minmax(rows[link.from], rows[link.to]);
+    if (upper != lower) waypoints += (lower - upper) * (has_label ? 2 : 1) - 1;
   }
   return waypoints;
 }
@@ -78,6 +92,8 @@ std::string obstacle_to_layout(const Diagram& diagram) {
     return fmt::format("{} boxes and {} edges are past the limit of {} and {} for a layout", diagram.boxes.size(),
                        diagram.links.size(), kMostBoxes, kMostLinks);
   }
+  if (widest_row_in(diagram) > kMostAbreast)
+    return fmt::format("more boxes stand side by side than the limit of {} for a layout", kMostAbreast);
   const std::size_t waypoints = waypoints_in(diagram);
   if (waypoints <= kMostWaypoints) return {};
   return fmt::format("the edges pass {} rows in all, which is past the limit of {} for a layout", waypoints,
