@@ -163,7 +163,7 @@ class Listing {
 
 }  // namespace
 
-std::string graphs_as_text(const analyzers::Analysis& analysis, const GraphRecord* chosen) {
+std::string graphs_as_text(const analyzers::Analysis& analysis, const GraphRecord* chosen, bool with_buffers) {
   Listing listing(analysis);
   if (chosen != nullptr) {
     listing.add_graph(*chosen);
@@ -172,6 +172,7 @@ std::string graphs_as_text(const analyzers::Analysis& analysis, const GraphRecor
   }
   for (const GraphRecord& record : analysis.graphs) {
     listing.add_graph(record);
+    if (with_buffers) listing.add_buffers(record);
     listing.line("");
   }
   listing.add_totals(analysis);

@@ -1,4 +1,4 @@
-// The output of `graphlint graphs`: every graph, or one graph with its buffers.
+// The output of `graphlint graphs`: every graph or one, and their buffers.
 #pragma once
 
 #include <map>
@@ -9,9 +9,11 @@
 
 namespace graphlint::report {
 
-// `chosen` is null to list them all.
-std::string graphs_as_text(const analyzers::Analysis& analysis, const analyzers::GraphRecord* chosen);
-std::string graphs_as_json(const analyzers::Analysis& analysis, const analyzers::GraphRecord* chosen);
+// `chosen` is null to list them all. A chosen graph always has its buffers listed.
+std::string graphs_as_text(const analyzers::Analysis& analysis, const analyzers::GraphRecord* chosen,
+                           bool with_buffers = false);
+std::string graphs_as_json(const analyzers::Analysis& analysis, const analyzers::GraphRecord* chosen,
+                           bool with_buffers = false);
 
 using NodesById = std::unordered_map<model::NodeId, const model::Node*>;
 NodesById nodes_by_id(const model::Graph& graph);

@@ -72,10 +72,11 @@ Json graph_of(const analyzers::GraphRecord& record, bool with_buffers) {
 
 }  // namespace
 
-std::string graphs_as_json(const analyzers::Analysis& analysis, const analyzers::GraphRecord* chosen) {
+std::string graphs_as_json(const analyzers::Analysis& analysis, const analyzers::GraphRecord* chosen,
+                           bool with_buffers) {
   Json graphs = Json::array();
   for (const analyzers::GraphRecord& record : analysis.graphs) {
-    if (chosen == nullptr || chosen == &record) graphs.push_back(graph_of(record, chosen != nullptr));
+    if (chosen == nullptr || chosen == &record) graphs.push_back(graph_of(record, with_buffers || chosen != nullptr));
   }
   const Json listing{
       {"version", 1}, {"incomplete", analyzers::totals_of(analysis).why_incomplete()}, {"graphs", graphs}};

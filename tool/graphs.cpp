@@ -11,14 +11,14 @@ namespace {
 struct GraphsCommand {
   std::string input;
   std::uint32_t number = 0;
-  bool json = false;
+  bool with_buffers = false, json = false;
   Settings settings;
 
   void run() {
     settings.load();
     const analyzers::Analysis analysis = read_graphs(input, settings);
     const analyzers::GraphRecord* chosen = number != 0 ? &graph_numbered(number, analysis, input) : nullptr;
-    trace::write_file("-", json ? report::graphs_as_json(analysis, chosen) : report::graphs_as_text(analysis, chosen));
+    trace::write_file("-", (json ? report::graphs_as_json : report::graphs_as_text)(analysis, chosen, with_buffers));
   }
 };
 
@@ -32,6 +32,7 @@ Command make_graphs_command() {
                   .arguments = {{"INPUT", "A trace or a dump (default: graphlint.trace)", set_text(graphs->input),
                                  Argument::Count::kOptional}},
                   .options = {{"--graph", "N", "List this graph's buffers", set_number(graphs->number, 1)},
+                              {"--buffers", "", "List every graph's buffers", set_flag(graphs->with_buffers)},
                               {"--json", "", "Write JSON instead of text", set_flag(graphs->json)}},
                   .run = [graphs](const auto& /*given*/) { return graphs->run(), ExitCode::kSuccess; }};
   graphs->settings.add_options(command);

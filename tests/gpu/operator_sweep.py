@@ -37,44 +37,36 @@ def record(graphlint, trace, share):
         print(f"cannot be captured: {', '.join(newly_refused)}", flush=True)
 
 
-def recorded_writes(graphlint, trace, pool):
-    """Whether each named buffer that a graph uses is written by it."""
-
-    def graphs(*options):
-        return json.loads(subprocess.check_output([graphlint, "graphs", trace, "--json", *options]))["graphs"]
-
-    listings = pool.map(lambda graph: graphs("--graph", str(graph["number"]))[0], graphs())
-    return {buffer["name"]: buffer["output"] for listing in listings for buffer in listing["buffers"]}
+def recorded_directions(graphlint, trace):
+    listing = json.loads(subprocess.check_output([graphlint, "graphs", trace, "--json", "--buffers"]))
+    return {buffer["name"]: buffer["direction"] for graph in listing["graphs"] for buffer in graph["buffers"]}
 
 
-def disagreements(case, writes):
+def disagreements(case, directions):
     for name, tensor in case["tensors"].items():
-        if tensor["changed"] and not writes.get(name):
-            yield f"{name} changed, but is recorded as {'read' if name in writes else 'unused'}"
-        if writes.get(name) and not tensor["changed"] and not tensor["counted_as_modified"]:
+        direction = directions.get(name, "unused")
+        if tensor["changed"] and "write" not in direction:
+            yield f"{name} changed, but is recorded as {direction}"
+        if "write" in direction and not tensor["changed"] and not tensor["counted_as_modified"]:
             yield f"{name} is recorded as written, but did not change"
 
 
 def check(graphlint, folder):
     problems, working, models, tensors = [], [], [], 0
-    with ThreadPoolExecutor() as pool:
-        for trace in sorted(folder.glob("sweep.*.trace")):
-            checked = subprocess.run([graphlint, "check", trace], capture_output=True, text=True)
-            if checked.returncode != 0:
-                problems.append(f"{trace.name}: exit {checked.returncode}\n{checked.stdout}{checked.stderr}")
-            *cases, last = cases_of(trace) or [{}]
-            if "finished" not in last:
-                problems.append(f"{trace.name}: the worker did not finish; see its log")
-            writes = recorded_writes(graphlint, trace, pool)
-            for case in cases:
-                if "refused" in case:
-                    problems.append(f"{case['name']}: {case['refused']}")
-                elif case["variant"] == "model":
-                    models.append(case["subject"])
-                else:
-                    problems += disagreements(case, writes)
-                    tensors += len(case["tensors"])
-                    working += [case] if any(name in writes for name in case["tensors"]) else []
+    for trace in sorted(folder.glob("sweep.*.trace")):
+        checked = subprocess.run([graphlint, "check", trace], capture_output=True, text=True)
+        if checked.returncode != 0:
+            problems.append(f"{trace.name}: exit {checked.returncode}\n{checked.stdout}{checked.stderr}")
+        directions = recorded_directions(graphlint, trace)
+        for case in cases_of(trace):
+            if "refused" in case:
+                problems.append(f"{case['name']}: {case['refused']}")
+            elif case["variant"] == "model":
+                models.append(case["subject"])
+            else:
+                problems += disagreements(case, directions)
+                tensors += len(case["tensors"])
+                working += [case] if any(name in directions for name in case["tensors"]) else []
 
     def operators(variant):
         return {case["subject"] for case in working if case["variant"] == variant}

@@ -177,7 +177,6 @@ def main():
                 torch.cuda.set_stream(torch.cuda.Stream())
                 capture(lambda: None)  # until a capture ends well, the generator refuses to draw
             print(json.dumps(case), file=results)
-        print(json.dumps({"finished": True}), file=results)
 
 
 main()
