@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <ranges>
-#include <set>
 
 #include "analyzers/describe.h"
+#include "analyzers/operand.h"
 #include "model/process.h"
 
 namespace graphlint::analyzers {
@@ -25,14 +25,6 @@ const model::Node* last_writer_in_graph(const model::Graph& graph, const model::
       writer = &node;
   });
   return writer;
-}
-
-// A tensor that is read and written has a use for each.
-const model::Use& strongest_like(const model::Use& use, const std::vector<model::Use>& uses) {
-  const auto found = std::ranges::find_if(uses, [&use](const model::Use& other) {
-    return other.offset == use.offset && other.region == use.region && other.may_write();
-  });
-  return found != uses.end() ? *found : use;
 }
 
 }  // namespace
@@ -75,14 +67,15 @@ void RunningNodeRule::add_context(const Position& position, Finding& finding) co
     finding.details.push_back({fmt::format("that launch was made at {}", where(position.launched)), position.launched});
   }
 
-  std::set<std::pair<std::uint32_t, model::Address>> listed;
-  for (const model::Use& use : node.action->uses) {
-    if (listed.size() == kMostOperands) break;
-    if (!use.allocation || use.is_doubtful() || !listed.emplace(use.offset, use.region.address).second) continue;
-    const std::optional<model::Worker> writer = writer_before(position, use);
+  const std::vector<Operand> operands = operands_of(*node.action);
+  for (const auto& [use, direction] : operands | std::views::take(kMostOperands)) {
+    if (!use->allocation || use->is_doubtful()) continue;
+    const std::optional<model::Worker> writer =
+        direction != Direction::kWrite ? writer_before(position, *use) : std::nullopt;
+    model::Touch touch = *use;
+    if (direction >= Direction::kWrite) touch.access = model::Access::kWrite;
     finding.details.push_back(
-        {fmt::format("{}: the node {}{}", describe(*use.allocation),
-                     describe_operand(node.worker(), strongest_like(use, node.action->uses)),
+        {fmt::format("{}: the node {}{}", describe(*use->allocation), describe_operand(node.worker(), touch),
                      writer ? fmt::format("; last written by {} at {}", describe(*writer), where(writer->call)) : ""),
          writer ? writer->call : model::Call{}});
   }
@@ -103,7 +96,6 @@ void RunningNodeRule::note_write(const model::AllocationRef& buffer, const model
 
 // The program may have queued more writes behind the launch.
 std::optional<model::Worker> RunningNodeRule::writer_before(const Position& position, const model::Use& input) const {
-  if (input.access == model::Access::kWrite) return std::nullopt;
   if (const model::Node* node = last_writer_in_graph(position.executable->graph(), *position.running.front(), input))
     return node->worker();
   const auto writers = writers_.find(input.allocation->number);

@@ -103,7 +103,7 @@ void fault_in_child() {
   replay(exec);
 }
 
-void refusals() {
+void refused_updates() {
   CUgraph graph = diamond(false), longer = chain(false);
   CUgraphExec exec = instantiate(graph);
   update(exec, graph);
@@ -142,7 +142,7 @@ Stories probe_stories() {
   return {{"fault-in-branch", [] { replay(instantiate(diamond(true))); }},
           {"fault-after-update", fault_after_update},
           {"fault-in-child", fault_in_child},
-          {"refusals", refusals},
+          {"refused-updates", refused_updates},
           {"refused-markers", [] { fake_refuse_next(), replay(instantiate(chain(false))); }},
           {"hang-in-node", [] { hang(false); }},
           {"slow-node", [] { hang(true); }},

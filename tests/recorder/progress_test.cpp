@@ -34,9 +34,9 @@ RECORDING("a child graph that was replaced has markers too") {
 }
 
 RECORDING("the program sees the same graphs, results and blamed nodes") {
-  const Outcome bare = shell(built("fake_program") + " refusals");
+  const Outcome bare = shell(built("fake_program") + " refused-updates");
   CHECK(contains(bare.out, "update 910"));
-  CHECK(story("refusals", kProbe + " --no-check").out == bare.out);
+  CHECK(story("refused-updates", kProbe + " --no-check").out == bare.out);
 }
 
 RECORDING("a hang is found in the raw logs while it lasts, and when the run is stopped") {

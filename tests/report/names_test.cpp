@@ -68,6 +68,15 @@ TEST_CASE_FIXTURE(Layer, "JSON and SARIF name a finding's tensor, operator, modu
   }
 }
 
+TEST_CASE_FIXTURE(Layer, "every graph's buffers are listed only on request") {
+  graph();
+  graph();
+  CHECK_FALSE(contains(report::graphs_as_text(finish(), nullptr), "layers.7.down.weight"));
+  CHECK(contains(report::graphs_as_text(finish(), nullptr, true), "layers.7.down.weight"));
+  const Json second = Json::parse(report::graphs_as_json(finish(), nullptr, true))["graphs"].at(1);
+  CHECK(second["buffers"].size() == 3);
+}
+
 TEST_CASE_FIXTURE(Layer, "a race lists the node, and then the work outside the graph") {
   launch(instantiate(capture([this] { framework.run("aten::add_", {output("self", result)}); })));
   framework.run("aten::zero_", {output("self", result)}, new_stream());

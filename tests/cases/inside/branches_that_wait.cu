@@ -1,5 +1,5 @@
 // Correct. Each of two parallel nodes waits for the other's flag, so they cannot take turns.
-// flags: --probe progress
+// flags: --probe progress --timeout 40
 #include "../cuda/setup.cuh"
 
 __global__ void meet(volatile int* mine, const volatile int* theirs) {
@@ -16,7 +16,7 @@ int main() {
   cudaGraphExec_t exec = instantiate(capture(stream, [&] {
     run_after(side, stream);
     meet<<<1, 1, 0, stream>>>(left, right);
-    meet<<<1, 1, 0, side>>>(right, left);  // graphlint: ignore[missing-edge]
+    meet<<<1, 1, 0, side>>>(right, left);
     run_after(stream, side);
   }));
   for (int step = 0; step < 200; ++step) TRY(cudaGraphLaunch(exec, stream));
