@@ -14,13 +14,26 @@ namespace {
 
 constexpr std::size_t kWritersKept = 16, kMostOperands = 8, kMostOthers = 4;
 
+// A pointer without const is a hint in the user's own kernels. Frameworks do not bother with it.
+bool is_written(const model::Touch& touch, const model::Call& call) {
+  const bool is_users = call.stack != nullptr && call.stack->framework == nullptr;
+  const bool is_hinted =
+      touch.access == model::Access::kMayWrite && (is_users || touch.certainty == model::Certainty::kOperand);
+  return !touch.is_doubtful() && (touch.access == model::Access::kWrite || is_hinted);
+}
+
+std::string last_written_by(const model::Worker& writer) {
+  return fmt::format("; last written by {}{}", describe(writer),
+                     writer.call.location() != nullptr ? " at " + where(writer.call) : "");
+}
+
 // Nodes come in order of creation, which in a capture is the order of the program.
 const model::Node* last_writer_in_graph(const model::Graph& graph, const model::Node& reader, const model::Use& input) {
   const model::Node* writer = nullptr;
   bool is_before = true;
   model::for_each_use(graph, [&](const model::Node& node, const model::Use& use) {
     is_before &= &node != &reader;
-    if (is_before && use.allocation == input.allocation && use.may_write() &&
+    if (is_before && use.allocation == input.allocation && is_written(use, node.action->call) &&
         (!use.is_bounded() || !input.is_bounded() || overlap(use, input)))
       writer = &node;
   });
@@ -32,7 +45,7 @@ const model::Node* last_writer_in_graph(const model::Graph& graph, const model::
 void RunningNodeRule::on_work(const model::Work& work) {
   if (!process_.facts().has(events::Probe::kProgress)) return Rule::on_work(work);
   for (const model::Use& use : work.action.uses) {
-    if (use.allocation && use.may_write() && !use.is_doubtful()) note_write(use.allocation, work.action.worker());
+    if (use.allocation && is_written(use, work.action.call)) note_write(use.allocation, work.action.worker());
   }
 }
 
@@ -41,7 +54,9 @@ void RunningNodeRule::on_launch(const model::Launch& launch) {
   if (launch.failed) return;
   const model::Worker worker = model::Worker::launch_of(launch.executable.info().number, launch.call);
   for (const auto& [buffer, touches] : launch.executable.summary().touches) {
-    const auto writes = [](const model::GraphTouches::Entry& entry) { return entry.touch.may_write(); };
+    const auto writes = [](const model::GraphTouches::Entry& entry) {
+      return is_written(entry.touch, entry.worker.call);
+    };
     if (touches->any_writes && std::ranges::any_of(touches->entries, writes)) note_write(buffer, worker);
   }
 }
@@ -69,14 +84,14 @@ void RunningNodeRule::add_context(const Position& position, Finding& finding) co
 
   const std::vector<Operand> operands = operands_of(*node.action);
   for (const auto& [use, direction] : operands | std::views::take(kMostOperands)) {
-    if (!use->allocation || use->is_doubtful()) continue;
+    if (!use->allocation) continue;
     const std::optional<model::Worker> writer =
         direction != Direction::kWrite ? writer_before(position, *use) : std::nullopt;
     model::Touch touch = *use;
     if (direction >= Direction::kWrite) touch.access = model::Access::kWrite;
     finding.details.push_back(
         {fmt::format("{}: the node {}{}", describe(*use->allocation), describe_operand(node.worker(), touch),
-                     writer ? fmt::format("; last written by {} at {}", describe(*writer), where(writer->call)) : ""),
+                     writer ? last_written_by(*writer) : ""),
          writer ? writer->call : model::Call{}});
   }
   for (const model::Node* other : position.running | std::views::drop(1) | std::views::take(kMostOthers))

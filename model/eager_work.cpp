@@ -27,13 +27,17 @@ void EagerWork::on(const events::Released& released) {
 }
 
 bool EagerWork::is_pending() const {
-  return !std::ranges::all_of(latest_, [this](Epoch epoch) { return streams_.timeline().has_finished(epoch); });
+  return !std::ranges::all_of(
+      latest_, [this](Epoch epoch) { return streams_.timeline().has_finished(epoch); }, &Latest::any);
 }
 
 bool EagerWork::can_overlap(const Executable::LastLaunch& launch) const {
-  return !std::ranges::all_of(latest_, [&](Epoch epoch) {
-    return streams_.timeline().has_finished(epoch) || launch.clock.knows(epoch) || epoch.slot == launch.epoch.slot;
-  });
+  return !std::ranges::all_of(
+      latest_,
+      [&](Epoch epoch) {
+        return streams_.timeline().has_finished(epoch) || launch.clock.knows(epoch) || epoch.slot == launch.epoch.slot;
+      },
+      &Latest::of_program);
 }
 
 void EagerWork::run(const Action& action, Stream& stream) {
@@ -44,7 +48,9 @@ void EagerWork::run(const Action& action, Stream& stream) {
   hazards_.add_work(work, epoch, alone);
   if (action.kind == NodeKind::kFree) return;
   if (latest_.size() <= epoch.slot) latest_.resize(epoch.slot + 1);
-  latest_[epoch.slot] = epoch;
+  latest_[epoch.slot].any = epoch;
+  const Allocation* only = action.uses.size() == 1 ? action.uses.front().allocation.get() : nullptr;
+  if (only == nullptr || !only->made.has(&Stack::in_graph_machinery)) latest_[epoch.slot].of_program = epoch;
 }
 
 // As CUDA documents it. The surprise is a synchronous copy from pageable memory, which returns once it is staged.

@@ -26,7 +26,7 @@ class EagerWork {
 
   [[nodiscard]] bool is_pending() const;
 
-  // False if all that is pending comes before this launch, or is in its stream.
+  // False if all that is pending comes before this launch, is in its stream, or only seeds a graph's generator.
   [[nodiscard]] bool can_overlap(const Executable::LastLaunch& launch) const;
 
  private:
@@ -39,7 +39,11 @@ class EagerWork {
   const Memory& memory_;
   Actions& actions_;
   Hazards& hazards_;
-  std::vector<Epoch> latest_;  // by stream slot
+
+  struct Latest {
+    Epoch any, of_program;  // the second leaves out what a framework does to its own state for graphs
+  };
+  std::vector<Latest> latest_;  // by stream slot
 };
 
 }  // namespace graphlint::model

@@ -105,10 +105,12 @@ bool is_seeding(const Side& side) {
 }
 
 // As cudnnCreate clears the memory that it has just allocated, on a stream that the program cannot reach.
+// Here too, only the allocation may have a stack.
 bool is_library_set_up(const Side& side) {
   const model::Call &call = side.worker.call, &made = side.allocation->made;
-  return side.graph == nullptr && side.worker.kernel == nullptr && call.has(&model::Stack::in_vendor_library) &&
-         made.has(&model::Stack::in_vendor_library) && made.location() == call.location() && made.name() == call.name();
+  if (side.graph != nullptr || side.worker.kernel != nullptr || !made.has(&model::Stack::in_vendor_library))
+    return false;
+  return call.stack == nullptr || (made.location() == call.location() && made.name() == call.name());
 }
 
 Ties ties_of(const model::Conflict& conflict, const Side& blamed) {

@@ -54,6 +54,18 @@ std::string expected(const std::string& rule, const Path& program, const std::st
   return rule + " " + program.string() + ":" + std::to_string(marked) + ";";
 }
 
+// Those of the words, which "; " separates, that no finding has.
+std::string unsaid(const std::string& list, const Analysis& analysis) {
+  std::string said, missing;
+  for (const analyzers::Finding& finding : analysis.findings) {
+    said += finding.message + finding.label + finding.help;
+    for (const analyzers::Detail& detail : finding.details) said += detail.text;
+  }
+  std::istringstream all(list);
+  for (std::string words; std::getline(all >> std::ws, words, ';');) missing += contains(said, words) ? "" : words;
+  return missing;
+}
+
 int check_programs(const Path& folder, const std::string& trace_prefix) {
   int count = 0;
   for (const auto& entry : fs::directory_iterator(source_path(folder))) {
@@ -69,7 +81,9 @@ int check_programs(const Path& folder, const std::string& trace_prefix) {
     CHECK(totals_of(repaired).graphs > 0);
     CHECK(totals_of(repaired).gaps.empty());
     if (const std::string rule = header_of(program, "expect"); !rule.empty()) {
-      CHECK(findings_of(check(trace_prefix + name + ".bug.trace")) == expected(rule, program));
+      const Analysis faulty = check(trace_prefix + name + ".bug.trace");
+      REQUIRE(findings_of(faulty) == expected(rule, program));
+      CHECK(unsaid(header_of(program, "says"), faulty) == "");
     } else if (const std::string note = header_of(program, "note"); !note.empty()) {
       CHECK(findings_of(check(trace_prefix + name + ".bug.trace"), Level::kNote) == expected(note, program));
       CHECK(repaired.findings.empty());
@@ -87,9 +101,18 @@ TEST_CASE("a race that edits bring about counts once for each launch that has it
 TEST_CASE("every case gives its one finding at its marked line, and its twin none") {
   CHECK(check_programs("tests/cases/cuda", "tests/traces/cuda.") >= 62);
   CHECK(check_programs("tests/cases/torch", "tests/traces/torch.") >= 31);
-  CHECK(check_programs("tests/cases/clean", "tests/traces/clean.") >= 47);
+  CHECK(check_programs("tests/cases/clean", "tests/traces/clean.") >= 48);
   CHECK(check_programs("tests/cases/trust", "tests/traces/trust.") >= 35);
-  CHECK(check_programs("samples", "samples/traces/") >= 24);
+  CHECK(check_programs("tests/cases/operands", "tests/traces/operands.") >= 15);
+  CHECK(check_programs("tests/cases/inside", "tests/traces/inside.") >= 16);
+  CHECK(check_programs("samples", "samples/traces/") >= 25);
+}
+
+TEST_CASE("a fault in a PyTorch graph is certain beside the generator's seeding, and no reader counts as a writer") {
+  const Analysis analysis = check_named("inside.faulting_layer.bug");
+  CHECK(analysis.findings.at(0).level == Level::kError);
+  CHECK(unsaid("`indices: int64[4]`; last written by aten::fill_", analysis) == "");
+  CHECK(unsaid("written by vectorized_gather_kernel", analysis) != "");
 }
 
 TEST_CASE("a program built with CUDA 12 is checked like any other") {

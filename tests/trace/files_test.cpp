@@ -74,7 +74,7 @@ TEST_CASE_FIXTURE(Files, "a raw log cut at any byte loses only its last record")
     for (int count = 0; count < 10; ++count) writer.append(encoder.encode(events::NameDefined{"name"}));
   }
   const std::string whole = read("whole.log");
-  constexpr std::size_t kFirst = sizeof(events::FileHeader) + 6, kEach = 7, kAround = 4;
+  constexpr std::size_t kFirst = sizeof(events::FileHeader) + 7, kEach = 7, kAround = 4;
   for (std::size_t size = kFirst; size <= kFirst + 10 * kEach; ++size) {
     CHECK(records_of(write("cut.log", whole.substr(0, size))).all.size() == kAround + (size - kFirst) / kEach);
   }
