@@ -18,13 +18,20 @@ struct PlacedUse {
   const model::Use* use;
 };
 
-// The accesses to one region that no later write to it has been ordered after, in topological order.
-struct Cell {
+// In topological order.
+struct Accesses {
+  std::vector<PlacedUse> writers, readers;
+};
+
+// The accesses to one region that no later write to it has been ordered after.
+struct Cell : Accesses {
   model::Touch bytes;
   bool is_reach = false;  // the whole allocation, for the uses that can roam through it
   bool is_written = false;
   std::vector<Cell*> neighbours;  // that overlap it
-  std::vector<PlacedUse> writers, readers;
+
+  // A reach can hold any number of bounded cells, so they bring it their accesses instead of being its neighbours.
+  std::map<std::uint64_t, Accesses> inside;  // by allocation number
 };
 
 class Search {
@@ -60,18 +67,25 @@ class Search {
                     use.certainty == model::Certainty::kOperand};
     const model::Layout* strides = use.layout != nullptr && !use.layout->pattern().axes.empty() ? use.layout : nullptr;
     const Key key{r.address, r.width, r.height, r.pitch, r.depth, r.slice_pitch, sort, strides};
-    return cells_.try_emplace(key, Cell{use}).first->second;
+    return cells_.try_emplace(key, Cell{{}, use}).first->second;
   }
 
   Cell& reach_of(const model::Allocation& allocation) {
     const Key key{allocation.begin, allocation.size, 0, 0, 0, 0, {}, nullptr};
-    return cells_.try_emplace(key, Cell{{{allocation.begin, allocation.size}}, true}).first->second;
+    return cells_.try_emplace(key, Cell{{}, {{allocation.begin, allocation.size}}, true}).first->second;
   }
 
   // A use that can roam meets its like in the cell of its reach.
   static bool are_neighbours(const Cell& one, const Cell& other) {
     const bool is_repeated = one.is_reach != other.is_reach && !(one.is_reach ? other : one).bytes.is_bounded();
     return !is_repeated && model::overlap(one.bytes, other.bytes);
+  }
+
+  // Even an unsure write then stands in for the other's readers.
+  static bool differ_only_in_access(const Cell& one, const Cell& other) {
+    return !one.is_reach && !other.is_reach && one.bytes.region.address == other.bytes.region.address &&
+           one.bytes.extent == model::Extent::kUnknown && other.bytes.extent == model::Extent::kUnknown &&
+           one.bytes.is_doubtful() == other.bytes.is_doubtful();
   }
 
   // One sweep by address. Cells that are only read need not be compared with each other.
@@ -88,8 +102,8 @@ class Search {
         if ((pairs += open->size()) > most_pairs) return false;
         for (Cell* other : *open) {
           if (!are_neighbours(*other, cell)) continue;
-          other->neighbours.push_back(&cell);
-          cell.neighbours.push_back(other);
+          if (!other->is_reach || cell.is_reach) other->neighbours.push_back(&cell);
+          if (!cell.is_reach || other->is_reach) cell.neighbours.push_back(other);
         }
       }
       (cell.is_written ? written : read).push_back(&cell);
@@ -101,16 +115,30 @@ class Search {
     const bool writes = access.use->could_write();
     for (Cell* other : cell.neighbours) {
       compare(other->writers, access, cell.is_reach || other->is_reach);
-      if (writes) compare(other->readers, access, cell.is_reach || other->is_reach);
+      if (writes) {
+        const std::size_t unordered = compare(other->readers, access, cell.is_reach || other->is_reach);
+        if (differ_only_in_access(cell, *other)) other->readers.resize(unordered);
+      }
+      if (other->is_reach && !cell.is_reach)
+        add(other->inside[access.use->allocation ? access.use->allocation->number : 0], access);
     }
-    const std::size_t unordered_writers = compare(cell.writers, access, cell.is_reach);
-    if (writes) {
-      cell.readers.resize(compare(cell.readers, access, cell.is_reach));
-      cell.writers.resize(unordered_writers);
-    } else if (!cell.readers.empty() && topology_.precedes(cell.readers.back().position, access.position)) {
-      cell.readers.pop_back();
-    }
-    (writes ? cell.writers : cell.readers).push_back(access);
+    for (auto& [allocation, accesses] : cell.inside) meet(accesses, access, true);
+    meet(cell, access, cell.is_reach);
+    add(cell, access);
+  }
+
+  // A write stands in for the accesses that it is ordered after.
+  void meet(Accesses& earlier, PlacedUse access, bool by_reach) {
+    const std::size_t unordered_writers = compare(earlier.writers, access, by_reach);
+    if (!access.use->could_write()) return;
+    earlier.readers.resize(compare(earlier.readers, access, by_reach));
+    earlier.writers.resize(unordered_writers);
+  }
+
+  void add(Accesses& accesses, PlacedUse access) {
+    std::vector<PlacedUse>& alike = access.use->could_write() ? accesses.writers : accesses.readers;
+    if (!alike.empty() && topology_.precedes(alike.back().position, access.position)) alike.pop_back();
+    alike.push_back(access);
   }
 
   // Reports the earlier accesses that are not ordered before this one, and returns the index of the latest plus one.

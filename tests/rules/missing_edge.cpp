@@ -108,6 +108,16 @@ STORY("a stale address in a graph does not hide its missing edge") {
   CHECK(verdict() == "error stale-address, error missing-edge");
 }
 
+STORY("a kernel of unknown extent is a note beside a memset elsewhere in its buffer, in either order") {
+  const GraphHandle graph = create_graph();
+  const Operation clear = memset(out.part(512, 64));
+  const auto verdict_of = [&] { return launch(instantiate(graph)), verdict(); };
+  SUBCASE("the memset first") { add(graph, clear), add(graph, step); }
+  SUBCASE("the kernel first") { add(graph, step), add(graph, clear); }
+  SUBCASE("beside one of a chain") { add(graph, step), add(graph, memset(out.part(600, 8)), {add(graph, clear)}); }
+  CHECK(verdict_of().starts_with("note missing-edge"));
+}
+
 STORY("operators on parallel branches need an edge if their tensors share a byte") {
   const StreamHandle side = new_stream();
   const auto verdict_with = [&](const std::string& op, const Operand& operand) {
