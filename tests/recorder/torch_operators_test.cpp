@@ -136,7 +136,7 @@ RECORDING("a PyTorch that is not recognised runs, is checked by its kernels' wor
   for (const std::string& command : torch_commands("one_launch", "GRAPHLINT_TEST_OLD_TORCHES")) {
     CAPTURE(command);
     const Outcome outcome = run(command);
-    CHECK(outcome.out.starts_with("done\n"));
+    CHECK(outcome.out.starts_with("done [2.0, 2.0]\n"));
     expect(outcome, 1, "this PyTorch's operators are not recognised");
     expect(outcome, 1, "[host-pointer-in-kernel]");
   }

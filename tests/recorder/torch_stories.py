@@ -149,8 +149,9 @@ def long_eager_run():
 
 def one_launch():
     with capture():
-        launch(torch.ones(2) + 1)
-    print("done")
+        launch(kept := torch.ones(2) + 1)
+    cuda.cuGraphLaunch(executable, stream)
+    print("done", kept.tolist())
 
 
 def unusual_tensors():
