@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <ranges>
+#include <span>
 
 #include "analyzers/describe.h"
 #include "analyzers/operand.h"
@@ -83,7 +83,7 @@ void RunningNodeRule::add_context(const Position& position, Finding& finding) co
   }
 
   const std::vector<Operand> operands = operands_of(*node.action);
-  for (const auto& [use, direction] : operands | std::views::take(kMostOperands)) {
+  for (const auto& [use, direction] : std::span(operands).first(std::min(operands.size(), kMostOperands))) {
     if (!use->allocation) continue;
     const std::optional<model::Worker> writer =
         direction != Direction::kWrite ? writer_before(position, *use) : std::nullopt;
@@ -94,7 +94,8 @@ void RunningNodeRule::add_context(const Position& position, Finding& finding) co
                      writer ? last_written_by(*writer) : ""),
          writer ? writer->call : model::Call{}});
   }
-  for (const model::Node* other : position.running | std::views::drop(1) | std::views::take(kMostOthers))
+  for (const model::Node* other :
+       std::span(position.running).subspan(1, std::min(position.running.size() - 1, kMostOthers)))
     finding.details.push_back({fmt::format("{}, was running too", describe(*other)), other->action->call});
 }
 

@@ -4,6 +4,7 @@
 #include <cuda.h>
 
 #include <array>
+#include <cstdint>
 #include <functional>
 
 namespace graphlint::recorder {
