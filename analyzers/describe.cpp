@@ -25,8 +25,6 @@ std::string_view memory_word(const model::Allocation& allocation) {
   }
 }
 
-bool is_in_operator(const model::Worker& worker) { return worker.scope != nullptr && worker.scope->op != nullptr; }
-
 std::string dimensions(const events::Dim3& size) {
   if (size.z != 1) return fmt::format("({},{},{})", size.x, size.y, size.z);
   return size.y != 1 ? fmt::format("({},{})", size.x, size.y) : std::to_string(size.x);
@@ -102,7 +100,7 @@ std::string_view place_in_model(const model::Scope* scope) {
 
 std::string describe(const model::Scope* scope) {
   const std::string_view place = place_in_model(scope);
-  if (scope == nullptr || scope->op == nullptr) return std::string(place);
+  if (operator_in(scope) == nullptr) return std::string(place);
   return place.empty() ? scope->op->name : fmt::format("{} in {}", scope->op->name, place);
 }
 
@@ -112,14 +110,14 @@ std::string describe(const model::Worker& worker) {
 }
 
 std::string_view argument_name(const model::Worker& worker, const model::Touch& touch) {
-  const model::Operator* op = worker.scope != nullptr ? worker.scope->op : nullptr;
+  const model::Operator* op = operator_in(worker.scope);
   if (op != nullptr && touch.argument < op->arguments.size()) return op->arguments[touch.argument].name;
   const model::Parameter* parameter = worker.kernel != nullptr ? worker.kernel->parameter_at(touch.offset) : nullptr;
   return parameter != nullptr ? std::string_view(parameter->name) : "";
 }
 
 std::string name_of(const model::Worker& worker) {
-  if (worker.scope != nullptr && worker.scope->op != nullptr) return worker.scope->op->name;
+  if (const model::Operator* op = operator_in(worker.scope)) return op->name;
   if (worker.kernel != nullptr) return name_of(*worker.kernel);
   if (worker.launched_graph != 0) return fmt::format("a launch of graph {}", worker.launched_graph);
   const std::string_view kind = name_of(worker.kind);
@@ -179,7 +177,7 @@ std::string describe_operand(const model::Worker& worker, const model::Touch& to
     return fmt::format("{} it as `{}{}`", verb_of(touch), name,
                        touch.layout != nullptr ? ": " + touch.layout->text() : "");
   const model::Parameter* parameter = worker.kernel != nullptr ? worker.kernel->parameter_at(touch.offset) : nullptr;
-  if (parameter == nullptr || is_in_operator(worker)) return fmt::format("{} it", verb_of(touch));
+  if (parameter == nullptr || operator_in(worker.scope) != nullptr) return fmt::format("{} it", verb_of(touch));
   const auto number = parameter - worker.kernel->parameters.data() + 1;
   if (parameter->size == sizeof(model::Address))
     return fmt::format("{} it through argument {}", verb_of(touch), number);
@@ -187,7 +185,9 @@ std::string describe_operand(const model::Worker& worker, const model::Touch& to
 }
 
 std::string kernel_of_operator(const model::Worker& worker) {
-  return is_in_operator(worker) && worker.kernel != nullptr ? fmt::format(" (kernel {})", name_of(*worker.kernel)) : "";
+  return operator_in(worker.scope) != nullptr && worker.kernel != nullptr
+             ? fmt::format(" (kernel {})", name_of(*worker.kernel))
+             : "";
 }
 
 std::string describe_access(const model::Worker& worker, const model::Touch& touch) {

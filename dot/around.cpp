@@ -28,7 +28,7 @@ bool is_in_place(const model::Action& action, const std::string& wanted) {
 }
 
 bool is_of_operator(const model::Action& action, const std::string& wanted) {
-  const model::Operator* op = action.scope != nullptr ? action.scope->op : nullptr;
+  const model::Operator* op = operator_in(action.scope);
   return op != nullptr && (op->name == wanted || op->name.ends_with("::" + wanted));
 }
 

@@ -63,17 +63,13 @@ std::string base_name(const model::Kernel& kernel) {
 
 std::string place_of(const model::Call& call) { return call.location() != nullptr ? analyzers::where(call) : ""; }
 
-const model::Operator* operator_of(const model::Action& action) {
-  return action.scope != nullptr ? action.scope->op : nullptr;
-}
-
 std::string_view module_of(const model::Action& action) {
   return action.scope != nullptr && action.scope->module != nullptr ? std::string_view(*action.scope->module) : "";
 }
 
 std::string facts_of(const model::Action& action) {
   std::string facts = analyzers::launch_shape(action);
-  if (operator_of(action) != nullptr && action.kernel == nullptr) facts = analyzers::name_of(action.kind);
+  if (operator_in(action.scope) != nullptr && action.kernel == nullptr) facts = analyzers::name_of(action.kind);
   if ((action.kind == NodeKind::kCopy || action.kind == NodeKind::kMemset) && !action.uses.empty())
     add_part(facts, analyzers::extent_of(action.uses.front().region));
   if (action.kind == NodeKind::kMemset) add_part(facts, fmt::format("set to {}", action.value), " ");
@@ -129,7 +125,7 @@ Captions::Captions(const model::Graph& graph, analyzers::NodeNumbers numbers) : 
 }
 
 std::string Captions::name(const model::Node& node) const {
-  const model::Operator* op = operator_of(*node.action);
+  const model::Operator* op = operator_in(node.action->scope);
   return op != nullptr ? op->name : kernel_name(node);
 }
 
@@ -169,8 +165,8 @@ std::vector<Line> Captions::summary(const model::Node& node) const {
   if (const std::string_view module = module_of(action); !module.empty())
     lines.push_back({fmt::format("in {}", module), Line::Tone::kPlain});
   // Of the user's own operator, the kernel is the user's too.
-  if (const model::Operator* op = operator_of(action);
-      op != nullptr && op->framework == nullptr && action.kernel != nullptr)
+  const model::Operator* op = operator_in(action.scope);
+  if (op != nullptr && op->framework == nullptr && action.kernel != nullptr)
     lines.push_back({"kernel " + kernel_name(node)});
   if (std::string facts = facts_of(action); !facts.empty()) lines.push_back({std::move(facts)});
   if (!node.enabled) lines.push_back({"disabled"});
@@ -181,7 +177,7 @@ std::vector<Line> Captions::summary(const model::Node& node) const {
     const std::string buffer = brief(*operand.use, action);
     if (buffer.empty() || action.allocation) continue;
     // A framework's own `self` and `other` would say nothing.
-    const bool is_builtin = operator_of(action) != nullptr && operator_of(action)->framework != nullptr;
+    const bool is_builtin = op != nullptr && op->framework != nullptr;
     const std::string_view argument = is_builtin ? "" : analyzers::argument_name(node.worker(), *operand.use);
     const std::string line = fmt::format("{} {}{}{}", verb_for(operand), argument, argument.empty() ? "" : "=", buffer);
     if (!seen.insert(line).second || seen.size() > kMostBuffers) continue;
@@ -195,7 +191,7 @@ std::vector<Line> Captions::summary(const model::Node& node) const {
 std::vector<std::string> Captions::details(const model::Node& node) const {
   const model::Action& action = *node.action;
   std::vector<std::string> details{action.kernel != nullptr ? action.kernel->full_name : kernel_name(node)};
-  if (operator_of(action) != nullptr || !module_of(action).empty())
+  if (operator_in(action.scope) != nullptr || !module_of(action).empty())
     details.push_back(analyzers::describe(action.scope));
   if (std::string facts = facts_of(action); !facts.empty()) details.push_back(std::move(facts));
   if (action.scope != nullptr && action.scope->range != nullptr) details.push_back("in range " + *action.scope->range);

@@ -75,7 +75,7 @@ class Outliner {
   Part part_for_node(Members member) {
     const std::size_t index = member.front();
     const model::Action& action = *graph_.nodes[index].action;
-    const model::Operator* op = action.scope != nullptr ? action.scope->op : nullptr;
+    const model::Operator* op = operator_in(action.scope);
     const std::size_t kernel = kernels_.try_emplace(action.kernel, kernels_.size()).first->second;
     // A node in focus is like no other, so it is never part of a repeat.
     const std::size_t signature =

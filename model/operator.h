@@ -44,4 +44,7 @@ struct Scope {
   auto operator<=>(const Scope&) const = default;
 };
 
+// Null for work that has no scope, or is part of no operator.
+inline const Operator* operator_in(const Scope* scope) { return scope != nullptr ? scope->op : nullptr; }
+
 }  // namespace graphlint::model

@@ -69,7 +69,7 @@ class HostPointerInKernel final : public Rule {
     const model::Worker worker = node.worker();
     return {.message = fmt::format("{} in {} is given a host pointer", describe(worker), name_of(executable.info())),
             .label = fmt::format("passes {}, which this GPU cannot reach", describe(*use.allocation)),
-            .details = {{(worker.scope != nullptr && worker.scope->op != nullptr ? "the operator " : "the kernel ") +
+            .details = {{(operator_in(worker.scope) != nullptr ? "the operator " : "the kernel ") +
                          describe_access(worker, use)},
                         {"the graph is launched at " + where(launch), launch}},
             .help = "keep the data on the device, or put it in pinned or managed memory",
