@@ -7,9 +7,12 @@
 namespace graphlint::test {
 
 // For each interpreter, the command that runs a script of this folder with the fake driver.
-inline std::vector<std::string> python_commands(const std::string& script = "stories.py") {
+inline std::vector<std::string> python_commands(
+    const std::string& script = "stories.py",
+    const std::vector<std::string>& pythons = paths_in("GRAPHLINT_TEST_PYTHONS", "python3")) {
   std::vector<std::string> commands;
-  for (const std::string& python : paths_in("GRAPHLINT_TEST_PYTHONS", "python3")) {
+  commands.reserve(pythons.size());
+  for (const std::string& python : pythons) {
     commands.push_back(quoted(Path(python)) + " -B " + quoted(source_path("tests/recorder/" + script)) + " " +
                        built("libcuda.so.1"));
   }

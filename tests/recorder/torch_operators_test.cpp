@@ -4,18 +4,14 @@
 
 #include <bit>
 
-#include "tests/recorder/needs.h"
-#include "tests/recorder/recording.h"
+#include "tests/recorder/pythons.h"
 
 namespace graphlint::test {
 namespace {
 
 std::vector<std::string> torch_commands(const std::string& story, const char* variable = "GRAPHLINT_TEST_TORCHES") {
-  std::vector<std::string> commands;
-  for (const std::string& python : paths_in(variable)) {
-    commands.push_back(quoted(Path(python)) + " " + quoted(source_path("tests/recorder/torch_stories.py")) + " " +
-                       built("libcuda.so.1") + " " + story);
-  }
+  std::vector<std::string> commands = python_commands("torch_stories.py", paths_in(variable));
+  for (std::string& command : commands) command += " " + story;
   if (commands.empty()) skip_without(variable);
   return commands;
 }
