@@ -50,7 +50,7 @@ std::span<const Cause> table_of_causes() {
   static const Rules kRefusals{"illegal-call-in-capture", "capture-boundary-dependency", "legacy-stream-dependency",
                                "graph-call-failed"};
   static const std::vector<Cause> kTable{
-      {kBadLaunch, kExplains, {"replay-fault", "replay-hang", "graph-call-failed"}, kExecutable},
+      {kBadLaunch, kExplains, {"replay-fault", "replay-hang", "nan-in-replay", "graph-call-failed"}, kExecutable},
       {{"update-rejected"}, kExplains, {"replay-fault"}, kExecutable},
       {{"graph-allocation-order"}, kExplains, {"replay-fault"}, kEagerWork},
       {{"update-rejected"}, kExplains, kStale, kBuffer},

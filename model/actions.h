@@ -29,6 +29,7 @@ class Actions {
   const Action& eager(const events::KernelLaunched& launched);
   const Action& eager(const events::WorkIssued& issued);
   const Action& eager_free(const AllocationRef& allocation, const Call& call);
+  [[nodiscard]] const Action& latest_eager() const { return eager_; }
 
  private:
   Action& reset_eager(NodeKind kind, const Call& call);

@@ -1,16 +1,6 @@
 #include "model/failures.h"
 
 namespace graphlint::model {
-namespace {
-
-// The errors after which the context is unusable, and which any later call may be the first to return.
-bool is_device_fault(events::Result result) {
-  const auto code = static_cast<std::uint32_t>(result);
-  return code == 214 || code == 226 || code == 700 || code == 702 || code == 710 || (code >= 714 && code <= 719) ||
-         code == 721;
-}
-
-}  // namespace
 
 void Failures::on(const FailedCall& call) {
   const events::CallFailed& failed = call.logged;

@@ -5,29 +5,11 @@
 
 #include "model/frameworks/framework.h"
 #include "model/text_match.h"
+#include "trace/events/signature.h"
 #include "trace/names.h"
 
 namespace graphlint::model {
 namespace {
-
-// The types in the last pair of parentheses.
-std::vector<std::string_view> parameter_types(std::string_view signature) {
-  std::vector<std::string_view> types;
-  if (!signature.ends_with(')')) return types;
-  int depth = 0;
-  std::size_t end = signature.size() - 1;
-  for (std::size_t at = end; at-- > 0 && depth >= 0;) {
-    const char next = signature[at];
-    if (next == ')' || next == '>' || next == '}') ++depth;
-    if (next == '(' || next == '<' || next == '{') --depth;
-    if (depth > 0 || (depth == 0 && next != ',')) continue;
-    const std::size_t begin = std::min(end, at + (next == ',' ? 2 : 1));
-    if (begin != end) types.push_back(signature.substr(begin, end - begin));
-    end = at;
-  }
-  std::ranges::reverse(types);
-  return types;
-}
 
 std::string_view without_suffixes(std::string_view type, Words suffixes) {
   for (const std::string_view suffix : suffixes) {
@@ -88,7 +70,7 @@ Kernel make_kernel(const events::KernelDefined& defined) {
       is_demangled || kernel.full_name.ends_with(')') ? trace::qualified_name(kernel.full_name) : kernel.full_name;
   kernel.short_name = trace::unqualified(qualified);
 
-  const auto types = is_demangled ? parameter_types(kernel.full_name) : std::vector<std::string_view>{};
+  const auto types = is_demangled ? events::parameter_types(kernel.full_name) : std::vector<std::string_view>{};
   for (const Framework* framework : all_frameworks()) {
     if (framework->operation_of != nullptr && kernel.operation.empty())
       kernel.operation = framework->operation_of(kernel.full_name);

@@ -125,7 +125,8 @@ bool overlap(Address one_begin, const Pattern& one, Address other_begin, const P
   return sum.can_make(other_last - one_begin);
 }
 
-Layout::Layout(const events::LayoutDefined& defined) : type_(defined.type), sizes_(defined.sizes) {
+Layout::Layout(const events::LayoutDefined& defined)
+    : type_(defined.type), item_bytes_(defined.item_bytes), sizes_(defined.sizes), strides_(defined.strides) {
   constexpr std::size_t kMostDimensions = 64;
   if (defined.sizes.size() != defined.strides.size() || defined.sizes.size() > kMostDimensions)
     throw DamagedTrace("a tensor has sizes without strides, or more than the limit of 64 dimensions");
@@ -138,6 +139,23 @@ std::string Layout::text() const {
   std::string sizes;
   for (const std::uint64_t size : sizes_) sizes += (sizes.empty() ? "" : ", ") + std::to_string(size);
   return type_ + '[' + sizes + ']';
+}
+
+bool Layout::is_float() const { return type_.find("float") != std::string::npos || type_.starts_with("complex"); }
+
+std::uint64_t Layout::count() const {
+  std::uint64_t count = 1;
+  for (const std::uint64_t size : sizes_) {
+    if (__builtin_mul_overflow(count, size, &count)) return 0;
+  }
+  return count;
+}
+
+std::uint64_t Layout::offset_of(std::uint64_t position) const {
+  std::uint64_t offset = 0;
+  for (std::size_t dimension = sizes_.size(); dimension-- > 0 && position != 0; position /= sizes_[dimension])
+    offset += position % sizes_[dimension] * strides_[dimension];
+  return offset * item_bytes_;
 }
 
 Region Layout::region_at(Address address) const {

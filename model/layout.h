@@ -32,6 +32,12 @@ class Layout {
   [[nodiscard]] const std::vector<std::uint64_t>& sizes() const { return sizes_; }
   [[nodiscard]] std::string text() const;  // "bfloat16[64, 128]"
 
+  [[nodiscard]] bool is_float() const;
+  [[nodiscard]] std::uint64_t count() const;  // 0 also if it is too large to count
+
+  // In bytes, of the element that has this position in row-major order.
+  [[nodiscard]] std::uint64_t offset_of(std::uint64_t position) const;
+
   // From its first byte to its last; 0 if it has no elements.
   [[nodiscard]] std::uint64_t span() const { return span_; }
   [[nodiscard]] const Pattern& pattern() const { return pattern_; }
@@ -41,7 +47,8 @@ class Layout {
 
  private:
   std::string type_;
-  std::vector<std::uint64_t> sizes_;
+  std::uint32_t item_bytes_;
+  std::vector<std::uint64_t> sizes_, strides_;
   Pattern pattern_;
   std::uint64_t span_ = 0;
   Region region_;

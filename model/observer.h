@@ -5,6 +5,7 @@
 
 #include "model/capture.h"
 #include "model/conflict.h"
+#include "model/reading.h"
 
 namespace graphlint::model {
 
@@ -48,6 +49,9 @@ class Observer {
   // Before the launch takes effect on graph allocations and on the timeline.
   virtual void on_launch(const Launch& /*launch*/) { is_indifferent_ = true; }
   virtual void on_executable_retired(const Executable& /*executable*/, bool /*destroyed*/) {}
+
+  // Some time after the work itself, and after the readings of all that it depends on.
+  virtual void on_reading(const Reading& /*reading*/) {}
   virtual void on_conflict(const Conflict& /*conflict*/) {}
 
   // Failures that belong to a capture come with it instead, and those that follow from others not at all.

@@ -18,6 +18,7 @@ struct Operator {
 
   // Set if it is a framework's own. It then touches its tensors as declared, and has no others up its sleeve.
   const Framework* framework = nullptr;
+  bool finds_overflow = false;  // in gradients that were scaled on purpose, so that the step can be skipped
 };
 
 struct Tensor {
@@ -32,6 +33,7 @@ struct OperatorCall {
   std::vector<Tensor> tensors;          // in the order of the arguments
   std::vector<events::Number> numbers;  // likewise
   bool is_complete = false;             // it has no other memory but what it allocates, and workspaces
+  const Stack* forward = nullptr;       // of the call whose gradient it computes, if that was recorded
 };
 
 // What the user calls the place of some work. Any part may be null. Equal ones are one object.

@@ -18,7 +18,12 @@ void Operators::on(const events::OperatorEntered& entered) {
   const auto check = [op](std::uint32_t argument) {
     if (argument >= op->arguments.size()) throw DamagedTrace("an operator is given an argument that it does not have");
   };
-  OperatorCall call{op, entered.call, {}, entered.numbers, op->framework != nullptr && !entered.has_opaque};
+  OperatorCall call{op,
+                    entered.call,
+                    {},
+                    entered.numbers,
+                    op->framework != nullptr && !entered.has_opaque,
+                    symbols_.find(entered.forward)};
   call.tensors.reserve(entered.tensors.size());
   for (const events::Tensor& tensor : entered.tensors) {
     check(tensor.argument);

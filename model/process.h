@@ -6,6 +6,7 @@
 
 #include "model/failures.h"
 #include "model/progress.h"
+#include "model/values.h"
 
 namespace graphlint::model {
 
@@ -31,7 +32,7 @@ class Process {
   void apply(const Event& event) {
     calls_.begin_event();
     route(event, calls_, operators_, handles_, eager_work_, streams_, memory_, hazards_, actions_, graphs_, captures_,
-          executables_, progress_, failures_);
+          executables_, markers_, progress_, values_, failures_);
   }
   void apply(const events::BlindSpot& spot) { facts_.note_blind_spot(spot.text, spot.incomplete); }
   void finish(const events::ProcessEnded& ended);
@@ -64,7 +65,9 @@ class Process {
   Graphs graphs_;
   Captures captures_{calls_, observers_, streams_, memory_, graphs_};
   Executables executables_{facts_, calls_, observers_, streams_, memory_, actions_, hazards_, graphs_};
-  Progress progress_{facts_, graphs_, executables_};
+  Markers markers_{graphs_, executables_};
+  Progress progress_{facts_, markers_};
+  Values values_{facts_, calls_, observers_, actions_, executables_, markers_};
   Handles handles_{facts_, calls_, observers_, graphs_, captures_, executables_};
   Failures failures_{calls_, operators_, observers_, streams_, eager_work_, graphs_, captures_, executables_, handles_};
 };

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -40,6 +41,17 @@ struct ProcessFacts {
     Worker node;
   };
   std::vector<Stall> stalls;
+
+  // What the values probe kept fingerprints of.
+  struct Kept {
+    struct Launches {
+      std::uint64_t first = 0, last = 0;
+    };
+    static constexpr std::size_t kMostGraphs = 6;
+    std::uint64_t launches = 0, eager_actions = 0;
+    std::map<std::uint32_t, Launches> of_first_graphs;
+  };
+  Kept kept;
 
   [[nodiscard]] bool has(events::Probe probe) const { return std::ranges::count(started.probes, probe) != 0; }
 

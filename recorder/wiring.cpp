@@ -4,20 +4,26 @@
 #include <tuple>
 
 #include "recorder/adapters/cupy.h"
+#include "recorder/adapters/cupy_arrays.h"
 #include "recorder/adapters/cupy_kernels.h"
 #include "recorder/adapters/python_collector.h"
 #include "recorder/adapters/python_raise.h"
 #include "recorder/adapters/torch/allocators.h"
 #include "recorder/adapters/torch/operators.h"
 #include "recorder/adapters/triton/kernels.h"
+#include "recorder/core/session.h"
 #include "recorder/core/threads.h"
 #include "recorder/core/wanted_probes.h"
 #include "recorder/driver/captures.h"
 #include "recorder/driver/entry_points.h"
 #include "recorder/driver/host_memory.h"
 #include "recorder/driver/listeners.h"
-#include "recorder/probes/progress/probe.h"
+#include "recorder/driver/operations.h"
+#include "recorder/probes/executables.h"
 #include "recorder/probes/progress/watch.h"
+#include "recorder/probes/values/memory.h"
+#include "recorder/probes/values/probe.h"
+#include "recorder/probes/values/requests.h"
 
 namespace graphlint::recorder {
 namespace {
@@ -30,6 +36,13 @@ void start_afresh_in_child() {
 }
 
 __attribute__((constructor)) void follow_forks() { pthread_atfork(nullptr, nullptr, start_afresh_in_child); }
+
+__attribute__((destructor)) void end_with_process() { listeners::on_exit(); }
+
+void read_values(CUstream stream, const events::Operation& operation) {
+  cupy::announce_arrays(operation);
+  values::on_eager_work(stream, operation, values::OperatorCall{torch::logged_builtin_call()});
+}
 
 }  // namespace
 
@@ -44,19 +57,76 @@ void listeners::on_capture_began() {
   torch::on_capture_began();
 }
 
-void listeners::on_work() { torch::log_operator(); }
+void listeners::on_work() {
+  if (wants_tensors()) torch::watch_throughout();
+  torch::log_operator();
+}
 
-void listeners::on_failure() {
+void listeners::on_eager_work(CUstream stream, const KernelLaunch& launch) {
+  if (wants_tensors()) read_values(stream, operation_of(launch));
+}
+
+void listeners::on_eager_work(CUstream stream, const events::WorkIssued& work) {
+  if (wants_tensors()) read_values(stream, {.kind = work.kind, .regions = work.regions});
+}
+
+void listeners::on_node(CUgraphNode node, const events::Operation& operation, CUstream stream, CUgraphExec exec) {
+  if (!wants_tensors()) return;
+  cupy::announce_arrays(operation);
+  if (exec != nullptr) return values::on_node_set(exec, node, operation);
+  values::on_node(node, operation, values::OperatorCall{stream != nullptr ? torch::logged_builtin_call() : 0});
+}
+
+void listeners::on_node_copied(CUgraphNode original, CUgraphNode copy) {
+  if (wants_tensors()) values::on_node_copied(original, copy);
+}
+
+void listeners::on_node_enabled(CUgraphExec exec, CUgraphNode node, bool is_enabled) {
+  if (wants_tensors()) values::on_node_enabled(exec, node, is_enabled);
+}
+
+void listeners::on_memory(const events::Allocated& allocated) {
+  if (wants_tensors()) values::on_allocated(allocated);
+}
+
+void listeners::on_memory(const events::Released& released) {
+  if (wants_tensors()) values::note_memory(released);
+}
+
+bool listeners::wants_tensors() { return is_wanted(events::Probe::kValues); }
+
+void listeners::on_tensor(const events::Tensor& tensor) { values::note_tensor(tensor); }
+
+void listeners::on_operator_end(const OperatorTensors& tensors) { values::on_operator_end(tensors); }
+
+void listeners::on_synchronized() {
+  if (wants_tensors()) values::collect();
+}
+
+void listeners::on_exit() {
+  if (const Recording recording; recording && wants_tensors()) values::collect_the_rest();
+}
+
+void listeners::on_failure(CUresult result) {
   if (is_wanted(events::Probe::kProgress)) progress::log_positions();
+  if (wants_tensors() && is_device_fault(static_cast<events::Result>(result))) values::collect_the_rest();
+}
+
+void listeners::before_launch(CUgraphExec exec, CUstream stream) {
+  if (wants_tensors()) values::before_launch(exec, stream);
+}
+
+void listeners::after_launch(bool has_succeeded) {
+  if (wants_tensors()) values::after_launch(has_succeeded);
 }
 
 void listeners::on_handover(const Handover& handover) {
-  if (is_wanted(events::Probe::kProgress)) return progress::complete_with_markers(handover);
+  if (!wanted_probes().list.empty()) return probes::complete_with_probes(handover);
   std::ignore = handover.complete();
 }
 
 void listeners::on_exec_destruction(CUgraphExec exec, const std::function<bool()>& forward) {
-  if (is_wanted(events::Probe::kProgress)) return progress::destroy(exec, forward);
+  if (!wanted_probes().list.empty()) return probes::destroy(exec, forward);
   forward();
 }
 

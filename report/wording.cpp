@@ -67,6 +67,23 @@ std::string last_launch_of(const model::ProcessFacts& process) {
                      launch.finished ? "that launch finished" : "that launch was not seen to finish");
 }
 
+std::string fingerprints_of(const std::vector<model::ProcessFacts>& processes) {
+  std::uint64_t launches = 0, kept = 0, eager_actions = 0;
+  std::vector<std::string> ranges;
+  for (const model::ProcessFacts& process : processes) {
+    launches += process.launches;
+    kept += process.kept.launches;
+    eager_actions += process.kept.eager_actions;
+    for (const auto& [graph, range] : process.kept.of_first_graphs) {
+      if (ranges.size() < model::ProcessFacts::Kept::kMostGraphs)
+        ranges.push_back(fmt::format("{}-{} of graph {}", range.first, range.last, graph));
+    }
+  }
+  const std::string which = kept != launches && kept != 0 ? " (" + join(ranges, ", ") + ")" : "";
+  return fmt::format("fingerprints were kept for {} of {}{} and {}", kept, count_of(launches, "launch"), which,
+                     count_of(eager_actions, "eager action"));
+}
+
 // 64 ranks that were killed together make one line.
 std::vector<std::string> merge_gaps(const std::vector<analyzers::Gap>& gaps) {
   std::vector<std::string> merged;
@@ -158,6 +175,9 @@ std::vector<Notice> notices_of(const Report& report) {
     notices.push_back({Level::kNote, fmt::format("a baseline entry no longer fires: {} {}", entry.rule, which)});
   }
   for (const std::string& hint : report.hints) notices.push_back({Level::kNote, hint});
+  if (std::ranges::any_of(report.analysis.processes,
+                          [](const auto& process) { return process.has(events::Probe::kValues); }))
+    notices.push_back({Level::kNote, fingerprints_of(report.analysis.processes)});
   for (const std::string& blind_spot : totals.blind_spots) notices.push_back({Level::kNote, "not seen: " + blind_spot});
   for (const std::string& reason : merge_gaps(totals.gaps))
     notices.push_back({Level::kWarning, "the recording is incomplete: " + reason});

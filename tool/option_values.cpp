@@ -97,6 +97,25 @@ Setter add_choices(std::set<std::string>& chosen, std::string_view kind, std::ve
   };
 }
 
+Setter set_range(NumberRange& range) {
+  return [&range](const std::string& value) {
+    const auto number_in = [](const std::string& text) {
+      const std::optional<Quantity> quantity = only_quantity(text.substr(0, text.find_last_not_of(' ') + 1));
+      if (!quantity || !quantity->unit.empty() || quantity->number != std::floor(quantity->number) ||
+          quantity->number > UINT64_MAX)
+        throw Error("it takes a range of whole numbers, such as 5-20, or 5- for all from the fifth");
+      return static_cast<std::uint64_t>(quantity->number);
+    };
+    const std::size_t dash = value.find('-');
+    range.first = number_in(value.substr(0, dash));
+    range.last = dash == std::string::npos ? range.first
+                 : value.ends_with('-')    ? UINT64_MAX
+                                           : number_in(value.substr(dash + 1));
+    if (range.first == 0) throw Error("they are counted from 1");
+    if (range.last < range.first) throw Error("its last number is smaller than its first");
+  };
+}
+
 Setter set_number(std::uint32_t& number, std::uint32_t lowest, std::uint32_t highest) {
   return [&number, lowest, highest](const std::string& value) {
     const std::optional<Quantity> read = only_quantity(value);

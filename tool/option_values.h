@@ -25,6 +25,12 @@ Setter add_choices(std::set<std::string>& chosen, std::string_view kind, std::ve
 
 Setter set_number(std::uint32_t& number, std::uint32_t lowest, std::uint32_t highest = UINT32_MAX);
 
+// "5-20", "5-" or "5", from 1.
+struct NumberRange {
+  std::uint64_t first = 0, last = 0;
+};
+Setter set_range(NumberRange& range);
+
 // "90", "10m" or "1h30m", rounded up.
 Setter set_seconds(std::uint32_t& seconds);
 

@@ -82,6 +82,8 @@ struct RunCommand {
   Reports reports;
 
   ExitCode run(const std::vector<const Option*>& given) {
+    if (recorder.probe_launches.first != 0 && !recorder.probes.contains("values"))
+      throw Error("--probe-launches chooses where fingerprints are kept, so it needs --probe values");
     const Path trace = expand_output_pattern(output);
     require_replaceable(trace);
     mark_outdated(trace);  // first, since anything from here on may fail, or be killed
@@ -173,9 +175,11 @@ Command make_run_command() {
             set_choice(run->recorder.operators, "choice", {"auto", "all", "none"})},
            {.name = "--probe",
             .value_name = "LIST",
-            .help = "Add work to graphs, to look inside their launches: progress",
+            .help = "Add work to graphs, to look inside their launches: progress, values",
             .set = add_choices(run->recorder.probes, "probe", {events::kProbeNames.begin(), events::kProbeNames.end()}),
-            .repeats = true}},
+            .repeats = true},
+           {"--probe-launches", "FIRST-LAST", "Keep fingerprints only of these launches of each graph, counted from 1",
+            set_range(run->recorder.probe_launches)}},
       .run = [run](const std::vector<const Option*>& given) { return run->run(given); }};
   run->reports.add_options(command);
   run->settings.add_options(command);

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "tool/option_values.h"
 #include "trace/files.h"
 
 namespace graphlint::tool {
@@ -21,6 +22,7 @@ struct RecorderSettings {
   std::uint64_t size_cap = 0;
   std::string operators;
   std::set<std::string> probes;
+  NumberRange probe_launches;
 };
 
 class Preload {

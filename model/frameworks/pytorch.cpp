@@ -83,6 +83,7 @@ events::Declaration::Direction unmarked_direction(std::string_view op, const eve
 bool read_torch_operator(Operator& op) {
   using enum events::Declaration::Direction;
   if (!op.name.starts_with("aten::")) return false;
+  op.finds_overflow = op.name.starts_with("aten::_amp_foreach_non_finite_check");
   for (events::Declaration& argument : op.arguments) {
     argument.is_indexed = reaches_part_of(op.name, argument);
     if (argument.direction == kUnknown) {

@@ -107,7 +107,7 @@ __attribute__((constructor)) void configure() {
                                         program_invocation_short_name,
                                         rank(),
                                         {kDriver, kHostMemory, kExceptions, kPython, kFrameworkBlocks},
-                                        wanted_probes()});
+                                        wanted_probes().list});
   for (const auto& [text, loss] : log.blind_spots) locked::define(events::BlindSpot{text, loss == Loss::kIncomplete});
 }
 
@@ -168,6 +168,10 @@ events::NameId CachedName::id() {
 
 void report_blind_spot(std::string_view text, Loss loss) {
   const std::lock_guard lock(recorder_mutex());
+  locked::report_blind_spot(text, loss);
+}
+
+void locked::report_blind_spot(std::string_view text, Loss loss) {
   auto& known = process_state<Log>().blind_spots;
   if (known.contains(text)) return;
   known.emplace(text, loss);

@@ -83,4 +83,8 @@ enum class Loss { kPartial, kIncomplete };
 // Said once, and only in a process that comes to use CUDA.
 void report_blind_spot(std::string_view text, Loss loss = Loss::kPartial);
 
+namespace locked {
+void report_blind_spot(std::string_view text, Loss loss = Loss::kPartial);
+}
+
 }  // namespace graphlint::recorder

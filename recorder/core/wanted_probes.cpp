@@ -1,6 +1,7 @@
 #include "recorder/core/wanted_probes.h"
 
-#include <algorithm>
+#include <cinttypes>
+#include <cstdio>
 #include <cstdlib>
 #include <string>
 
@@ -8,21 +9,29 @@
 #include "trace/events/raw_log.h"
 
 namespace graphlint::recorder {
+namespace {
 
-const std::vector<events::Probe>& wanted_probes() {
-  static Lookup<std::vector<events::Probe>> found;
-  return found.get([] {
-    const char* names = getenv(events::kProbesVariable);
-    const std::string list = "," + std::string(names != nullptr ? names : "") + ",";
-    std::vector<events::Probe> probes;
-    for (std::size_t index = 0; index < events::kProbeNames.size(); ++index) {
-      if (list.find("," + std::string(events::kProbeNames.at(index)) + ",") != std::string::npos)
-        probes.push_back(static_cast<events::Probe>(index));
-    }
-    return probes;
-  });
+WantedProbes read_environment() {
+  const char* names = getenv(events::kProbesVariable);
+  const std::string list = "," + std::string(names != nullptr ? names : "") + ",";
+  WantedProbes wanted;
+  for (std::size_t index = 0; index < events::kProbeNames.size(); ++index) {
+    if (list.find("," + std::string(events::kProbeNames.at(index)) + ",") == std::string::npos) continue;
+    wanted.list.push_back(static_cast<events::Probe>(index));
+    wanted.bits |= 1U << index;
+  }
+  if (const char* range = getenv(events::kProbeLaunchesVariable))
+    std::sscanf(range, "%" SCNu64 "-%" SCNu64, &wanted.first_launch, &wanted.last_launch);
+  if (const char* bytes = getenv(events::kValuesBudgetVariable))
+    std::sscanf(bytes, "%" SCNu64, &wanted.fingerprint_bytes);
+  return wanted;
 }
 
-bool is_wanted(events::Probe probe) { return std::ranges::count(wanted_probes(), probe) != 0; }
+}  // namespace
+
+const WantedProbes& wanted_probes() {
+  static Lookup<WantedProbes> found;
+  return found.get(read_environment);
+}
 
 }  // namespace graphlint::recorder

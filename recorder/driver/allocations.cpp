@@ -6,6 +6,7 @@
 #include <map>
 
 #include "recorder/core/log.h"
+#include "recorder/driver/listeners.h"
 
 namespace graphlint::recorder {
 namespace {
@@ -39,6 +40,7 @@ void note_allocated_range(events::Address address, std::uint64_t size) {
 void log_allocated(const events::Allocated& allocated, Freeing freeing) {
   using enum events::MemoryKind;
   note_allocated_range(allocated.address, allocated.size);
+  listeners::on_memory(allocated);
   const std::lock_guard lock(recorder_mutex());
   // A mapping lies in a reservation, and the other two can go without a call that names their address.
   if (allocated.kind != kMapping && allocated.kind != kGlobal && allocated.kind != kRegistered) {
@@ -51,6 +53,7 @@ void log_allocated(const events::Allocated& allocated, Freeing freeing) {
 }
 
 std::optional<LiveAllocation> log_released(const events::Released& released) {
+  listeners::on_memory(released);
   const std::lock_guard lock(recorder_mutex());
   locked::log(released);
   auto& live = process_state<LiveAllocations>().by_address;

@@ -46,7 +46,7 @@ void DriverCall::log_failure() {
   const char* result_name = nullptr;
   driver().error_name(result_, &result_name);
   listeners::on_work();
-  listeners::on_failure();
+  listeners::on_failure(result_);
   log(events::CallFailed{
       .call = site(),
       .role = role_,

@@ -7,6 +7,7 @@
 #include "recorder/driver/graph_related.h"
 #include "recorder/driver/hooks/executables.h"
 #include "recorder/driver/hooks/graphs.h"
+#include "recorder/driver/hooks/listings.h"
 #include "recorder/driver/hooks/memory.h"
 #include "recorder/driver/hooks/modules.h"
 #include "recorder/driver/hooks/streams.h"

@@ -56,7 +56,8 @@ bool is_no_pointer(const events::Declaration& declared) {
 }
 
 KernelLayout make_layout(events::KernelId id, const events::KernelDefined& defined) {
-  KernelLayout layout{id, defined.parameters, std::vector<bool>(defined.parameters.size())};
+  KernelLayout layout{id, defined.parameters, std::vector<bool>(defined.parameters.size()), defined.name,
+                      defined.declarations};
   for (std::size_t index = 0; index < defined.declarations.size(); ++index)
     layout.is_no_pointer[index] = is_no_pointer(defined.declarations[index]);
   return layout;
@@ -95,8 +96,9 @@ const KernelLayout* identify(void* kernel) {
   const std::lock_guard lock(recorder_mutex());
   Kernels& kernels = process_state<Kernels>();
   const events::Bytes record = locked::encoder().encode(defined);
-  const KernelLayout layout = make_layout(static_cast<events::KernelId>(kernels.by_definition.size() + 1), defined);
-  const auto [entry, is_new] = kernels.by_definition.try_emplace({record.begin(), record.end()}, layout);
+  const auto next = static_cast<events::KernelId>(kernels.by_definition.size() + 1);
+  const auto [entry, is_new] =
+      kernels.by_definition.try_emplace({record.begin(), record.end()}, make_layout(next, defined));
   if (is_new) {
     locked::append(record);
     kernels.by_id.push_back(&entry->second);

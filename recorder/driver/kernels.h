@@ -15,6 +15,8 @@ struct KernelLayout {
   events::KernelId id{};
   std::vector<events::KernelDefined::Parameter> parameters;
   std::vector<bool> is_no_pointer;  // for each parameter: its compiler says that it is a number, or unused
+  std::string name;
+  std::vector<events::Declaration> declarations;
 };
 
 struct KernelLaunch {

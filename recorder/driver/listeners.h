@@ -2,7 +2,8 @@
 #pragma once
 
 #include "recorder/driver/handover.h"
-#include "recorder/driver/kernel_declarations.h"
+#include "recorder/driver/kernels.h"
+#include "recorder/driver/operator_tensors.h"
 
 namespace graphlint::recorder::listeners {
 
@@ -14,8 +15,33 @@ void on_capture_began();
 // This thread is about to log work, or a call's failure.
 void on_work();
 
+// Work that runs at once has been logged.
+void on_eager_work(CUstream stream, const KernelLaunch& launch);
+void on_eager_work(CUstream stream, const events::WorkIssued& work);
+
+// A node is about to be logged. It was captured from `stream`, or set in `exec`, or neither.
+void on_node(CUgraphNode node, const events::Operation& operation, CUstream stream, CUgraphExec exec);
+void on_node_copied(CUgraphNode original, CUgraphNode copy);
+void on_node_enabled(CUgraphExec exec, CUgraphNode node, bool is_enabled);
+
+// Memory or a block has come, or is about to go.
+void on_memory(const events::Allocated& allocated);
+void on_memory(const events::Released& released);
+
+// Announced only if wants_tensors(). The first is for any tensor that the program could pass to a kernel.
+bool wants_tensors();
+void on_tensor(const events::Tensor& tensor);
+void on_operator_end(const OperatorTensors& tensors);
+
+void on_synchronized();
+void on_exit();
+
 // A call's failure is about to be logged.
-void on_failure();
+void on_failure(CUresult result);
+
+// Around every launch of a graph.
+void before_launch(CUgraphExec exec, CUstream stream);
+void after_launch(bool has_succeeded);
 
 // Must forward the call, and log it if it succeeded.
 void on_handover(const Handover& handover);

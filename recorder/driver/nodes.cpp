@@ -7,6 +7,7 @@
 #include "recorder/core/ranges.h"
 #include "recorder/driver/allocations.h"
 #include "recorder/driver/host_memory.h"
+#include "recorder/driver/listeners.h"
 #include "recorder/driver/queries.h"
 
 namespace graphlint::recorder {
@@ -40,6 +41,7 @@ void log_copy(events::Call call, CUgraph original, CUgraph copy, bool embedded) 
     if (CUgraphNode found = nullptr; driver().find_in_clone(&found, originals[index], copy) == CUDA_SUCCESS)
       node = found;
     note_bodies(node, {});
+    listeners::on_node_copied(originals[index], node);
     CUgraph child = child_of(node);
     if (child != nullptr) log_copy(call, child_of(originals[index]), child, true);
     copied.nodes.push_back({handle_of(originals[index]), handle_of(node), handle_of(child)});
@@ -66,6 +68,7 @@ void log_node_added(events::Call call, CUgraph graph, CUgraphNode node, CUstream
   if (operation.kind == events::NodeKind::kConditional) note_bodies(node, operation.graphs);
   if (operation.kind == events::NodeKind::kAllocation)
     note_allocated_range(operation.regions[0].address, operation.regions[0].width);
+  listeners::on_node(node, operation, stream, nullptr);
   log(events::NodeAdded{call, handle_of(graph), handle_of(node), handle_of(stream), std::move(dependencies),
                         std::move(operation), open_ranges()});
 }
@@ -73,6 +76,7 @@ void log_node_added(events::Call call, CUgraph graph, CUgraphNode node, CUstream
 void log_node_changed(events::Call call, CUgraphExec exec, CUgraphNode node, events::Operation operation) {
   if (exec == nullptr) adopt_child(call, node, operation);
   watch_host_memory_of(operation);
+  listeners::on_node(node, operation, nullptr, exec);
   log(events::NodeChanged{call, handle_of(exec), handle_of(node), std::move(operation)});
 }
 

@@ -53,6 +53,10 @@ struct Driver {
   Query<CUgraphNode, CUgraphNode*, CUgraphEdgeData*, size_t*> dependencies{
       driver_symbol("cuGraphNodeGetDependencies_v2")};
   Query<CUgraphNode, CUgraphNode*, size_t*> dependencies_v1{driver_symbol("cuGraphNodeGetDependencies")};
+  Query<CUgraphNode, CUgraphNode*, CUgraphEdgeData*, size_t*> dependents{
+      driver_symbol("cuGraphNodeGetDependentNodes_v2")};
+  Query<CUgraph, CUgraphNode*, CUgraphNode*, CUgraphEdgeData*, size_t*> graph_edges{
+      driver_symbol("cuGraphGetEdges_v2")};
   Query<CUgraphNode*, CUgraphNode, CUgraph> find_in_clone{driver_symbol("cuGraphNodeFindInClone")};
   Query<CUgraphNode, CUgraphNodeType*> node_type{driver_symbol("cuGraphNodeGetType")};
   Query<CUgraphNode, CUDA_KERNEL_NODE_PARAMS_v2*> kernel_node{driver_symbol("cuGraphKernelNodeGetParams_v2")};

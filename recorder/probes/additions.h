@@ -5,12 +5,21 @@
 #include <cuda.h>
 
 #include <cstdint>
-#include <initializer_list>
 #include <span>
+#include <unordered_map>
 #include <vector>
+
+#include "recorder/probes/outline.h"
 
 namespace graphlint::recorder::probes {
 
+struct KernelCall {
+  CUfunction kernel = nullptr;
+  std::vector<std::uint64_t> arguments{};
+  unsigned blocks = 1, threads = 1;
+};
+
+// Where CUDA refuses removals, the nodes are left idle and hidden, and serve again while the graph keeps its shape.
 class Additions {
  public:
   struct Place {
@@ -20,13 +29,13 @@ class Additions {
     CUgraphNode subject = nullptr;  // the program's node that it is there for
   };
 
-  Additions() = default;
+  explicit Additions(const Outline& outline);
   Additions(const Additions&) = delete;
   Additions& operator=(const Additions&) = delete;
   ~Additions();
 
-  // A kernel of one thread. After any failure, nothing more is added.
-  CUgraphNode add(const Place& place, CUfunction kernel, std::initializer_list<std::uint64_t> arguments);
+  // After any failure, nothing more is added.
+  CUgraphNode add(const Place& place, const KernelCall& call);
   [[nodiscard]] CUresult result() const { return result_; }
 
   // Any other node stands for itself.
@@ -38,6 +47,10 @@ class Additions {
   };
   std::vector<Added> added_;
   CUresult result_ = CUDA_SUCCESS;
+
+  CUfunction idle_ = nullptr;  // only where nodes must stay
+  std::uint64_t shape_ = 0;
+  std::unordered_map<std::uint64_t, CUgraphNode> left_before_;  // by their place in added_
 };
 
 }  // namespace graphlint::recorder::probes

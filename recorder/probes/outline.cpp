@@ -76,6 +76,10 @@ void collect(const Outline& outline, std::vector<CUgraphNode>& handles) {
 Outline::Outline(CUgraph handle) : graph(handle) {
   std::unordered_map<CUgraphNode, std::size_t> index_of;
   for (CUgraphNode node : nodes_of(graph)) {
+    if (const auto tag = tag_of_hidden(node)) {
+      hidden.emplace_back(node, *tag);
+      continue;
+    }
     index_of[node] = nodes.size();
     nodes.push_back({node});
   }
@@ -83,14 +87,18 @@ Outline::Outline(CUgraph handle) : graph(handle) {
   for (std::size_t index = 0; index < nodes.size(); ++index) {
     Node& node = nodes[index];
     for (const events::Dependency& dependency : dependencies_of(node.handle)) {
-      const std::size_t earlier = index_of[driver_node(dependency.node)];
-      if (std::exchange(last_dependent[earlier], index) != index) node.dependencies.push_back(earlier);
+      const auto earlier = index_of.find(driver_node(dependency.node));
+      if (earlier != index_of.end() && std::exchange(last_dependent[earlier->second], index) != index)
+        node.dependencies.push_back(earlier->second);
     }
     CUgraphNodeType type{};
     driver().node_type(node.handle, &type);
     has_memory_nodes |= type == CU_GRAPH_NODE_TYPE_MEM_ALLOC || type == CU_GRAPH_NODE_TYPE_MEM_FREE;
-    for (CUgraph inner : graphs_inside(node.handle, type))
-      has_memory_nodes |= node.inner.emplace_back(inner).has_memory_nodes;
+    for (CUgraph handle_inside : graphs_inside(node.handle, type)) {
+      const Outline& inner = node.inner.emplace_back(handle_inside);
+      has_memory_nodes |= inner.has_memory_nodes;
+      hidden.insert(hidden.end(), inner.hidden.begin(), inner.hidden.end());
+    }
   }
   find_lone_nodes(nodes);
 }

@@ -4,7 +4,10 @@
 #include <cuda.h>
 
 #include <cstddef>
+#include <utility>
 #include <vector>
+
+#include "recorder/driver/hidden_nodes.h"
 
 namespace graphlint::recorder::probes {
 
@@ -27,7 +30,8 @@ struct Outline {
 
   CUgraph graph;
   std::vector<Node> nodes;
-  bool has_memory_nodes = false;  // here or inside; CUDA then lets no node be removed
+  std::vector<std::pair<CUgraphNode, HiddenTag>> hidden;  // here or inside, and not among the nodes
+  bool has_memory_nodes = false;                          // here or inside; CUDA then lets no node be removed
 };
 
 }  // namespace graphlint::recorder::probes

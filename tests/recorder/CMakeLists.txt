@@ -2,7 +2,7 @@ if(NOT GRAPHLINT_HAS_RECORDER)
   return()
 endif()
 
-add_library(fake_cuda SHARED fake_driver.cpp fake_graphs.cpp)
+add_library(fake_cuda SHARED fake_driver.cpp fake_graphs.cpp fake_kernels.cpp)
 target_link_libraries(fake_cuda PUBLIC graphlint_recorder_options)
 target_include_directories(fake_cuda SYSTEM PUBLIC ${GRAPHLINT_CUDA_INCLUDE_DIR})
 target_link_options(fake_cuda PRIVATE LINKER:-Bsymbolic)
@@ -10,7 +10,7 @@ set_target_properties(fake_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
 
 # Optimised, so that stacks have inlined frames. Position-dependent, which is the harder case for weak symbols.
 add_executable(fake_program program_calls.cpp program_children.cpp program_memory.cpp program_probes.cpp
-  program_processes.cpp program_threads.cpp)
+  program_processes.cpp program_threads.cpp program_values.cpp)
 target_link_libraries(fake_program PRIVATE fake_cuda)
 target_compile_options(fake_program PRIVATE -g -O1 -fno-builtin $<$<CXX_COMPILER_ID:GNU>:-fno-pie>)
 target_link_options(fake_program PRIVATE $<$<CXX_COMPILER_ID:GNU>:-no-pie>)
@@ -62,10 +62,15 @@ set(adapters ${PROJECT_SOURCE_DIR}/recorder/adapters)
 graphlint_test_suite(kernel_text SOURCES cupy_source_test.cpp ttir_test.cpp ${adapters}/cupy_source.cpp
   ${adapters}/tokens.cpp ${adapters}/triton/address_flow.cpp ${adapters}/triton/ttir.cpp)
 
+# Nor does the arithmetic of the values probe, which is the same source as on the GPU.
+graphlint_test_suite(fingerprints SOURCES fingerprints_test.cpp ${PROJECT_SOURCE_DIR}/recorder/probes/values/jobs.cpp
+  ${PROJECT_SOURCE_DIR}/recorder/driver/item_types.cpp)
+add_test(NAME ptx_is_current COMMAND ${PROJECT_SOURCE_DIR}/scripts/make-ptx --check)
+
 graphlint_test_suite(recorder SOURCES calls_test.cpp children_test.cpp faults_test.cpp footprint_test.cpp
   kernels_test.cpp naming_test.cpp own_malloc_test.cpp progress_test.cpp
   python_test.cpp routes_test.cpp run_test.cpp table_test.cpp
-  torch_operators_test.cpp torch_test.cpp watched_addresses_test.cpp)
+  torch_operators_test.cpp torch_test.cpp values_test.cpp watched_addresses_test.cpp)
 target_compile_definitions(test_recorder PRIVATE GRAPHLINT_CUDA_INCLUDE_DIR="${GRAPHLINT_CUDA_INCLUDE_DIR}")
 add_dependencies(test_recorder graphlint graphlint_recorder fake_program fake_routes other_hook other_malloc
   static_program fake_host plugin bare_plugin new_torch old_torch)

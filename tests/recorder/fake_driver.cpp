@@ -2,11 +2,13 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cstdlib>
 #include <cstring>
 #include <map>
 #include <mutex>
@@ -38,6 +40,7 @@ std::atomic<int> synchronizations = 0;
 std::atomic<bool> hangs = false;
 std::mutex memory_mutex;
 std::set<CUdeviceptr> allocated;
+std::map<CUdeviceptr, size_t> real_memory;
 std::set<CUmemGenericAllocationHandle> physical_handles;
 std::map<CUdeviceptr, CUmemGenericAllocationHandle> mappings;
 std::atomic<bool> refuses_next = false;
@@ -60,12 +63,40 @@ CUstream resolve(CUstream stream) {
 
 CUstream per_thread(CUstream stream) { return stream != nullptr ? stream : CU_STREAM_PER_THREAD; }
 
-CUresult enqueue(CUstream handle, CUgraphNodeType type) {
+bool has_real_memory() {
+  static const bool has = std::getenv("FAKE_REAL_MEMORY") != nullptr;
+  return has;
+}
+
+void* pointer_to(std::uint64_t address) {
+  return reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
+
+CUresult enqueue(CUstream handle, CUgraphNodeType type, const FakeKernel* kernel = nullptr,
+                 void** arguments = nullptr) {
   CUstream stream = resolve(handle);
-  if (stream == nullptr || stream->status == CU_STREAM_CAPTURE_STATUS_NONE) return CUDA_SUCCESS;
+  CUgraphNode_st work{type, {}};
+  if (fake_body_of(kernel) != nullptr) work = {type, {}, nullptr, kernel, fake_words_of(*kernel, arguments)};
+  if (stream == nullptr || stream->status == CU_STREAM_CAPTURE_STATUS_NONE) {
+    if (work.kernel != nullptr) fake_submit([work] { fake_run(work); });
+    return CUDA_SUCCESS;
+  }
   if (stream->status == CU_STREAM_CAPTURE_STATUS_INVALIDATED) return CUDA_ERROR_STREAM_CAPTURE_INVALIDATED;
-  stream->frontier = {&stream->graph->nodes.emplace_back(CUgraphNode_st{type, stream->frontier, stream->graph})};
+  work.dependencies = stream->frontier;
+  work.owner = stream->graph;
+  stream->frontier = {&stream->graph->nodes.emplace_back(std::move(work))};
   return CUDA_SUCCESS;
+}
+
+// Takes the places of its two addresses.
+CUresult copy(void* to, void* from, size_t size, CUstream stream) {
+  static const FakeKernel kCopy{"copy", 3};
+  if (has_real_memory()) {
+    fake_define(&kCopy,
+                [](const std::uint64_t* words) { std::memmove(pointer_to(words[0]), pointer_to(words[1]), words[2]); });
+  }
+  std::array<void*, 3> arguments{to, from, &size};
+  return enqueue(stream, CU_GRAPH_NODE_TYPE_MEMCPY, &kCopy, arguments.data());
 }
 
 CUresult name_of(const char** name, void* handle, bool as_library_kernel) {
@@ -136,6 +167,7 @@ CUresult cuStreamDestroy(CUstream stream) {
 CUresult cuStreamSynchronize(CUstream handle) {
   ++synchronizations;
   if (hangs) sleep(60);
+  fake_catch_up();
   CUstream stream = resolve(handle);
   if (stream == nullptr || stream->status == CU_STREAM_CAPTURE_STATUS_NONE) return fake_sticky_error();
   stream->status = CU_STREAM_CAPTURE_STATUS_INVALIDATED;
@@ -143,15 +175,24 @@ CUresult cuStreamSynchronize(CUstream handle) {
 }
 
 CUresult cuMemAlloc(CUdeviceptr* address, size_t size) {
-  if (size > kStride) return CUDA_ERROR_OUT_OF_MEMORY;
   const std::lock_guard lock(memory_mutex);
+  if (has_real_memory()) {
+    *address =
+        reinterpret_cast<CUdeviceptr>(mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+    return give(&real_memory[*address], size);
+  }
+  if (size > kStride) return CUDA_ERROR_OUT_OF_MEMORY;
   for (*address = kFirstAddress; !allocated.insert(*address).second;) *address += kStride;
   return CUDA_SUCCESS;
 }
 
 CUresult cuMemFree(CUdeviceptr address) {
+  fake_catch_up();
   if (const CUresult result = unless_refused()) return result;
   const std::lock_guard lock(memory_mutex);
+  // Its addresses stay taken, so that touching it afterwards crashes.
+  if (const auto real = real_memory.extract(address))
+    return mprotect(pointer_to(address), real.mapped(), PROT_NONE) == 0 ? CUDA_SUCCESS : CUDA_ERROR_UNKNOWN;
   return allocated.erase(address) != 0 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
@@ -216,8 +257,11 @@ CUresult cuLibraryUnload(CUlibrary /*library*/) { return unless_refused(); }
 
 CUresult cuPointerGetAttributes(unsigned /*count*/, CUpointer_attribute* /*memory type*/, void** out,
                                 CUdeviceptr address) {
+  const std::lock_guard lock(memory_mutex);
+  const auto after = real_memory.upper_bound(address);
+  const bool is_real = after != real_memory.begin() && address - std::prev(after)->first < std::prev(after)->second;
   return give(static_cast<unsigned*>(out[0]),
-              address >= kFirstAddress && address < kLastAddress ? unsigned{CU_MEMORYTYPE_DEVICE} : 0U);
+              is_real || (address >= kFirstAddress && address < kLastAddress) ? unsigned{CU_MEMORYTYPE_DEVICE} : 0U);
 }
 
 CUresult cuFuncGetName(const char** name, CUfunction function) { return name_of(name, function, false); }
@@ -229,11 +273,12 @@ CUresult cuKernelGetParamInfo(CUkernel kernel, size_t index, size_t* offset, siz
   return parameter_of(kernel, index, offset, size);
 }
 
-CUresult cuLaunchKernel(CUfunction /*kernel*/, unsigned grid_x, unsigned /*y*/, unsigned /*z*/, unsigned /*x*/,
-                        unsigned /*y*/, unsigned /*z*/, unsigned /*shared*/, CUstream stream, void** /*arguments*/,
+CUresult cuLaunchKernel(CUfunction kernel, unsigned grid_x, unsigned /*y*/, unsigned /*z*/, unsigned /*x*/,
+                        unsigned /*y*/, unsigned /*z*/, unsigned /*shared*/, CUstream stream, void** arguments,
                         void** /*extra*/) {
-  return grid_x != 0 ? enqueue(stream, CU_GRAPH_NODE_TYPE_KERNEL)
-                     : fail("cuLaunchKernel", "Grid (0,1,1) of 0x7f12ab from /home/me/a.cubin is empty");
+  return grid_x != 0
+             ? enqueue(stream, CU_GRAPH_NODE_TYPE_KERNEL, reinterpret_cast<const FakeKernel*>(kernel), arguments)
+             : fail("cuLaunchKernel", "Grid (0,1,1) of 0x7f12ab from /home/me/a.cubin is empty");
 }
 CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction /*kernel*/, void** /*arguments*/, void** /*extra*/) {
   return enqueue(config->hStream, CU_GRAPH_NODE_TYPE_KERNEL);
@@ -243,8 +288,14 @@ CUresult cuLaunchKernel_ptsz(CUfunction kernel, unsigned grid_x, unsigned /*y*/,
                              void** extra) {
   return cuLaunchKernel(kernel, grid_x, 1, 1, 1, 1, 1, shared, per_thread(stream), arguments, extra);
 }
-CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void* /*from*/, size_t /*size*/, CUstream stream) {
-  return to != 0 ? enqueue(stream, CU_GRAPH_NODE_TYPE_MEMCPY) : CUDA_ERROR_INVALID_VALUE;
+CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void* from, size_t size, CUstream stream) {
+  return to != 0 ? copy(&to, static_cast<void*>(&from), size, stream) : CUDA_ERROR_INVALID_VALUE;
+}
+CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t size, CUstream stream) {
+  return copy(&to, &from, size, stream);
+}
+CUresult cuMemcpyDtoHAsync(void* to, CUdeviceptr from, size_t size, CUstream stream) {
+  return copy(static_cast<void*>(&to), &from, size, stream);
 }
 CUresult cuMemcpyPeerAsync(CUdeviceptr /*to*/, CUcontext /*context*/, CUdeviceptr /*from*/, CUcontext /*context*/,
                            size_t /*size*/, CUstream stream) {
@@ -272,6 +323,10 @@ CUresult cuStreamEndCapture(CUstream handle, CUgraph* graph) {
 }
 CUresult cuStreamEndCapture_ptsz(CUstream stream, CUgraph* graph) {
   return cuStreamEndCapture(per_thread(stream), graph);
+}
+
+CUresult cuStreamIsCapturing(CUstream handle, CUstreamCaptureStatus* status) {
+  return give(status, resolve(handle) != nullptr ? resolve(handle)->status : CU_STREAM_CAPTURE_STATUS_NONE);
 }
 
 CUresult cuStreamGetCaptureInfo_v3(CUstream handle, CUstreamCaptureStatus* status, cuuint64_t* id, CUgraph* graph,

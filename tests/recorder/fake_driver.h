@@ -4,6 +4,7 @@
 #include <cuda.h>
 
 #include <cstddef>
+#include <cstdint>
 
 // A kernel handle is the address of one of these. Arguments lie eight bytes apart.
 struct FakeKernel {
@@ -26,6 +27,13 @@ void fake_hang();
 // In a graph that was built by hand, the kernels "fault_if" and "hang_if" do so unless their argument is 0.
 // Launches run again after this.
 void fake_resume();
+
+// Has the kernel do something when it runs. With FAKE_REAL_MEMORY set, there is memory behind every allocation.
+using FakeBody = void (*)(const std::uint64_t* arguments);
+void fake_define(const FakeKernel* kernel, FakeBody body);
+
+// From now on, work runs only when the program synchronises.
+void fake_lag();
 
 // Makes the next free, unmap, unload, instantiation or destruction fail.
 void fake_refuse_next();

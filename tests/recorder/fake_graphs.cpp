@@ -2,10 +2,8 @@
 #include "tests/recorder/fake_graphs.h"
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <cstdlib>
-#include <cstring>
 #include <map>
 #include <set>
 #include <string_view>
@@ -19,9 +17,6 @@ namespace {
 
 std::atomic<CUresult> sticky_error = CUDA_SUCCESS;
 std::atomic<bool> is_stuck = false;
-std::atomic<std::uint64_t> ticks = 0;
-std::array<FakeKernel, 4> markers{
-    {{"graphlint_count", 1}, {"graphlint_step", 2}, {"graphlint_enter", 3}, {"graphlint_leave", 2}}};
 
 std::map<CUgraphNode, CUgraphNode> copy_into(CUgraph_st& copy, CUgraph_st& graph) {
   std::map<CUgraphNode, CUgraphNode> copies;
@@ -47,14 +42,7 @@ CUgraphNode first_mismatch(CUgraph_st& old, CUgraph_st& graph) {
 
 void run_kernel(const CUgraphNode_st& node) {
   const std::string_view name = node.kernel->name;
-  const auto word = [&node](std::size_t index) {
-    return std::atomic_ref(
-        *reinterpret_cast<std::uint64_t*>(node.arguments.at(index)));  // NOLINT(performance-no-int-to-ptr)
-  };
-  if (name == "graphlint_count") ++word(0);
-  if (name == "graphlint_step" || name == "graphlint_leave") word(0) = 0;
-  if (name == "graphlint_step") word(1) = ++ticks;
-  if (name == "graphlint_enter") word(0) = ++ticks;
+  if (const FakeBody body = fake_body_of(node.kernel)) body(node.arguments.data());
   if (name == "fault_if" && node.arguments.at(0) != 0) sticky_error = CUDA_ERROR_ILLEGAL_ADDRESS;
   if (name == "hang_if" && node.arguments.at(0) != 0) is_stuck = true;
 }
@@ -73,7 +61,7 @@ void run(const CUgraph_st& graph) {
   for (add_ready(nullptr); !ready.empty() && sticky_error == CUDA_SUCCESS && !is_stuck;) {
     const CUgraphNode_st* node = ready.back();
     ready.pop_back();
-    if (node->kernel != nullptr) run_kernel(*node);
+    fake_run(*node);
     if (node->child) run(*node->child);
     done.insert(node);
     add_ready(node);
@@ -84,7 +72,23 @@ CUgraphNode add(CUgraph graph, CUgraphNodeType type, const CUgraphNode* dependen
   return &graph->nodes.emplace_back(CUgraphNode_st{type, {dependencies, dependencies + count}, graph});
 }
 
+template <class Predicate>
+CUresult list(CUgraph graph, CUgraphNode* nodes, size_t* count, Predicate is_listed) {
+  size_t next = 0;
+  for (CUgraphNode_st& node : graph->nodes) {
+    if (!is_listed(node)) continue;
+    if (nodes != nullptr && next < *count) nodes[next] = &node;
+    ++next;
+  }
+  *count = nodes != nullptr ? std::min(next, *count) : next;
+  return CUDA_SUCCESS;
+}
+
 }  // namespace
+
+void fake_run(const CUgraphNode_st& node) {
+  if (node.kernel != nullptr && node.is_enabled && sticky_error == CUDA_SUCCESS) run_kernel(node);
+}
 
 CUresult fake_sticky_error() { return sticky_error; }
 
@@ -93,13 +97,18 @@ extern "C" {
 void fake_resume() { is_stuck = false; }
 
 CUresult cuModuleGetFunction(CUfunction* function, CUmodule /*module*/, const char* name) {
-  const auto* found = std::ranges::find(markers, std::string_view(name), &FakeKernel::name);
-  if (found == markers.end() || std::getenv("FAKE_HAS_NO_COMPILER") != nullptr)
-    return CUDA_ERROR_JIT_COMPILER_NOT_FOUND;
+  const FakeKernel* found = fake_probe_kernel(name);
+  if (found == nullptr || std::getenv("FAKE_HAS_NO_COMPILER") != nullptr) return CUDA_ERROR_JIT_COMPILER_NOT_FOUND;
   *function = reinterpret_cast<CUfunction>(const_cast<FakeKernel*>(found));
   return CUDA_SUCCESS;
 }
 CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode* /*mode*/) { return CUDA_SUCCESS; }
+CUresult cuEventCreate(CUevent* event, unsigned /*flags*/) {
+  *event = reinterpret_cast<CUevent>(&is_stuck);
+  return CUDA_SUCCESS;
+}
+CUresult cuEventRecord(CUevent /*event*/, CUstream /*stream*/) { return CUDA_SUCCESS; }
+CUresult cuStreamWaitEvent(CUstream /*stream*/, CUevent /*event*/, unsigned /*flags*/) { return CUDA_SUCCESS; }
 CUresult cuMemHostRegister(void* /*memory*/, size_t /*size*/, unsigned /*flags*/) { return CUDA_SUCCESS; }
 CUresult cuMemHostGetDevicePointer(CUdeviceptr* pointer, void* memory, unsigned /*flags*/) {
   *pointer = reinterpret_cast<CUdeviceptr>(memory);
@@ -113,10 +122,45 @@ CUresult cuGraphCreate(CUgraph* graph, unsigned /*flags*/) {
 CUresult cuGraphAddKernelNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* dependencies, size_t count,
                               const CUDA_KERNEL_NODE_PARAMS* params) {
   *node = add(graph, CU_GRAPH_NODE_TYPE_KERNEL, dependencies, count);
-  (*node)->kernel = reinterpret_cast<const FakeKernel*>(params->func);
-  for (size_t index = 0; index < (*node)->kernel->argument_count; ++index)
-    std::memcpy(&(*node)->arguments.emplace_back(), params->kernelParams[index], sizeof(std::uint64_t));
+  return cuGraphKernelNodeSetParams(*node, params);
+}
+CUresult cuGraphKernelNodeSetParams(CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS* params) {
+  node->kernel = reinterpret_cast<const FakeKernel*>(params->func);
+  node->arguments = fake_words_of(*node->kernel, params->kernelParams);
   return CUDA_SUCCESS;
+}
+CUresult cuGraphKernelNodeGetParams(CUgraphNode node, CUDA_KERNEL_NODE_PARAMS* params) {
+  if (node->kernel == nullptr) return CUDA_ERROR_NOT_SUPPORTED;
+  node->parameters.clear();
+  for (std::uint64_t& word : node->arguments) node->parameters.push_back(&word);
+  params->func = reinterpret_cast<CUfunction>(const_cast<FakeKernel*>(node->kernel));
+  params->kernelParams = node->parameters.data();
+  return CUDA_SUCCESS;
+}
+CUresult cuGraphExecKernelNodeSetParams(CUgraphExec exec, CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS* params) {
+  return cuGraphKernelNodeSetParams(exec->copies.at(node), params);
+}
+CUresult cuGraphNodeSetEnabled(CUgraphExec exec, CUgraphNode node, unsigned is_enabled) {
+  exec->copies.at(node)->is_enabled = is_enabled != 0;
+  return CUDA_SUCCESS;
+}
+CUresult cuGraphGetEdges(CUgraph graph, CUgraphNode* from, CUgraphNode* to, CUgraphEdgeData* /*data*/, size_t* count) {
+  size_t next = 0;
+  for (CUgraphNode_st& node : graph->nodes) {
+    for (CUgraphNode earlier : node.dependencies) {
+      if (from != nullptr && next < *count) from[next] = earlier, to[next] = &node;
+      ++next;
+    }
+  }
+  *count = from != nullptr ? std::min(next, *count) : next;
+  return CUDA_SUCCESS;
+}
+CUresult cuGraphGetRootNodes(CUgraph graph, CUgraphNode* nodes, size_t* count) {
+  return list(graph, nodes, count, [](const CUgraphNode_st& node) { return node.dependencies.empty(); });
+}
+CUresult cuGraphNodeGetDependentNodes(CUgraphNode node, CUgraphNode* nodes, CUgraphEdgeData* /*data*/, size_t* count) {
+  return list(node->owner, nodes, count,
+              [node](const CUgraphNode_st& other) { return std::ranges::count(other.dependencies, node) != 0; });
 }
 CUresult cuGraphAddChildGraphNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* dependencies, size_t count,
                                   CUgraph child) {
@@ -135,6 +179,8 @@ CUresult cuGraphAddDependencies_v2(CUgraph /*graph*/, const CUgraphNode* from, c
 }
 CUresult cuGraphDestroyNode(CUgraphNode node) {
   std::list<CUgraphNode_st>& nodes = node->owner->nodes;
+  if (std::ranges::count(nodes, CU_GRAPH_NODE_TYPE_MEM_ALLOC, &CUgraphNode_st::type) != 0)
+    return CUDA_ERROR_NOT_SUPPORTED;
   for (CUgraphNode_st& other : nodes) std::erase(other.dependencies, node);
   nodes.remove_if([node](const CUgraphNode_st& other) { return &other == node; });
   return CUDA_SUCCESS;
@@ -172,7 +218,7 @@ CUresult cuGraphLaunch(CUgraphExec exec, CUstream /*stream*/) {
   if (exec == nullptr) return CUDA_ERROR_INVALID_VALUE;
   if (std::ranges::any_of(exec->graph.nodes,
                           [](const CUgraphNode_st& node) { return node.kernel != nullptr || node.child; }))
-    run(exec->graph);
+    fake_submit([exec] { run(exec->graph); });
   return CUDA_SUCCESS;
 }
 }

@@ -4,8 +4,10 @@
 #include <cuda.h>
 
 #include <cstdint>
+#include <functional>
 #include <list>
 #include <memory>
+#include <string_view>
 #include <vector>
 
 #include "tests/recorder/fake_driver.h"
@@ -17,10 +19,22 @@ struct CUgraphNode_st {
   const FakeKernel* kernel = nullptr;
   std::vector<std::uint64_t> arguments{};
   std::shared_ptr<CUgraph_st> child{};
+  bool is_enabled = true;
+  std::vector<void*> parameters{};  // that were last read back
 };
 struct CUgraph_st {
   std::list<CUgraphNode_st> nodes;
 };
+
+// Null if the kernel does nothing.
+FakeBody fake_body_of(const FakeKernel* kernel);
+const FakeKernel* fake_probe_kernel(std::string_view name);
+std::vector<std::uint64_t> fake_words_of(const FakeKernel& kernel, void** arguments);
+
+// Runs it now, unless work lags.
+void fake_submit(std::function<void()> work);
+void fake_catch_up();
+void fake_run(const CUgraphNode_st& node);
 
 // What every call returns once a kernel has faulted.
 CUresult fake_sticky_error();

@@ -20,6 +20,7 @@ Stories memory_stories();
 Stories probe_stories();
 Stories process_stories();
 Stories thread_stories();
+Stories value_stories();
 
 inline FakeKernel lookup{"_Z6lookupPKi", 1};
 

@@ -1,4 +1,5 @@
 // Graphs that fault, hang and change, for the probes.
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -130,10 +131,48 @@ void hang(bool recovers) {
   sleep(60);
 }
 
-void allocate_in_graph() {
+// Through every call that lists nodes, with room for more than there are and for fewer.
+void print_shape(CUgraph graph) {
+  Nodes nodes(64), others(64);
+  size_t count = 0, roots = nodes.size(), edges = 0, one = 1;
+  cuGraphGetRootNodes(graph, others.data(), &roots);
+  cuGraphGetNodes(graph, nullptr, &count);
+  nodes.resize(count);
+  cuGraphGetNodes(graph, nodes.data(), &count);
+  const auto position = [&nodes](CUgraphNode node) { return std::ranges::find(nodes, node) - nodes.begin(); };
+  std::printf("%zu nodes, %zu roots from %td", count, roots, position(others[0]));
+  cuGraphGetEdges(graph, nullptr, nullptr, nullptr, &edges);
+  cuGraphGetEdges(graph, others.data(), others.data() + 1, nullptr, &one);
+  std::printf(", %zu edges from %td>%td:", edges, position(others[0]), position(others[1]));
+  for (CUgraphNode node : nodes) {
+    cuGraphNodeGetDependencies_v2(node, nullptr, nullptr, &count);
+    cuGraphNodeGetDependentNodes(node, others.data(), nullptr, &(edges = others.size()));
+    std::printf(" %zu/%zu", count, edges);
+  }
+  std::printf("\n");
+}
+
+void fault_beside_allocation() {
   CUstream stream = new_stream();
   CUdeviceptr buffer = 0;
-  replay(capture(stream, [&] { cuMemAllocAsync(&buffer, 64, stream); }));
+  CUgraph graph = nullptr;
+  cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_GLOBAL);
+  cuMemAllocAsync(&buffer, 64, stream);
+  cuStreamEndCapture(stream, &graph);
+  CUgraphNode allocation = nullptr;
+  size_t count = 1;
+  cuGraphGetNodes(graph, &allocation, &count);
+  CUgraphNode first = ADD(graph, fault_if, 0, allocation);
+  for (int round = 0; round < 3; ++round) {
+    CUgraphExec exec = instantiate(graph);
+    print_shape(graph);
+    update(exec, graph);
+    replay(exec);
+    cuGraphExecDestroy(exec);
+  }
+  ADD(graph, fault_if, 1, first);  // cause: beside allocation
+  replay(instantiate(graph));
+  print_shape(graph);
 }
 
 }  // namespace
@@ -146,5 +185,5 @@ Stories probe_stories() {
           {"refused-markers", [] { fake_refuse_next(), replay(instantiate(chain(false))); }},
           {"hang-in-node", [] { hang(false); }},
           {"slow-node", [] { hang(true); }},
-          {"allocate-in-graph", allocate_in_graph}};
+          {"fault-beside-allocation", fault_beside_allocation}};
 }

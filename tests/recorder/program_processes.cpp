@@ -109,5 +109,6 @@ int main(int /*argc*/, char** argv) {
   stories.merge(probe_stories());
   stories.merge(process_stories());
   stories.merge(thread_stories());
+  stories.merge(value_stories());
   stories.at(argv[1])();
 }

@@ -56,12 +56,22 @@ RECORDING("a stall that ended is no hang") {
 RECORDING("a probe that cannot work leaves the program running, and says so") {
   const Outcome unloaded = story("fault-in-child", kProbe + " --no-check", "FAKE_HAS_NO_COMPILER=1");
   CHECK(unloaded.out == shell(built("fake_program") + " fault-in-child").out);
-  CHECK(contains(Events(*this / "graphlint.trace").blind_spots(), "its kernels did not load"));
+  CHECK(contains(Events(*this / "graphlint.trace").blind_spots(), "their kernels did not load"));
 
   const Outcome refused = story("refused-markers", kProbe);
   expect(refused, 3, "instantiate 0");
-  expect(refused, 3, "the driver refused its markers");
-  expect(story("allocate-in-graph", kProbe), 0, "leaves out graphs with allocation or free nodes");
+  expect(refused, 3, "the driver refused their nodes");
+}
+
+RECORDING("markers that cannot be removed from a graph with an allocation node are hidden, and serve again") {
+  const Outcome bare = shell(built("fake_program") + " fault-beside-allocation");
+  CHECK(contains(bare.out, "3 nodes, 1 roots from 0, 2 edges from 0>1: 0/1 1/1 1/0"));
+  for (const std::string probes : {"progress", "progress,values"}) {
+    const Outcome probed = story("fault-beside-allocation", "--probe " + probes, "FAKE_REAL_MEMORY=1");
+    CHECK(probed.out == bare.out);
+    expect(probed, 1, "cause: beside allocation\n");
+    CHECK_FALSE(contains(Events(*this / "graphlint.trace").blind_spots(), "graph"));
+  }
 }
 
 RECORDING("an unknown probe is refused before the program starts, and a known one may be named twice") {

@@ -462,7 +462,8 @@ struct OperatorEntered {
   std::vector<Number> numbers{};
   std::vector<Address> blocks{};  // that it has allocated so far
   bool has_opaque = false;        // an argument holds memory that could not be described
-  GRAPHLINT_EVENT(134, op, call, tensors, numbers, blocks, has_opaque)
+  StackId forward{};              // in a backward pass under the values probe, the call that it is the gradient of
+  GRAPHLINT_EVENT(134, op, call, tensors, numbers, blocks, has_opaque, forward)
 };
 
 struct OperatorLeft {
@@ -484,11 +485,12 @@ struct TensorNamed {
   GRAPHLINT_EVENT(137, tensor, name)
 };
 
-// Follows the instantiation, the update or the change of a child graph that gave these nodes their markers.
+// Follows the instantiation, the update or the change of a child graph in which probes were added, and numbers the
+// nodes.
 struct MarkersAdded {
   MarkersId markers{};  // one for each executable
   ExecHandle exec{};
-  std::uint32_t first = 0;  // the number of the first one's marker
+  std::uint32_t first = 0;  // the number of the first one
   std::vector<NodeHandle> nodes{};
   GRAPHLINT_EVENT(138, markers, exec, first, nodes)
 };
@@ -500,6 +502,31 @@ struct ProgressSeen {
   std::vector<std::uint32_t> running{};  // the markers of the nodes that have begun and not ended
   std::uint32_t seconds = 0;             // for which nothing has changed; 0 unless that is long enough for a stall
   GRAPHLINT_EVENT(139, markers, launch, running, seconds)
+};
+
+// The values probe reads the operands of the thread's latest launch, operator or other work. These count up from 1.
+struct ValuesAsked {
+  static constexpr std::size_t kMostUnanswered = 1 << 16;
+  ExecHandle exec{};
+  std::uint64_t call = 0;
+  std::uint32_t earlier = 0;  // how far back the first one lies that may still get an answer
+  GRAPHLINT_EVENT(140, exec, call, earlier)
+};
+
+// The answer, in an order that the work can have run in. A large launch has several. Without fingerprints, it lists
+// only the actions that met a NaN, is left out if there are none, and is a pattern. Those count up from 1.
+struct ValuesSeen {
+  std::uint64_t request_count = 0;  // the number of the ValuesAsked
+  bool has_fingerprints = false;
+  std::vector<ActionValues> actions{};
+  GRAPHLINT_EVENT(141, request_count, has_fingerprints, actions)
+};
+
+// An answer that equals an earlier pattern.
+struct ValuesRepeated {
+  std::uint64_t request_count = 0;
+  std::uint32_t pattern = 0;
+  GRAPHLINT_EVENT(142, request_count, pattern)
 };
 
 // The last record of a sealed trace; a trace without it was cut off.
@@ -516,6 +543,7 @@ using AllEvents =
                CaptureEnded, ExceptionThrown, ExceptionReached, GraphCreated, GraphDestroyed, GraphCopied, NodeAdded,
                NodeChanged, NodeRemoved, EdgeChanged, Instantiated, ExecUpdated, NodeEnabled, ExecDestroyed,
                GraphLaunched, CallFailed, Named, ThreadEnded, EventShared, NodeMadeUpdatable, OperatorDefined,
-               LayoutDefined, OperatorEntered, OperatorLeft, ModuleEntered, TensorNamed, MarkersAdded, ProgressSeen>;
+               LayoutDefined, OperatorEntered, OperatorLeft, ModuleEntered, TensorNamed, MarkersAdded, ProgressSeen,
+               ValuesAsked, ValuesSeen, ValuesRepeated>;
 
 }  // namespace graphlint::events

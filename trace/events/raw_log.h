@@ -15,8 +15,10 @@ namespace graphlint::events {
 constexpr const char* kRawDirectoryVariable = "GRAPHLINT_RAW_DIR";
 constexpr const char* kSizeCapVariable = "GRAPHLINT_MAX_LOG_BYTES";
 constexpr const char* kOperatorsVariable = "GRAPHLINT_OPERATORS";
-constexpr const char* kProbesVariable = "GRAPHLINT_PROBES";         // their names, separated by commas
-constexpr std::array<std::string_view, 1> kProbeNames{"progress"};  // by events::Probe
+constexpr const char* kProbesVariable = "GRAPHLINT_PROBES";                   // their names, separated by commas
+constexpr std::array<std::string_view, 2> kProbeNames{"progress", "values"};  // by events::Probe
+constexpr const char* kProbeLaunchesVariable = "GRAPHLINT_PROBE_LAUNCHES";    // FIRST-LAST
+constexpr const char* kValuesBudgetVariable = "GRAPHLINT_MAX_VALUE_BYTES";
 constexpr const char* kLoadedMark = "loaded";
 constexpr const char* kRawLogExtension = ".log";
 

@@ -60,6 +60,13 @@ enum class Result : std::uint32_t {
   kUpdateFailure = 910,
 };
 
+// The errors after which the context is unusable, and which any later call may be the first to return.
+constexpr bool is_device_fault(Result result) {
+  const auto code = static_cast<std::uint32_t>(result);
+  return code == 214 || code == 226 || code == 700 || code == 702 || code == 710 || (code >= 714 && code <= 719) ||
+         code == 721;
+}
+
 // Equal to CUgraphNodeType.
 enum class NodeKind : std::uint8_t {
   kKernel,
@@ -123,7 +130,7 @@ enum class CallRole : std::uint8_t {
 // What a recorder could see. A rule that lacks its facts reports a blind spot.
 enum class Capability : std::uint8_t { kDriver, kHostMemory, kExceptions, kPython, kFrameworkBlocks, kCount };
 
-enum class Probe : std::uint8_t { kProgress };
+enum class Probe : std::uint8_t { kProgress, kValues };
 
 enum class Language : std::uint8_t { kNative, kPython };
 
@@ -195,6 +202,46 @@ struct Number {
   std::uint32_t argument = 0;
   GRAPHLINT_FIELDS(kind, bits, argument)
   bool operator==(const Number&) const = default;
+};
+
+// Sums over some elements, so those of neighbouring rows can be added. Each term depends on the element's position in
+// its tensor. The last five are the bits of floats, and leave out what is not finite or is beyond 2^55.
+struct Fingerprint {
+  std::uint32_t hash = 0;
+  std::uint32_t squares = 0;
+  std::uint32_t first = 0, second = 0, third = 0, fourth = 0;  // each with other random signs
+  GRAPHLINT_FIELDS(hash, squares, first, second, third, fourth)
+  bool operator==(const Fingerprint&) const = default;
+};
+
+// What the values probe found in one operand.
+struct OperandValues {
+  static constexpr std::uint64_t kMostRows = 64;
+
+  enum class Role : std::uint8_t {
+    kRead,
+    kWritten,
+    kResult,
+    kBefore,  // a written one, as it was before
+  };
+  Address address = 0;
+  LayoutId layout{};
+  Role role{};
+  std::uint32_t argument = 0;    // an operator's argument or result, or the offset in a kernel's arguments
+  bool is_exact = false;         // or else the action may have touched any part of it
+  std::uint64_t row_size = 0;    // in elements; the last row may be shorter
+  std::uint64_t nan_rows = 0;    // a bit for each
+  std::uint64_t nan_offset = 0;  // of the first one, in elements
+  bool has_infinity = false;
+  std::vector<Fingerprint> rows{};  // among fingerprints, none means the last ones of this address and layout
+  GRAPHLINT_FIELDS(address, layout, role, argument, is_exact, row_size, nan_rows, nan_offset, has_infinity, rows)
+};
+
+struct ActionValues {
+  std::uint32_t node = 0;  // in a launch, the number of the node beside which it was read
+  std::uint64_t call = 0;  // the operator's, if these are its tensors
+  std::vector<OperandValues> operands{};
+  GRAPHLINT_FIELDS(node, call, operands)
 };
 
 struct Dependency {

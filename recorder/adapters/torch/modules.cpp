@@ -43,6 +43,7 @@ constinit std::atomic<bool> has_named_tensors = false;
 struct NodeModule {
   std::atomic<std::int64_t> sequence_number;
   std::atomic<ModulePath> module;
+  std::atomic<events::StackId> stack;
 };
 constinit std::array<NodeModule, 1 << 16> node_modules{};
 
@@ -152,15 +153,16 @@ ModulePath current_module(NewModel new_model) {
   return look_up_modules(modules).value_or(ModulePath{});
 }
 
-void note_module_of_node(std::int64_t sequence_number, ModulePath module) {
+void note_forward_of_node(std::int64_t sequence_number, Forward forward) {
   NodeModule& node = node_modules.at(static_cast<std::size_t>(sequence_number) % node_modules.size());
-  node.module.store(module, std::memory_order_relaxed);
+  node.module.store(forward.module, std::memory_order_relaxed);
+  node.stack.store(forward.stack, std::memory_order_relaxed);
   node.sequence_number.store(sequence_number, std::memory_order_release);
 }
 
-ModulePath module_of_node(std::int64_t sequence_number) {
+Forward forward_of_node(std::int64_t sequence_number) {
   const NodeModule& node = node_modules.at(static_cast<std::size_t>(sequence_number) % node_modules.size());
-  return node.sequence_number == sequence_number ? node.module.load() : ModulePath{};
+  return node.sequence_number == sequence_number ? Forward{node.module, node.stack} : Forward{};
 }
 
 void note_block_released(events::Address address) {

@@ -18,8 +18,12 @@ enum class NewModel : std::uint8_t { kLeaveUnnamed, kNameIfGilIsHeld, kName };
 ModulePath current_module(NewModel new_model);
 
 // A backward node belongs to the module whose operator made it.
-void note_module_of_node(std::int64_t sequence_number, ModulePath module);
-ModulePath module_of_node(std::int64_t sequence_number);
+struct Forward {
+  ModulePath module;
+  events::StackId stack{};
+};
+void note_forward_of_node(std::int64_t sequence_number, Forward forward);
+Forward forward_of_node(std::int64_t sequence_number);
 
 // Once a named tensor has gone, its model may be another by the next capture.
 void note_block_released(events::Address address);

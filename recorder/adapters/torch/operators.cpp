@@ -11,6 +11,8 @@
 #include "recorder/adapters/torch/schemas.h"
 #include "recorder/adapters/torch/vigil.h"
 #include "recorder/core/log.h"
+#include "recorder/core/stacks.h"
+#include "recorder/driver/listeners.h"
 
 namespace graphlint::recorder::torch {
 namespace {
@@ -37,27 +39,51 @@ struct OpenRecord {
   bool is_backward = false;
   bool has_opaque = false;
   ModulePath module{};
+  events::StackId forward{};
   std::uint64_t call = 0;  // once it has been logged
 };
+
+void list_tensors(std::span<const Value> values, std::vector<events::Tensor>& tensors) {
+  std::uint32_t position = 0;
+  const auto add = [&](const Value& value) {
+    if (const TensorFacts facts = read_tensor(value.tensor()); facts.has_memory())
+      tensors.push_back(event_of(facts, position));
+  };
+  for (const Value& value : values) {
+    add(value);
+    std::ranges::for_each(value.items(), add);
+    ++position;
+  }
+}
+
+void announce_tensors(std::span<const Value> values) {
+  std::vector<events::Tensor> tensors;
+  list_tensors(values, tensors);
+  std::ranges::for_each(tensors, listeners::on_tensor);
+}
 
 class OpenRecords {
  public:
   void begin_operator(const Record& record) {
     OpenRecord& open = push(record, inputs_of(record).size());
-    if (const std::int64_t node = sequence_number_of(record); node >= 0) note_module_of_node(node, open.module);
+    if (const std::int64_t node = sequence_number_of(record); node >= 0)
+      note_forward_of_node(node, {open.module, listeners::wants_tensors() ? current_stack() : events::StackId::kNone});
     std::uint32_t argument = 0;
     for (const Value& value : inputs_of(record)) note_argument(open, value, argument++);
+    if (!open.is_builtin && listeners::wants_tensors()) announce_tensors(inputs_of(record));
   }
 
   // The engine's own record around a node also covers the sums of its gradients.
   void begin_backward_node(const Record& record) {
-    const ModulePath module = module_of_node(sequence_number_of(record));
+    const auto [module, stack] = forward_of_node(sequence_number_of(record));
     if (!open_.empty() && std::string_view(name_of(*open_.back().record)).starts_with("autograd::")) {
       open_.back().module = module;
+      open_.back().forward = stack;
       open_.back().is_backward = true;
     }
     OpenRecord& open = push(record, 0);
     open.module = module;
+    open.forward = stack;
     open.is_backward = true;
   }
 
@@ -65,6 +91,7 @@ class OpenRecords {
     const auto open =
         std::find_if(open_.rbegin(), open_.rend(), [&](const OpenRecord& one) { return one.record == &record; });
     if (open == open_.rend()) return;
+    if (listeners::wants_tensors()) announce_end(*open, record);
     if (open->call != 0) log_results(outputs_of(record));
     tensors_.resize(open->tensors);
     shapes_.resize(open->shapes);
@@ -91,6 +118,8 @@ class OpenRecords {
     if (logged_call_ != 0) log_results({});
   }
 
+  [[nodiscard]] std::uint64_t logged_builtin_call() const { return logged_builtin_ ? logged_call_ : 0; }
+
  private:
   // One from an earlier vigil may have called others unseen.
   OpenRecord* innermost() { return !open_.empty() && open_.back().vigil == current_vigil() ? &open_.back() : nullptr; }
@@ -114,7 +143,8 @@ class OpenRecords {
                                          .blocks = blocks_.size(),
                                          .is_builtin = std::string_view(name_of(record)).starts_with("aten::"),
                                          .is_backward = outer != nullptr && outer->is_backward,
-                                         .module = module_within(outer, NewModel::kName)});
+                                         .module = module_within(outer, NewModel::kName),
+                                         .forward = outer != nullptr ? outer->forward : events::StackId::kNone});
   }
 
   void note_argument(OpenRecord& open, const Value& value, std::uint32_t argument) {
@@ -172,6 +202,8 @@ class OpenRecords {
     if (open.call == 0) open.call = ++call_count;
     entered_.op = op.id;
     entered_.call = logged_call_ = open.call;
+    logged_builtin_ = open.is_builtin;
+    entered_.forward = open.forward;
     entered_.has_opaque = open.has_opaque;
     entered_.tensors.clear();
     for (const NotedTensor& noted : std::span(tensors_).subspan(open.tensors)) {
@@ -186,18 +218,25 @@ class OpenRecords {
     log(entered_);
   }
 
+  // Any operator's results may be passed to a kernel that is no operator.
+  void announce_end(const OpenRecord& open, const Record& record) {
+    announce_tensors(outputs_of(record));
+    if (open.call == 0 || !open.is_builtin) return;
+    const std::vector<events::Declaration>& arguments = operator_of(record)->definition.arguments;
+    OperatorTensors tensors{open.call};
+    for (const NotedTensor& noted : std::span(tensors_).subspan(open.tensors)) {
+      const events::Declaration& declared = arguments[noted.argument];
+      const bool is_written = declared.direction == events::Declaration::Direction::kReadWrite;
+      if (const TensorFacts facts = facts_of(noted, declared); facts.has_memory())
+        (is_written ? tensors.written : tensors.read).push_back(event_of(facts, noted.argument));
+    }
+    list_tensors(outputs_of(record), tensors.results);
+    listeners::on_operator_end(tensors);
+  }
+
   void log_results(std::span<const Value> results) {
     left_.results.clear();
-    std::uint32_t position = 0;
-    const auto add = [&](const Value& value) {
-      if (const TensorFacts facts = read_tensor(value.tensor()); facts.has_memory())
-        left_.results.push_back(event_of(facts, position));
-    };
-    for (const Value& result : results) {
-      add(result);
-      std::ranges::for_each(result.items(), add);
-      ++position;
-    }
+    list_tensors(results, left_.results);
     logged_call_ = 0;
     log(left_);
   }
@@ -209,6 +248,7 @@ class OpenRecords {
   std::vector<events::Address> blocks_;
 
   std::uint64_t logged_call_ = 0;
+  bool logged_builtin_ = false;
   ModulePath logged_module_;
   events::OperatorEntered entered_;  // reused, so that their lists keep their room
   events::OperatorLeft left_;
@@ -224,10 +264,19 @@ void on_operator(const Record& record) {
   follow<&OpenRecords::begin_operator>(record);
 }
 
+constexpr RecordCallbacks kCallbacks{on_operator, follow<&OpenRecords::begin_backward_node>, follow<&OpenRecords::end>};
+
 }  // namespace
 
+void watch_throughout() {
+  watch_for_good(kCallbacks);
+  if (current_vigil() != 0) has_seen_operators = true;
+}
+
+std::uint64_t logged_builtin_call() { return thread_state<OpenRecords>().logged_builtin_call(); }
+
 void on_capture_began() {
-  watch_capture({on_operator, follow<&OpenRecords::begin_backward_node>, follow<&OpenRecords::end>});
+  watch_capture(kCallbacks);
   if (current_vigil() == 0) return;
   has_seen_operators = true;
   forget_changed_models();

@@ -7,6 +7,12 @@ namespace graphlint::recorder::torch {
 
 void on_capture_began();
 
+// From now on, whether or not there is a capture. Cheap once it has succeeded.
+void watch_throughout();
+
+// The number of the call of PyTorch's own operator that this thread's latest work was logged under, or 0.
+std::uint64_t logged_builtin_call();
+
 // Just before this thread's work, or its failure, is logged.
 void log_operator();
 

@@ -6,7 +6,8 @@
 
 #include "recorder/adapters/torch/library.h"
 #include "recorder/core/flat_map.h"
-#include "recorder/core/log.h"
+#include "recorder/core/threads.h"
+#include "recorder/driver/layouts.h"
 
 namespace graphlint::recorder::torch {
 namespace {
@@ -79,21 +80,15 @@ class Sample {
   const TensorImpl** handle_ = nullptr;
 };
 
-struct Layouts {
+struct ThreadsLayouts {
   FlatMap<events::LayoutId> by_hash;
-  std::uint32_t count = 0;
 };
 
-[[gnu::cold, gnu::noinline]] events::LayoutId define_layout(const TensorFacts& tensor, std::uint64_t hash) {
-  const std::lock_guard lock(recorder_mutex());
-  Layouts& layouts = process_state<Layouts>();
-  events::LayoutId& id = layouts.by_hash[hash];
-  if (id != events::LayoutId::kNone) return id;
-  locked::define(events::LayoutDefined{kTypes.at(tensor.type).name,
-                                       kTypes.at(tensor.type).bytes,
-                                       {tensor.sizes.begin(), tensor.sizes.end()},
-                                       {tensor.strides.begin(), tensor.strides.end()}});
-  return id = static_cast<events::LayoutId>(++layouts.count);
+[[gnu::cold, gnu::noinline]] events::LayoutId define_layout(const TensorFacts& tensor) {
+  return layout_id({kTypes.at(tensor.type).name,
+                    kTypes.at(tensor.type).bytes,
+                    {tensor.sizes.begin(), tensor.sizes.end()},
+                    {tensor.strides.begin(), tensor.strides.end()}});
 }
 
 bool has_shape_at(const TensorImpl* tensor, std::size_t offset, std::span<const std::int64_t> sizes) {
@@ -182,8 +177,8 @@ events::Tensor event_of(const TensorFacts& tensor, std::uint32_t argument) {
   for (const auto numbers : {tensor.sizes, tensor.strides}) {
     for (const std::int64_t number : numbers) hash = mix_hash(hash, static_cast<std::uint64_t>(number));
   }
-  events::LayoutId& layout = thread_state<Layouts>().by_hash[hash |= 1U];
-  if (layout == events::LayoutId::kNone) layout = define_layout(tensor, hash);
+  events::LayoutId& layout = thread_state<ThreadsLayouts>().by_hash[hash |= 1U];
+  if (layout == events::LayoutId::kNone) layout = define_layout(tensor);
   return {tensor.address, layout, argument, tensor.is_whole};
 }
 

@@ -53,7 +53,7 @@ void subscribe(RecordCallbacks callbacks) {
 
   const char* setting = getenv(events::kOperatorsVariable);
   const std::string_view mode = setting != nullptr ? setting : "";
-  never_rests = mode == "all";
+  if (mode == "all") never_rests = true;
   if (mode == "none") {
     report_blind_spot("PyTorch's operators were not recorded, as asked, so its kernels' operands were guessed");
   } else if (!learn_tensor_fields() || !subscribe_to_records(callbacks)) {
@@ -68,6 +68,11 @@ void subscribe(RecordCallbacks callbacks) {
 void watch_capture(RecordCallbacks callbacks) {
   subscribe(callbacks);
   keep_watching();
+}
+
+void watch_for_good(RecordCallbacks callbacks) {
+  never_rests = true;
+  if (current_vigil() == 0) watch_capture(callbacks);
 }
 
 unsigned current_vigil() { return vigil.load(std::memory_order_acquire); }

@@ -9,6 +9,9 @@ namespace graphlint::recorder::torch {
 // Subscribes at the first capture of a process that has PyTorch.
 void watch_capture(RecordCallbacks callbacks);
 
+// The same, and it never rests.
+void watch_for_good(RecordCallbacks callbacks);
+
 // Counts the stretches of watching. 0 between them.
 unsigned current_vigil();
 

@@ -1,6 +1,7 @@
 // Hooks that instantiate, update and launch executable graphs.
 #pragma once
 
+#include "recorder/driver/hidden_nodes.h"
 #include "recorder/driver/hooks/graphs.h"
 #include "recorder/driver/host_memory.h"
 #include "recorder/driver/listeners.h"
@@ -19,10 +20,9 @@ template <class... Rest>
 void instantiate(DriverCall& call, cuuint64_t flags, CUgraphExec* exec, CUgraph graph, Rest... rest) {
   const bool is_for_device = (flags & CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH) != 0;
   const auto log_success = [&] {
-    size_t count = 0;
-    driver().graph_nodes(graph, nullptr, &count);
     log(events::Instantiated{call.site(), handle_of(*exec), handle_of(graph),
-                             (flags & CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH) != 0, is_for_device, count});
+                             (flags & CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH) != 0, is_for_device,
+                             count_nodes(graph)});
   };
   hand_over(call,
             {is_for_device ? Handover::Kind::kInstantiationForDevice : Handover::Kind::kInstantiation, graph, exec},
@@ -97,8 +97,10 @@ CUresult set_exec_node(CUgraphExec exec, CUgraphNode node, Rest... rest) {
 
 inline CUresult enable_node(CUgraphExec exec, CUgraphNode node, unsigned enabled) {
   DriverCall call(Role::kUpdateExec, {.exec = exec, .node = node});
-  if (call.forward(exec, node, enabled))
+  if (call.forward(exec, node, enabled)) {
     log(events::NodeEnabled{call.site(), handle_of(exec), handle_of(node), enabled != 0});
+    listeners::on_node_enabled(exec, node, enabled != 0);
+  }
   return call.finish();
 }
 
@@ -123,9 +125,11 @@ inline CUresult launch_exec(CUgraphExec exec, CUstream stream) {
   CUstream target = call.on(stream);
   if (call.is_recorded()) {
     check_watched_host_memory();
+    listeners::before_launch(exec, target);
     log(events::GraphLaunched{call.site(), handle_of(exec), handle_of(target)});
   }
-  call.forward(exec, stream);
+  const bool has_succeeded = call.forward(exec, stream);
+  if (call.is_recorded()) listeners::after_launch(has_succeeded);
   return call.finish();
 }
 

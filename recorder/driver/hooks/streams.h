@@ -100,24 +100,29 @@ inline CUresult wait_in_context(void* context, CUevent event) {
   return call.finish();
 }
 
+inline void log_synchronized(const events::Synchronized& synchronized) {
+  log(synchronized);
+  listeners::on_synchronized();
+}
+
 // A query that succeeds says as much as a wait.
 inline CUresult synchronize_stream(CUstream stream) {
   DriverCall call(Role::kSynchronize);
   CUstream target = call.on(stream);
-  if (call.forward(stream)) log(events::Synchronized{.stream = handle_of(target)});
+  if (call.forward(stream)) log_synchronized({.stream = handle_of(target)});
   return call.finish();
 }
 
 inline CUresult synchronize_event(CUevent event) {
   DriverCall call(Role::kSynchronize, {.event = event});
-  if (call.forward(event)) log(events::Synchronized{.event = handle_of(event)});
+  if (call.forward(event)) log_synchronized({.event = handle_of(event)});
   return call.finish();
 }
 
 inline CUresult elapsed_time(float* milliseconds, CUevent start, CUevent end) {
   DriverCall call(Role::kSynchronize, {.event = end});
   if (call.forward(milliseconds, start, end)) {
-    for (CUevent event : {start, end}) log(events::Synchronized{.event = handle_of(event)});
+    for (CUevent event : {start, end}) log_synchronized({.event = handle_of(event)});
   }
   return call.finish();
 }
@@ -128,7 +133,7 @@ CUresult synchronize_context(Context... context) {
   if (call.forward(context...)) {
     events::ContextId id = this_thread().context;
     ((id = context != nullptr ? known_context(context) : id), ...);
-    log(events::Synchronized{.context = id});
+    log_synchronized({.context = id});
   }
   return call.finish();
 }

@@ -16,8 +16,10 @@ inline void log_work(DriverCall& call, Operation operation, bool synchronous_api
   listeners::on_work();
   CUstream stream = call.subject().stream;
   if (const auto capture = capture_of(stream)) return log_captured_nodes(call.site(), *capture, std::move(operation));
-  log(events::WorkIssued{call.eager_site(), handle_of(stream), operation.kind, std::move(operation.regions),
-                         synchronous_api});
+  const events::WorkIssued issued{call.eager_site(), handle_of(stream), operation.kind, std::move(operation.regions),
+                                  synchronous_api};
+  log(issued);
+  listeners::on_eager_work(stream, issued);
 }
 
 inline void log_kernel(DriverCall& call, const KernelLaunch& launch) {
@@ -35,6 +37,7 @@ inline void log_kernel(DriverCall& call, const KernelLaunch& launch) {
   launched.shared_bytes = launch.shared_bytes;
   collect_arguments(layout, launch, launched);
   log(launched);
+  listeners::on_eager_work(stream, launch);
 }
 
 // Many calls exist twice: synchronous on the default stream, and with a stream as one more argument.

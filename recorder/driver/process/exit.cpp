@@ -4,11 +4,15 @@
 
 #include "recorder/core/session.h"
 #include "recorder/driver/bind.h"
+#include "recorder/driver/listeners.h"
 
 namespace graphlint::recorder {
 
 GRAPHLINT_EXPORT void _exit(int status) {
-  if (process_generation() != 0) finish_log();
+  if (process_generation() != 0) {
+    listeners::on_exit();
+    finish_log();
+  }
   for (;;) syscall(SYS_exit_group, status);
 }
 

@@ -1,10 +1,6 @@
 #include "recorder/probes/progress/kernels.h"
 
-#include <unordered_map>
-
-#include "recorder/core/process_state.h"
-#include "recorder/core/threads.h"
-#include "recorder/probes/commands.h"
+#include "recorder/probes/loading.h"
 
 namespace graphlint::recorder::progress {
 namespace {
@@ -85,36 +81,14 @@ BEGIN:
 }
 )";
 
-struct Loaded {
-  std::unordered_map<events::ContextId, Kernels> by_context;
-};
-
 Kernels load() {
-  const probes::RelaxedCaptureMode relaxed;
-  CUmodule module = nullptr;
-  Kernels kernels{.result = probes::commands().load_module(&module, kCode)};
-  const auto find = [&](CUfunction& kernel, const char* name) {
-    if (kernels.result == CUDA_SUCCESS) kernels.result = probes::commands().find_function(&kernel, module, name);
-  };
-  find(kernels.count, "graphlint_count");
-  find(kernels.step, "graphlint_step");
-  find(kernels.enter, "graphlint_enter");
-  find(kernels.leave, "graphlint_leave");
-  return kernels;
+  probes::Module module(kCode);
+  return {module.find("graphlint_count"), module.find("graphlint_step"), module.find("graphlint_enter"),
+          module.find("graphlint_leave"), module.result()};
 }
 
 }  // namespace
 
-Kernels kernels_of_current_context() {
-  const events::ContextId context = this_thread().context;
-  if (context == events::ContextId::kNone) return {.result = CUDA_ERROR_INVALID_CONTEXT};
-  std::unique_lock lock(recorder_mutex());
-  auto& loaded = process_state<Loaded>().by_context;
-  if (const auto known = loaded.find(context); known != loaded.end()) return known->second;
-  lock.unlock();
-  const Kernels kernels = load();
-  lock.lock();
-  return loaded.try_emplace(context, kernels).first->second;
-}
+Kernels kernels_of_current_context() { return probes::once_for_current_context(load); }
 
 }  // namespace graphlint::recorder::progress

@@ -1,21 +1,18 @@
-// Where the markers go in a graph. It depends on nothing but the graph's shape, so that updates still match.
+// `--probe progress`: an executable's markers, which say on its board which of its nodes is running.
 #pragma once
 
-#include "recorder/probes/additions.h"
-#include "recorder/probes/outline.h"
 #include "recorder/probes/progress/kernels.h"
-#include "recorder/probes/shared_words.h"
+#include "recorder/probes/sites.h"
+#include "recorder/probes/words.h"
 
 namespace graphlint::recorder::progress {
 
 struct Markers {
   Kernels kernels;
-  probes::SharedWords board;
+  probes::WordsRef board;
 
-  void add_to_whole(const probes::Outline& outline, probes::Additions& additions) const;
-
-  // `first` is the number of the child graph's first node, among all of the executable's.
-  void add_to_child(const probes::Outline& outline, std::size_t first, probes::Additions& additions) const;
+  [[nodiscard]] probes::KernelCall at_start() const;
+  [[nodiscard]] probes::KernelCall at(const probes::Site& site) const;
 };
 
 }  // namespace graphlint::recorder::progress

@@ -1,12 +1,12 @@
 // Reads the boards, and logs where a launch stands when it stalls or when a call fails.
 #pragma once
 
-#include "recorder/probes/shared_words.h"
+#include "recorder/probes/words.h"
+#include "trace/events/types.h"
 
 namespace graphlint::recorder::progress {
 
-// The first one starts a thread.
-events::MarkersId watch(const probes::SharedWords& board);
+void watch(events::MarkersId markers, const probes::WordsRef& board);
 
 // Its last launch may still be running, so its words are used again only once they have been still for a while.
 void stop_watching_soon(events::MarkersId markers);

@@ -1,0 +1,10 @@
+// Logs what was read, within the budgets: fingerprints first, and for ever after only where there was a NaN.
+#pragma once
+
+#include "recorder/probes/values/scans.h"
+
+namespace graphlint::recorder::values::locked {
+
+void log_values(std::uint64_t request, const Scans& scans, const probes::Words& slots, bool wants_fingerprints);
+
+}  // namespace graphlint::recorder::values::locked

@@ -1,0 +1,120 @@
+#include "recorder/probes/values/memory.h"
+
+#include <map>
+
+#include "recorder/core/process_state.h"
+#include "recorder/core/threads.h"
+#include "recorder/driver/layouts.h"
+
+namespace graphlint::recorder::values {
+namespace {
+
+using events::Address;
+using events::MemoryKind;
+
+struct Range {
+  Address end = 0;
+  MemoryKind kind{};
+  events::ContextId context{};
+  ItemType type = kUntyped;
+};
+using Ranges = std::map<Address, Range>;
+
+struct Memory {
+  Ranges allocations, blocks;
+  std::map<Address, events::Tensor> tensors;
+  std::uint64_t version = 0;
+};
+
+Ranges::iterator find(Ranges& ranges, Address address) {
+  const auto after = ranges.upper_bound(address);
+  return after != ranges.begin() && address < std::prev(after)->second.end ? std::prev(after) : ranges.end();
+}
+
+void erase_overlapping(Ranges& ranges, Address begin, Address end) {
+  const auto first = find(ranges, begin);
+  ranges.erase(first != ranges.end() ? first : ranges.lower_bound(begin), ranges.lower_bound(end));
+}
+
+void forget(Memory& memory, MemoryKind kind, Address begin, Address end) {
+  memory.tensors.erase(memory.tensors.lower_bound(begin), memory.tensors.lower_bound(end));
+  erase_overlapping(memory.blocks, begin, end);
+  if (kind == MemoryKind::kBlock) return;
+  erase_overlapping(memory.allocations, begin, end);
+  ++memory.version;
+}
+
+// The others are the host's, another process's, or go without a call that names them.
+bool is_followed(MemoryKind kind) {
+  using enum MemoryKind;
+  return kind == kDevice || kind == kManaged || kind == kStreamOrdered || kind == kMapping || kind == kBlock ||
+         kind == kGraph;
+}
+
+}  // namespace
+
+void note_memory(const events::Allocated& allocated) {
+  if (allocated.size == 0) return;
+  const std::lock_guard lock(recorder_mutex());
+  Memory& memory = process_state<Memory>();
+  const Address end = allocated.address + allocated.size;
+  forget(memory, allocated.kind, allocated.address, end);
+  if (!is_followed(allocated.kind)) return;
+  Ranges& ranges = allocated.kind == MemoryKind::kBlock ? memory.blocks : memory.allocations;
+  ranges[allocated.address] = {end, allocated.kind, this_thread().context};
+}
+
+// A graph's allocation is back at its next launch.
+void note_memory(const events::Released& released) {
+  const std::lock_guard lock(recorder_mutex());
+  Memory& memory = process_state<Memory>();
+  Ranges& ranges = released.kind == MemoryKind::kBlock ? memory.blocks : memory.allocations;
+  if (released.size != 0) return forget(memory, released.kind, released.address, released.address + released.size);
+  if (const auto range = ranges.find(released.address);
+      range != ranges.end() && range->second.kind != MemoryKind::kGraph)
+    forget(memory, released.kind, released.address, range->second.end);
+}
+
+void note_tensor(const events::Tensor& tensor) {
+  constexpr std::size_t kMostTensors = 1 << 20;
+  const std::lock_guard lock(recorder_mutex());
+  Memory& memory = process_state<Memory>();
+  if (memory.tensors.size() == kMostTensors) memory.tensors.clear();
+  if (find(memory.allocations, tensor.address) != memory.allocations.end()) memory.tensors[tensor.address] = tensor;
+}
+
+// A bare mapping may have no access yet, or be one that only multicast instructions can use.
+std::optional<Reach> reach_of(Address address, ItemType type) {
+  const std::lock_guard lock(recorder_mutex());
+  Memory& memory = process_state<Memory>();
+  const auto allocation = find(memory.allocations, address), block = find(memory.blocks, address);
+  if (allocation == memory.allocations.end()) return std::nullopt;
+  const MemoryKind kind = allocation->second.kind;
+  const bool is_block = block != memory.blocks.end();
+  const auto tensor = memory.tensors.find(address);
+  if (kind == MemoryKind::kMapping && !is_block) return std::nullopt;
+
+  Range& range = is_block ? block->second : allocation->second;
+  if (type.name != kUntyped.name) range.type = type;
+  return Reach{range.end - address, range.type,
+               tensor != memory.tensors.end() ? std::optional(tensor->second) : std::nullopt,
+               kind != MemoryKind::kStreamOrdered && kind != MemoryKind::kGraph};
+}
+
+// A tensor can lie across several mappings.
+Residence locked::residence_of(Address address, std::uint64_t bytes, events::ContextId context) {
+  Ranges& allocations = process_state<Memory>().allocations;
+  for (Address next = address;;) {
+    const auto allocation = find(allocations, next);
+    if (allocation == allocations.end()) return Residence::kUnknown;
+    const Range& range = allocation->second;
+    if (range.context != context) return Residence::kElsewhere;
+    if (range.end - address >= bytes) return range.kind == MemoryKind::kGraph ? Residence::kInGraph : Residence::kHere;
+    if (range.kind != MemoryKind::kMapping) return Residence::kUnknown;
+    next = range.end;
+  }
+}
+
+std::uint64_t locked::memory_version() { return process_state<Memory>().version; }
+
+}  // namespace graphlint::recorder::values
