@@ -1,6 +1,7 @@
 // Everything that is known about some inputs once they have been checked.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <set>
 #include <string>
@@ -11,6 +12,7 @@
 
 #include "analyzers/finding.h"
 #include "analyzers/graph_memory.h"
+#include "analyzers/rule.h"
 #include "analyzers/totals.h"
 #include "model/process_facts.h"
 #include "model/user_code.h"
@@ -44,9 +46,14 @@ struct Analysis {
 // Keeping graphs costs memory for every one that the program ever made.
 enum class KeepGraphs : std::uint8_t { kNo, kDistinct, kYes };
 
+// Made for each process, beside the rules of the list.
+using ExtraRule = std::function<std::unique_ptr<Rule>(Rule::Context context)>;
+
 struct AnalysisOptions {
   model::UserCode user_code{};
   KeepGraphs keep_graphs = KeepGraphs::kNo;
+  ExtraRule extra_rule{};
+  bool has_only_extra_rule = false;
 };
 
 // Joins the analyses of processes or of inputs, so that a fault that 64 ranks share is one finding. Graph numbers

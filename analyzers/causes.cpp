@@ -49,8 +49,11 @@ std::span<const Cause> table_of_causes() {
                                 "graph-allocation-order", "invalid-handle"};
   static const Rules kRefusals{"illegal-call-in-capture", "capture-boundary-dependency", "legacy-stream-dependency",
                                "graph-call-failed"};
+  static const Rules kWrongValues{"nan-in-replay",      "frozen-control-flow", "frozen-argument",
+                                  "overwritten-output", "unrefreshed-input",   "replay-diverges"};
   static const std::vector<Cause> kTable{
-      {kBadLaunch, kExplains, {"replay-fault", "replay-hang", "nan-in-replay", "graph-call-failed"}, kExecutable},
+      {kBadLaunch, kExplains, kWrongValues, kExecutable},
+      {kBadLaunch, kExplains, {"replay-fault", "replay-hang", "graph-call-failed"}, kExecutable},
       {{"update-rejected"}, kExplains, {"replay-fault"}, kExecutable},
       {{"graph-allocation-order"}, kExplains, {"replay-fault"}, kEagerWork},
       {{"update-rejected"}, kExplains, kStale, kBuffer},

@@ -18,9 +18,14 @@ namespace {
 // The model of one process, with everything that watches it.
 class ProcessCheck {
  public:
-  ProcessCheck(model::ProcessFacts facts, const AnalysisOptions& options, std::uint32_t first_graph)
+  ProcessCheck(model::ProcessFacts facts, const AnalysisOptions& options, std::uint32_t first_graph,
+               std::size_t earlier_with_values)
       : facts_(std::move(facts)), process_(facts_, *symbols_, options.user_code, first_graph) {
+    if (options.extra_rule)
+      process_.add_observer(*rules_.emplace_back(options.extra_rule({process_, findings_, earlier_with_values})));
+    if (options.has_only_extra_rule) return;
     for (const RuleEntry* rule : all_rules()) {
+      if (rule->make == nullptr) continue;
       if (std::ranges::find(facts_.started.capabilities, rule->needs) == facts_.started.capabilities.end() &&
           facts_.started.pid != 0) {
         facts_.note_blind_spot(fmt::format("{} lacks facts that this trace's recorder could not see", rule->info.id));
@@ -37,11 +42,13 @@ class ProcessCheck {
     facts_.ended_with_its_trace = with_its_trace;
     process_.finish(ended);
     for (const std::string& text : findings_.blind_spots()) facts_.note_blind_spot(text, findings_.is_incomplete());
+    facts_.compared = findings_.compared;
     Analysis analysis{.findings = findings_.take(),
                       .processes = {facts_},
                       .source_files = symbols_->user_files(),
                       .symbols = {symbols_}};
     for (Finding& finding : analysis.findings) finding.processes = {facts_.name};
+    if (findings_.other_symbols()) analysis.symbols.push_back(findings_.other_symbols());
     if (catalogue_) analysis.graphs = catalogue_->take();
     return analysis;
   }
@@ -87,8 +94,8 @@ class Checker::Handler final : public trace::RecordSink {
     if (started.program.size() + started.rank.size() + started.capabilities.size() > 4 * kLongestName)
       throw DamagedTrace("a process's name is too long");
     const auto name = model::ProcessName::of(started.rank, static_cast<std::uint32_t>(process_count_));
-    current_ =
-        std::make_unique<ProcessCheck>(model::ProcessFacts{.name = name, .started = started}, options_, next_graph_);
+    current_ = std::make_unique<ProcessCheck>(model::ProcessFacts{.name = name, .started = started}, options_,
+                                              next_graph_, with_values_);
   }
 
   void apply(const events::ProcessEnded& ended) {
@@ -113,6 +120,8 @@ class Checker::Handler final : public trace::RecordSink {
   void end_process(const events::ProcessEnded& ended, bool with_its_trace) {
     Analysis finished = std::exchange(current_, nullptr)->finish(ended, with_its_trace);
     next_graph_ += finished.processes.front().graphs;
+    const model::ProcessFacts::Kept& kept = finished.processes.front().kept;
+    with_values_ += kept.launches + kept.eager_actions != 0 ? 1 : 0;
     merged_.add(std::move(finished));
   }
 
@@ -120,7 +129,7 @@ class Checker::Handler final : public trace::RecordSink {
   trace::Dispatcher<Handler> dispatcher_;
   std::optional<events::RunEnded> run_;
   MergedAnalysis merged_{options_.keep_graphs};
-  std::size_t process_count_ = 0;
+  std::size_t process_count_ = 0, with_values_ = 0;
   std::unique_ptr<ProcessCheck> current_;
   std::uint32_t next_graph_ = 1;
   bool has_ended_ = false;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include <array>
 
 #include "model/text_match.h"
@@ -51,6 +53,11 @@ std::string count_of(std::uint64_t count, std::string_view noun) {
 }
 
 std::string times(std::uint64_t count) { return count == 1 ? "once" : fmt::format("{} times", count); }
+
+std::string percent(double share) {
+  const int decimals = share >= 0.01 || share <= 0 ? 0 : static_cast<int>(std::ceil(-std::log10(100 * share)));
+  return fmt::format("{:.{}f}%", 100 * share, decimals);
+}
 
 std::string where(const model::Frame& frame) {
   if (frame.line == 0) {

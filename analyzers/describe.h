@@ -12,6 +12,7 @@ namespace graphlint::analyzers {
 std::string format_bytes(std::uint64_t bytes);                     // "4 KiB"
 std::string count_of(std::uint64_t count, std::string_view noun);  // "1 node", "3 launches"
 std::string times(std::uint64_t count);                            // "once", "240 times"
+std::string percent(double share);                                 // "3%", "0.0002%"
 
 std::string where(const model::Frame& frame);  // "serve.cu:88", or "step in libmodel.so" without debug information
 std::string where(const model::Call& call);

@@ -39,8 +39,9 @@ struct Picture {
   std::vector<model::NodeId> nodes{};
   std::vector<std::uint64_t> stale_buffers{};  // allocation numbers
   std::vector<std::pair<model::NodeId, model::NodeId>> missing_edges{};
-  std::vector<model::Worker> outside_work{};  // escaped work, or eager work that races with the graph
-  model::Call breaking_call{};                // that ended a failed capture; its serial is 0 otherwise
+  std::vector<model::Worker> outside_work{};              // escaped work, or eager work that races with the graph
+  std::vector<std::pair<model::NodeId, float>> errors{};  // against a reference, relative to each result
+  model::Call breaking_call{};                            // that ended a failed capture; its serial is 0 otherwise
 };
 
 // A step in the life of a stale buffer.

@@ -11,6 +11,7 @@
 
 #include "analyzers/causes.h"
 #include "analyzers/finding.h"
+#include "model/process_facts.h"
 
 namespace graphlint::analyzers {
 
@@ -44,6 +45,12 @@ class Findings {
   [[nodiscard]] const std::set<std::string>& blind_spots() const { return blind_spots_; }
   [[nodiscard]] bool is_incomplete() const { return is_incomplete_; }
 
+  // For what a finding points into, beyond its own process.
+  void keep_alive(std::shared_ptr<const void> symbols) { other_symbols_ = std::move(symbols); }
+  [[nodiscard]] const std::shared_ptr<const void>& other_symbols() const { return other_symbols_; }
+
+  std::optional<model::ProcessFacts::Compared> compared;
+
   // In order of their first report, each with what may explain it. `input` tells apart those of different dumps.
   std::vector<Finding> take(const std::string& input = "");
 
@@ -56,6 +63,7 @@ class Findings {
   std::deque<TiedFinding> findings_;
   std::map<Key, TiedFinding*> by_identity_;
   std::set<std::string> blind_spots_;
+  std::shared_ptr<const void> other_symbols_;
   bool is_incomplete_ = false;
 };
 

@@ -1,10 +1,10 @@
 // Follows each NaN from the node that made it, through all the work that passes it on.
 #pragma once
 
-#include <map>
 #include <memory>
 #include <vector>
 
+#include "analyzers/address_map.h"
 #include "model/reading.h"
 
 namespace graphlint::analyzers {
@@ -33,7 +33,6 @@ class NanFlow {
 
  private:
   struct Taint {
-    model::Address end = 0;
     std::uint64_t allocation = 0;
     std::shared_ptr<const Origin> origin;  // null if no node made it
     std::uint64_t written_in = 0;
@@ -43,9 +42,8 @@ class NanFlow {
                                                       const model::OperandValues& output) const;
   [[nodiscard]] const Taint* taint_of(const model::OperandValues& operand) const;
   [[nodiscard]] const Taint* taint_in(const model::Allocation& buffer) const;
-  void taint(model::Address begin, const Taint& taint);
 
-  std::map<model::Address, Taint> taints_;  // the last NaNs that were written to each place, and may be gone by now
+  AddressMap<Taint> taints_;  // the last NaNs that were written to each place, and may be gone by now
 };
 
 }  // namespace graphlint::analyzers

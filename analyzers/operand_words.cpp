@@ -12,18 +12,34 @@ namespace {
 
 using Role = model::OperandValues::Role;
 
-std::string name_in_action(const model::ActionValues& action, const model::OperandValues& operand) {
-  if (operand.role == Role::kResult)
-    return operand.argument == 0 ? "its result" : fmt::format("its result {}", operand.argument + 1);
-  if (const events::Declaration* declared = declaration_of(action, operand)) return "`" + declared->name + "`";
-  const model::Kernel* kernel = action.action->kernel;
-  const model::Parameter* parameter = kernel != nullptr ? kernel->parameter_at(operand.argument) : nullptr;
-  if (parameter == nullptr) return operand.role == Role::kRead ? "its source" : "its destination";
-  return !parameter->name.empty() ? "`" + parameter->name + "`"
-                                  : fmt::format("argument {}", parameter - kernel->parameters.data() + 1);
+const events::Declaration* declaration_in(const model::Worker& worker, bool is_operators, Role role,
+                                          std::uint32_t argument) {
+  const model::Operator* op = is_operators && role != Role::kResult ? operator_in(worker.scope) : nullptr;
+  return op != nullptr && argument < op->arguments.size() ? &op->arguments[argument] : nullptr;
+}
+
+const events::Declaration* declaration_of(const model::ActionValues& action, const model::OperandValues& operand) {
+  return declaration_in(action.worker(), action.has_operator_tensors, operand.role, operand.argument);
+}
+
+bool copies_on_host(const model::Action& action, model::Access access) {
+  return action.kind == model::NodeKind::kCopy && std::ranges::any_of(action.uses, [access](const model::Use& use) {
+           return use.access == access &&
+                  (use.allocation ? use.allocation->is_host() : use.region.space != model::Region::Space::kDevice);
+         });
 }
 
 }  // namespace
+
+std::string name_of_operand(const model::Worker& worker, bool is_operators, Role role, std::uint32_t argument) {
+  if (role == Role::kResult) return argument == 0 ? "its result" : fmt::format("its result {}", argument + 1);
+  if (const events::Declaration* declared = declaration_in(worker, is_operators, role, argument))
+    return "`" + declared->name + "`";
+  const model::Parameter* parameter = worker.kernel != nullptr ? worker.kernel->parameter_at(argument) : nullptr;
+  if (parameter == nullptr) return role == Role::kRead ? "its source" : "its destination";
+  return !parameter->name.empty() ? "`" + parameter->name + "`"
+                                  : fmt::format("argument {}", parameter - worker.kernel->parameters.data() + 1);
+}
 
 std::string name_of(const model::Launched& launch) {
   return fmt::format("launch {} of {}", launch.number, name_of(*launch.graph->info));
@@ -32,7 +48,9 @@ std::string name_of(const model::Launched& launch) {
 std::string describe(const model::ActionValues& action, const model::OperandValues& operand) {
   const model::Use* use = action.use_of(operand);
   const std::string given = use != nullptr && !use->allocation->name.empty() ? use->allocation->name + ", " : "";
-  return fmt::format("{} ({}{})", name_in_action(action, operand), given, operand.layout->text());
+  return fmt::format("{} ({}{})",
+                     name_of_operand(action.worker(), action.has_operator_tensors, operand.role, operand.argument),
+                     given, operand.layout->text());
 }
 
 // A reader counts rows along the first dimension that has several, whatever the probe summed as one.
@@ -61,10 +79,42 @@ bool are_last_rows(const model::OperandValues& operand, std::uint64_t rows) {
   return rows != 0 && (rows & 1U) == 0 && are_all_rows(operand, rows | (rows - 1));
 }
 
-const events::Declaration* declaration_of(const model::ActionValues& action, const model::OperandValues& operand) {
-  if (!action.has_operator_tensors || operand.role == Role::kResult) return nullptr;
-  const std::vector<events::Declaration>& arguments = action.action->operator_call->op->arguments;
-  return operand.argument < arguments.size() ? &arguments[operand.argument] : nullptr;
+bool is_touched_whole(const model::ActionValues& action, const model::OperandValues& operand) {
+  const events::Declaration* declared = declaration_of(action, operand);
+  return operand.is_exact && (declared == nullptr || !declared->is_indexed);
 }
+
+// An operator's `out` can also be one of its inputs.
+bool ignores_old_contents(const model::ActionValues& action, const model::OperandValues& written) {
+  if (written.role == Role::kResult) return true;
+  if (const events::Declaration* declared = declaration_of(action, written)) {
+    return declared->direction == events::Declaration::Direction::kWrite &&
+           std::ranges::count(action.action->operator_call->tensors, written.address, &model::Tensor::address) < 2;
+  }
+  const model::Kernel* kernel = action.action->kernel;
+  const model::Parameter* parameter = kernel != nullptr ? kernel->parameter_at(written.argument) : nullptr;
+  const auto is_read_too = [&written](const model::Use& use) {
+    return use.access == model::Access::kRead && use.region.address == written.address;
+  };
+  return kernel == nullptr || (parameter != nullptr && parameter->access == model::Access::kWrite &&
+                               std::ranges::none_of(action.action->uses, is_read_too));
+}
+
+std::vector<const model::Use*> inputs_left_out(const model::ActionValues& action) {
+  std::vector<const model::Use*> inputs;
+  for (const model::Use& use : action.action->uses) {
+    const auto has_it = [&use](const model::OperandValues& operand) {
+      return use.region.address >= operand.address && use.region.address < operand.end();
+    };
+    const bool can_be_read = use.access == model::Access::kRead || use.access == model::Access::kMayWrite;
+    if (use.allocation && can_be_read && use.certainty >= model::Certainty::kDeclared &&
+        std::ranges::none_of(action.operands, has_it))
+      inputs.push_back(&use);
+  }
+  return inputs;
+}
+
+bool copies_to_host(const model::Action& action) { return copies_on_host(action, model::Access::kWrite); }
+bool copies_from_host(const model::Action& action) { return copies_on_host(action, model::Access::kRead); }
 
 }  // namespace graphlint::analyzers

@@ -20,6 +20,7 @@ class Rule : public model::Observer {
   struct Context {
     const model::Process& process;
     Findings& findings;
+    std::size_t earlier_with_values = 0;  // processes of the same trace
   };
 
   explicit Rule(Context context) : process_(context.process), findings_(context.findings) {}
@@ -31,7 +32,7 @@ class Rule : public model::Observer {
 
 struct RuleEntry {
   const RuleInfo& info;
-  std::unique_ptr<Rule> (*make)(Rule::Context context);
+  std::unique_ptr<Rule> (*make)(Rule::Context context);  // null for one that a comparison of two runs reports
 
   // For a rule that needs nothing but a graph, and so also runs on NVIDIA's dumps. Null for the others.
   void (*check_graph)(const model::Graph& snapshot, Findings& findings) = nullptr;

@@ -71,6 +71,7 @@ class Marker {
       mark(edge.second);
     }
     for (const model::NodeId id : finding.picture.nodes) mark(id);
+    scene_.errors.insert(finding.picture.errors.begin(), finding.picture.errors.end());
     for (const std::uint64_t buffer : finding.picture.stale_buffers) add_stale_buffer(finding, buffer);
     for (const model::Worker& worker : finding.picture.outside_work) add_outside_work(finding, worker);
     add_breaking_call(finding.picture.breaking_call);

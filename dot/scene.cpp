@@ -199,6 +199,8 @@ class Composer {
       box.look = mark->second.look;
       box.lines.insert(box.lines.end(), mark->second.lines.begin(), mark->second.lines.end());
     }
+    if (const auto error = scene_.errors.find(node.id); error != scene_.errors.end())
+      box.lines.push_back({"differs by " + analyzers::percent(error->second), Line::Tone::kPlain});
     const std::size_t index = add_box(diagram_, std::move(box));
     claim(node, index);
     Placed placed{index, index};
@@ -244,6 +246,9 @@ class Composer {
     box.lines = piece.lines.empty() ? scene_.captions.summary(box.nodes, pattern) : piece.lines;
     box.tooltip = fmt::format("Open it with --around {}, or everything with --full",
                               scene_.captions.numbers().at(box.nodes.front()->id));
+    float worst = 0;
+    for (const Node* node : box.nodes) worst = std::max(worst, scene_.errors.contains(node->id) ? scene_.errors.at(node->id) : 0);
+    if (worst != 0) box.lines.push_back({"differs by up to " + analyzers::percent(worst), Line::Tone::kPlain});
     const auto marked =
         std::ranges::count_if(box.nodes, [this](const Node* node) { return scene_.marks.contains(node->id); });
     if (marked != 0) {

@@ -31,6 +31,7 @@ struct Scene {
   std::vector<Line> heading{};
   std::vector<model::NodeId> focus{};  // the most important first
   std::unordered_map<model::NodeId, Mark> marks{};
+  std::unordered_map<model::NodeId, float> errors{};  // against a reference
   std::vector<NodePair> missing_edges{};
   std::map<NodePair, LinkLook> edge_looks{};
   std::vector<Aside> asides{};

@@ -33,6 +33,7 @@ class Layout {
   [[nodiscard]] std::string text() const;  // "bfloat16[64, 128]"
 
   [[nodiscard]] bool is_float() const;
+  [[nodiscard]] bool is_typed() const { return type_ != "bytes"; }
   [[nodiscard]] std::uint64_t count() const;  // 0 also if it is too large to count
 
   // In bytes, of the element that has this position in row-major order.

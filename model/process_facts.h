@@ -53,6 +53,12 @@ struct ProcessFacts {
   };
   Kept kept;
 
+  // With a reference.
+  struct Compared {
+    std::uint64_t launches = 0, results = 0;
+  };
+  std::optional<Compared> compared;
+
   [[nodiscard]] bool has(events::Probe probe) const { return std::ranges::count(started.probes, probe) != 0; }
 
   void note_blind_spot(const std::string& text, bool hides_too_much = false) {

@@ -39,9 +39,9 @@ __attribute__((constructor)) void follow_forks() { pthread_atfork(nullptr, nullp
 
 __attribute__((destructor)) void end_with_process() { listeners::on_exit(); }
 
-void read_values(CUstream stream, const events::Operation& operation) {
+void read_values(CUstream stream, const events::Operation& operation, bool is_synchronous_api) {
   cupy::announce_arrays(operation);
-  values::on_eager_work(stream, operation, values::OperatorCall{torch::logged_builtin_call()});
+  values::on_eager_work(stream, operation, values::OperatorCall{torch::logged_builtin_call()}, is_synchronous_api);
 }
 
 }  // namespace
@@ -63,11 +63,11 @@ void listeners::on_work() {
 }
 
 void listeners::on_eager_work(CUstream stream, const KernelLaunch& launch) {
-  if (wants_tensors()) read_values(stream, operation_of(launch));
+  if (wants_tensors()) read_values(stream, operation_of(launch), false);
 }
 
 void listeners::on_eager_work(CUstream stream, const events::WorkIssued& work) {
-  if (wants_tensors()) read_values(stream, {.kind = work.kind, .regions = work.regions});
+  if (wants_tensors()) read_values(stream, {.kind = work.kind, .regions = work.regions}, work.synchronous_api);
 }
 
 void listeners::on_node(CUgraphNode node, const events::Operation& operation, CUstream stream, CUgraphExec exec) {
@@ -100,7 +100,11 @@ void listeners::on_tensor(const events::Tensor& tensor) { values::note_tensor(te
 void listeners::on_operator_end(const OperatorTensors& tensors) { values::on_operator_end(tensors); }
 
 void listeners::on_synchronized() {
-  if (wants_tensors()) values::collect();
+  if (wants_tensors()) values::on_synchronized();
+}
+
+void listeners::on_stream_destroyed(CUstream stream) {
+  if (wants_tensors()) values::on_stream_destroyed(stream);
 }
 
 void listeners::on_exit() {

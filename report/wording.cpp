@@ -84,6 +84,23 @@ std::string fingerprints_of(const std::vector<model::ProcessFacts>& processes) {
                      count_of(eager_actions, "eager action"));
 }
 
+// Empty if there is nothing to say.
+std::string comparison_of(const Report& report) {
+  std::optional<model::ProcessFacts::Compared> all;
+  for (const model::ProcessFacts& process : report.analysis.processes) {
+    if (!process.compared) continue;
+    if (!all) all.emplace();
+    all->launches += process.compared->launches;
+    all->results += process.compared->results;
+  }
+  if (all)
+    return fmt::format("{} in {} of {} were compared with the reference", count_of(all->results, "result"),
+                       all->launches, count_of(report.totals.launches, "launch"));
+  if (report.totals.launches == 0 || !report.analysis.findings.empty() || !report.accepted.empty()) return "";
+  return "values were not compared; for that, record a run without graphs with --probe values, and pass it as "
+         "--against";
+}
+
 // 64 ranks that were killed together make one line.
 std::vector<std::string> merge_gaps(const std::vector<analyzers::Gap>& gaps) {
   std::vector<std::string> merged;
@@ -178,6 +195,8 @@ std::vector<Notice> notices_of(const Report& report) {
   if (std::ranges::any_of(report.analysis.processes,
                           [](const auto& process) { return process.has(events::Probe::kValues); }))
     notices.push_back({Level::kNote, fingerprints_of(report.analysis.processes)});
+  if (std::string compared = comparison_of(report); !compared.empty())
+    notices.push_back({Level::kNote, std::move(compared)});
   for (const std::string& blind_spot : totals.blind_spots) notices.push_back({Level::kNote, "not seen: " + blind_spot});
   for (const std::string& reason : merge_gaps(totals.gaps))
     notices.push_back({Level::kWarning, "the recording is incomplete: " + reason});

@@ -33,6 +33,7 @@ Command make_check_command() {
                   .arguments = {{"INPUT", "Traces, dumps or folders of them (default: graphlint.trace)",
                                  add_text(check->inputs), Argument::Count::kAny}},
                   .run = [check](const auto& /*given*/) { return check->run(); }};
+  check->settings.add_reference_option(command);
   check->reports.add_options(command);
   check->settings.add_options(command);
   return command;

@@ -86,6 +86,7 @@ Command make_dot_command() {
                   {.name = "--full", .help = "Fold nothing", .set = set_flag(dot->view.full), .excludes = "--around"}},
       .advice_on_extra_argument = [dot](const std::string& extra) { return dot->advice_on(extra); },
       .run = [dot](const auto& /*given*/) { return dot->run(), ExitCode::kSuccess; }};
+  dot->settings.add_reference_option(command);
   dot->settings.add_options(command);
   return command;
 }

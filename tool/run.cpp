@@ -82,9 +82,13 @@ struct RunCommand {
   Reports reports;
 
   ExitCode run(const std::vector<const Option*>& given) {
+    if (!settings.reference().empty()) recorder.probes.insert("values");
     if (recorder.probe_launches.first != 0 && !recorder.probes.contains("values"))
       throw Error("--probe-launches chooses where fingerprints are kept, so it needs --probe values");
     const Path trace = expand_output_pattern(output);
+    if (std::error_code ignored; fs::equivalent(trace, settings.reference(), ignored))
+      throw Error(
+          fmt::format("this run would replace its own reference, {}; name another file with -o", trace.string()));
     require_replaceable(trace);
     mark_outdated(trace);  // first, since anything from here on may fail, or be killed
     settings.load();
@@ -181,6 +185,7 @@ Command make_run_command() {
            {"--probe-launches", "FIRST-LAST", "Keep fingerprints only of these launches of each graph, counted from 1",
             set_range(run->recorder.probe_launches)}},
       .run = [run](const std::vector<const Option*>& given) { return run->run(given); }};
+  run->settings.add_reference_option(command);
   run->reports.add_options(command);
   run->settings.add_options(command);
   return command;

@@ -4,6 +4,8 @@
 
 #include <optional>
 
+#include "analyzers/compare/reference.h"
+#include "tool/option_values.h"
 #include "trace/error.h"
 
 namespace graphlint::tool {
@@ -45,6 +47,14 @@ void Settings::load() {
   for (const std::string& option : path_map_options_) mappings.push_back(parse_mapping(option));
   sources_ = report::Sources(source_root_option_.empty() ? default_source_root(config_file) : Path(source_root_option_),
                              std::move(mappings));
+  if (!reference_option_.empty())
+    comparison_ = analyzers::compare_with(reference_option_, {source_root()}, config_.user_code);
+}
+
+void Settings::add_reference_option(Command& command) {
+  command.options.push_back({"--against", "TRACE",
+                             "Compare values with this run without graphs, recorded with --probe values",
+                             set_text(reference_option_)});
 }
 
 }  // namespace graphlint::tool

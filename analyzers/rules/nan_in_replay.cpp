@@ -22,7 +22,7 @@ constexpr RuleInfo kInfo{
         "names the node, its operand and the row, in any launch. For a node of a backward pass it points at the "
         "forward call. A NaN is used when it is copied to the host, turned into an integer, compared by eager work, "
         "written to a weight, or carried into the graph's next launch. It is a warning if one of the node's inputs "
-        "was too large to search, and a note if the program only tests for it.",
+        "could not be searched, and a note if the program only tests for it.",
     .why =
         "A graph always runs at its captured size, so it also computes rows that are only padding. Their lengths of "
         "zero give 0/0, which spreads to the real rows through anything that is taken over the whole batch.",
@@ -47,13 +47,6 @@ struct Consequence {
   Detail detail;
 };
 
-bool copies_to_host(const model::Action& action) {
-  return action.kind == model::NodeKind::kCopy && std::ranges::any_of(action.uses, [](const model::Use& use) {
-           return use.may_write() &&
-                  (use.allocation ? use.allocation->is_host() : use.region.space != model::Region::Space::kDevice);
-         });
-}
-
 template <class Predicate>
 bool has_only_outputs(const ActionValues& action, Predicate is_of_type) {
   return std::ranges::any_of(action.operands, &OperandValues::is_output) &&
@@ -72,11 +65,6 @@ bool tests_for_nan(const ActionValues& action, const OperandValues& input) {
           std::ranges::any_of(action.action->operator_call->numbers, [](const events::Number& number) {
             return number.kind == events::Number::Kind::kReal && std::isinf(std::bit_cast<double>(number.bits));
           }));
-}
-
-bool is_touched_whole(const ActionValues& action, const OperandValues& operand) {
-  const events::Declaration* declared = declaration_of(action, operand);
-  return operand.is_exact && (declared == nullptr || !declared->is_indexed);
 }
 
 // Overflow is part of mixed-precision training, from the backward pass up to the scaler's check.

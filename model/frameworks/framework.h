@@ -59,6 +59,9 @@ struct Framework {
   // For an argument whose direction that left unknown, because it depends on the call.
   Access (*access_in)(const OperatorCall& call, const events::Declaration& argument) = nullptr;
 
+  // Whether a call of its own operator draws random numbers.
+  bool (*is_random)(const OperatorCall& call) = nullptr;
+
   // For a generic kernel, the template argument that says what it computes.
   std::string_view (*operation_of)(std::string_view signature) = nullptr;
 

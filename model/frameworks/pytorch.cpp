@@ -104,6 +104,15 @@ Access torch_access_in(const OperatorCall& call, const events::Declaration& argu
   return is_frozen ? Access::kRead : Access::kWrite;
 }
 
+bool is_random_in_torch(const OperatorCall& call) {
+  const auto asks_for_dropout = [&call](const events::Number& number) {
+    return number.bits != 0 && is_any(call.op->arguments[number.argument].name, {"dropout", "dropout_p"});
+  };
+  return std::ranges::count(call.op->arguments, "generator", &events::Declaration::name) != 0 ||
+         is_any(call.op->name, {"aten::native_dropout", "aten::randperm"}) ||
+         std::ranges::any_of(call.numbers, asks_for_dropout);
+}
+
 std::string_view torch_operation_of(std::string_view signature) {
   const auto is_letter = [](char letter) {
     return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
@@ -222,6 +231,7 @@ const Framework& pytorch() {
                                     .read_parameter = read_torch_parameter,
                                     .read_operator = read_torch_operator,
                                     .access_in = torch_access_in,
+                                    .is_random = is_random_in_torch,
                                     .operation_of = torch_operation_of,
                                     .allocator_of = torch_allocator_of,
                                     .advise = advise_for_torch};

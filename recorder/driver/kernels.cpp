@@ -226,6 +226,19 @@ std::string argument_bytes(const KernelLayout& layout, const KernelLaunch& launc
   return bytes;
 }
 
+void collect_struct_members(const KernelLayout& layout, const KernelLaunch& launch, events::KernelLaunched& launched) {
+  constexpr std::size_t kWord = sizeof(events::Address);
+  const std::string bytes = argument_bytes(layout, launch);
+  for (const auto [offset, size] : layout.parameters) {
+    if (size <= kWord || size > events::KernelLaunched::kLargestStruct || offset + size > bytes.size()) continue;
+    for (std::uint32_t at = 0; at < size; at += kWord) {
+      const std::uint64_t word = scalar_in(bytes.data() + offset + at, std::min<std::size_t>(kWord, size - at));
+      if (word != 0 && std::ranges::count(launched.words, offset + at, &events::KernelLaunched::Word::offset) == 0)
+        launched.scalars.push_back({offset + at, word});
+    }
+  }
+}
+
 [[gnu::flatten]] void collect_arguments(const KernelLayout& layout, const KernelLaunch& launch,
                                         events::KernelLaunched& launched) {
   launched.words.clear();

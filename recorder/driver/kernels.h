@@ -56,4 +56,7 @@ std::string argument_bytes(const KernelLayout& layout, const KernelLaunch& launc
 // Fills in the aligned words that lie near memory that the program has allocated, and the other small arguments.
 void collect_arguments(const KernelLayout& layout, const KernelLaunch& launch, events::KernelLaunched& launched);
 
+// Adds the other words of small structs, which only a comparison of values needs.
+void collect_struct_members(const KernelLayout& layout, const KernelLaunch& launch, events::KernelLaunched& launched);
+
 }  // namespace graphlint::recorder

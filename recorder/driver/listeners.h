@@ -34,6 +34,7 @@ void on_tensor(const events::Tensor& tensor);
 void on_operator_end(const OperatorTensors& tensors);
 
 void on_synchronized();
+void on_stream_destroyed(CUstream stream);
 void on_exit();
 
 // A call's failure is about to be logged.

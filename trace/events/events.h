@@ -174,6 +174,8 @@ struct Synchronized {
 // ---- Work that runs at once
 
 struct KernelLaunched {
+  static constexpr std::uint32_t kLargestStruct = 128;  // whose words are among the scalars, under the values probe
+
   struct Word {
     std::uint32_t offset = 0;
     Address value = 0;

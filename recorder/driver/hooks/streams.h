@@ -36,6 +36,7 @@ inline CUresult destroy_stream(CUstream stream) {
   const events::CaptureId abandoned = call.is_recorded() ? capture_begun_on(stream) : events::CaptureId::kNone;
   if (call.is_recorded()) log(events::StreamDestroyed{handle_of(stream)});
   if (call.forward(stream) && abandoned != events::CaptureId::kNone) forget_capture(abandoned);
+  if (call.is_recorded()) listeners::on_stream_destroyed(stream);
   return call.finish();
 }
 

@@ -36,6 +36,7 @@ inline void log_kernel(DriverCall& call, const KernelLaunch& launch) {
   launched.block = launch.block;
   launched.shared_bytes = launch.shared_bytes;
   collect_arguments(layout, launch, launched);
+  if (listeners::wants_tensors()) collect_struct_members(layout, launch, launched);
   log(launched);
   listeners::on_eager_work(stream, launch);
 }

@@ -178,7 +178,7 @@ bool Plan::upload_table(CUstream stream) {
 std::shared_ptr<Plan::Table> Plan::make_table(std::vector<Run>& runs) const {
   std::vector<events::Region> allocations;
   for (const Node& node : nodes_) {
-    if (node.targets.allocation) allocations.push_back(*node.targets.allocation);
+    if (node.targets.allocation && node.targets.context == context_) allocations.push_back(*node.targets.allocation);
   }
   auto table = std::make_shared<Table>(Table{Scans(context_, std::move(allocations))});
   const auto add = [&](std::size_t node, Targets NodeTargets::*which) {

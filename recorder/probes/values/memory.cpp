@@ -2,9 +2,8 @@
 
 #include <map>
 
-#include "recorder/core/process_state.h"
+#include "recorder/core/session.h"
 #include "recorder/core/threads.h"
-#include "recorder/driver/layouts.h"
 
 namespace graphlint::recorder::values {
 namespace {
@@ -12,17 +11,19 @@ namespace {
 using events::Address;
 using events::MemoryKind;
 
+constexpr std::size_t kMostHints = 1 << 20;
+
 struct Range {
   Address end = 0;
   MemoryKind kind{};
   events::ContextId context{};
-  ItemType type = kUntyped;
 };
 using Ranges = std::map<Address, Range>;
 
 struct Memory {
   Ranges allocations, blocks;
   std::map<Address, events::Tensor> tensors;
+  std::map<Address, ItemType> types;  // each up to the next, or to the end of its block
   std::uint64_t version = 0;
 };
 
@@ -38,6 +39,7 @@ void erase_overlapping(Ranges& ranges, Address begin, Address end) {
 
 void forget(Memory& memory, MemoryKind kind, Address begin, Address end) {
   memory.tensors.erase(memory.tensors.lower_bound(begin), memory.tensors.lower_bound(end));
+  memory.types.erase(memory.types.lower_bound(begin), memory.types.lower_bound(end));
   erase_overlapping(memory.blocks, begin, end);
   if (kind == MemoryKind::kBlock) return;
   erase_overlapping(memory.allocations, begin, end);
@@ -76,10 +78,9 @@ void note_memory(const events::Released& released) {
 }
 
 void note_tensor(const events::Tensor& tensor) {
-  constexpr std::size_t kMostTensors = 1 << 20;
   const std::lock_guard lock(recorder_mutex());
   Memory& memory = process_state<Memory>();
-  if (memory.tensors.size() == kMostTensors) memory.tensors.clear();
+  if (memory.tensors.size() == kMostHints) memory.tensors.clear();
   if (find(memory.allocations, tensor.address) != memory.allocations.end()) memory.tensors[tensor.address] = tensor;
 }
 
@@ -92,11 +93,16 @@ std::optional<Reach> reach_of(Address address, ItemType type) {
   const MemoryKind kind = allocation->second.kind;
   const bool is_block = block != memory.blocks.end();
   const auto tensor = memory.tensors.find(address);
-  if (kind == MemoryKind::kMapping && !is_block) return std::nullopt;
+  if (kind == MemoryKind::kMapping && !is_block) {
+    recorder::locked::report_blind_spot("the values probe leaves out mapped memory whose allocator is not known");
+    return std::nullopt;
+  }
 
-  Range& range = is_block ? block->second : allocation->second;
-  if (type.name != kUntyped.name) range.type = type;
-  return Reach{range.end - address, range.type,
+  const auto& [begin, range] = is_block ? *block : *allocation;
+  if (memory.types.size() == kMostHints) memory.types.clear();
+  if (type.name != kUntyped.name) memory.types[address] = type;
+  const auto typed = std::make_reverse_iterator(memory.types.upper_bound(address));
+  return Reach{range.end - address, typed != memory.types.rend() && typed->first >= begin ? typed->second : kUntyped,
                tensor != memory.tensors.end() ? std::optional(tensor->second) : std::nullopt,
                kind != MemoryKind::kStreamOrdered && kind != MemoryKind::kGraph};
 }
@@ -108,8 +114,8 @@ Residence locked::residence_of(Address address, std::uint64_t bytes, events::Con
     const auto allocation = find(allocations, next);
     if (allocation == allocations.end()) return Residence::kUnknown;
     const Range& range = allocation->second;
-    if (range.context != context) return Residence::kElsewhere;
-    if (range.end - address >= bytes) return range.kind == MemoryKind::kGraph ? Residence::kInGraph : Residence::kHere;
+    if (range.context != context || range.kind == MemoryKind::kGraph) return Residence::kElsewhere;
+    if (range.end - address >= bytes) return Residence::kHere;
     if (range.kind != MemoryKind::kMapping) return Residence::kUnknown;
     next = range.end;
   }

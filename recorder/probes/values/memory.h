@@ -16,18 +16,18 @@ void note_tensor(const events::Tensor& tensor);
 // What an address that a kernel was given leads to.
 struct Reach {
   std::uint64_t bytes = 0;               // up to the end of its block
-  ItemType type = kUntyped;              // that the block was last used as
+  ItemType type = kUntyped;              // that this part of its block was last used as
   std::optional<events::Tensor> tensor;  // the latest that began at this address
   bool is_safe_to_guess = false;         // its memory cannot go while work is pending
 };
 
-// `type` is remembered for the block, unless it is kUntyped.
+// `type` is remembered from that address on, unless it is kUntyped.
 std::optional<Reach> reach_of(events::Address address, ItemType type);
 
-enum class Residence : std::uint8_t { kUnknown, kElsewhere, kInGraph, kHere };
+enum class Residence : std::uint8_t { kUnknown, kElsewhere, kHere };
 
 namespace locked {
-// kElsewhere is another context's.
+// kElsewhere is another context's, or an allocation node's.
 Residence residence_of(events::Address address, std::uint64_t bytes, events::ContextId context);
 
 // Changes whenever the driver's memory comes or goes.

@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "recorder/core/process_state.h"
+#include "recorder/core/threads.h"
 
 namespace graphlint::recorder::values {
 namespace {
@@ -14,7 +15,8 @@ struct Nodes {
 }  // namespace
 
 NodeTargets node_targets_of(const events::Operation& operation) {
-  if (operation.kind == events::NodeKind::kAllocation) return {.allocation = operation.regions.front()};
+  if (operation.kind == events::NodeKind::kAllocation)
+    return {.allocation = operation.regions.front(), .context = this_thread().context};
   const Targets after = targets_of(operation);
   return {targets_before(after), after};
 }

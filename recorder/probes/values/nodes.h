@@ -12,6 +12,7 @@ namespace graphlint::recorder::values {
 struct NodeTargets {
   Targets before{}, after{};
   std::optional<events::Region> allocation{};  // that it makes
+  events::ContextId context{};                 // in which it does
 };
 
 NodeTargets node_targets_of(const events::Operation& operation);

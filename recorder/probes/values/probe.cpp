@@ -6,6 +6,7 @@
 #include "recorder/core/session.h"
 #include "recorder/core/stacks.h"
 #include "recorder/core/threads.h"
+#include "recorder/driver/allocations.h"
 #include "recorder/driver/contexts.h"
 #include "recorder/probes/values/launches.h"
 #include "recorder/probes/values/memory.h"
@@ -17,11 +18,13 @@ namespace {
 struct ThreadsWork {
   CUstream stream = nullptr;
   CUgraphNode node = nullptr;  // unless it ran at once
+  bool is_known_done = false;  // so the program may free or overwrite its operands from any stream
   std::unordered_map<OperatorCall, CUgraphNode> first_nodes;
 
   void note(CUstream on, CUgraphNode made, OperatorCall call) {
     stream = on;
     node = made;
+    is_known_done = false;
     if (call != OperatorCall::kNone) first_nodes.try_emplace(call, made);
   }
 };
@@ -59,9 +62,16 @@ void read_now(CUstream stream, const Targets& targets, std::uint64_t call) {
   const Kernels kernels = kernels_of_current_context();
   const probes::WordsRef slots = kernels.result == CUDA_SUCCESS ? take_slots(scans->words()) : nullptr;
   if (!slots) return;
-  if (launch_jobs(kernels, stream, *scans, slots->device))
-    return submit(events::ValuesAsked{.call = call}, stream, {scans, slots, is_among_chosen_launches()});
-  report_blind_spot("the values probe could not follow eager work into its stream");
+  if (!launch_jobs(kernels, stream, *scans, slots->device))
+    return report_blind_spot("the values probe could not follow eager work into its stream");
+  submit(events::ValuesAsked{.call = call}, stream, {scans, slots, is_among_chosen_launches()});
+  if (thread_state<ThreadsWork>().is_known_done) wait_for(*slots);
+}
+
+bool copies_to_pageable(const events::Operation& operation) {
+  return std::ranges::any_of(operation.regions, [](const events::Region& region) {
+    return region.direction == events::Region::Direction::kWrite && !is_near_allocation(region.address);
+  });
 }
 
 }  // namespace
@@ -74,8 +84,11 @@ void on_allocated(const events::Allocated& allocated) {
   kernels_of_current_context();
 }
 
-void on_eager_work(CUstream stream, const events::Operation& operation, OperatorCall call) {
-  thread_state<ThreadsWork>().note(stream, nullptr, call);
+void on_eager_work(CUstream stream, const events::Operation& operation, OperatorCall call, bool is_synchronous_api) {
+  ThreadsWork& work = thread_state<ThreadsWork>();
+  work.note(stream, nullptr, call);
+  work.is_known_done =
+      operation.kind == events::NodeKind::kCopy && (is_synchronous_api || copies_to_pageable(operation));
   if (call == OperatorCall::kNone) read_now(stream, targets_of(operation), 0);
 }
 
@@ -85,6 +98,9 @@ void on_node(CUgraphNode node, const events::Operation& operation, OperatorCall 
     const events::Region& range = operation.regions.front();
     note_memory(events::Allocated{.kind = events::MemoryKind::kGraph, .address = range.address, .size = range.width});
   }
+  if (operation.kind == events::NodeKind::kConditional &&
+      static_cast<events::ConditionalKind>(operation.value) == events::ConditionalKind::kWhile)
+    report_blind_spot("the values probe sees only the last round of a conditional loop");
   const bool is_work = operation.kind <= events::NodeKind::kMemset;
   if (is_work) thread_state<ThreadsWork>().note(nullptr, node, call);
   set_targets(node, is_work && call != OperatorCall::kNone ? NodeTargets{} : node_targets_of(operation));
@@ -106,6 +122,15 @@ void on_operator_end(const OperatorTensors& tensors) {
   if (!first) return;
   if (work.node == nullptr) return read_now(work.stream, targets_of(tensors), tensors.call);
   add_targets(first.mapped() != nullptr ? first.mapped() : work.node, work.node, targets_of(tensors));
+}
+
+void on_synchronized() {
+  thread_state<ThreadsWork>().is_known_done = true;
+  collect();
+}
+
+void on_stream_destroyed(CUstream stream) {
+  if (ThreadsWork& work = thread_state<ThreadsWork>(); work.stream == stream) work.first_nodes.clear();
 }
 
 void before_launch(CUgraphExec exec, CUstream stream) {

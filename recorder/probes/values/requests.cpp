@@ -1,8 +1,10 @@
 #include "recorder/probes/values/requests.h"
 
+#include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <chrono>
 #include <deque>
 #include <map>
 #include <tuple>
@@ -109,6 +111,13 @@ void submit(const std::optional<events::ValuesAsked>& asked, CUstream stream, Re
   Requests& requests = process_state<Requests>();
   if (asked) recorder::locked::log(events::ValuesAsked{asked->exec, asked->call, requests.distance_to_oldest()});
   requests.add(stream, std::move(request), asked.has_value());
+}
+
+void wait_for(const probes::Words& slots) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
+  for (std::size_t word = 0; word < slots.count; ++word) {
+    while (slots.read(word) == 0 && std::chrono::steady_clock::now() < deadline) sched_yield();
+  }
 }
 
 void collect() {

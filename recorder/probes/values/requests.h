@@ -23,6 +23,9 @@ probes::WordsRef take_slots(std::size_t words);
 // For a request whose kernels have been launched. Nothing is asked for a launch that the driver then refused.
 void submit(const std::optional<events::ValuesAsked>& asked, CUstream stream, Request request);
 
+// Until all are written, or for two seconds.
+void wait_for(const probes::Words& slots);
+
 // Logs those that are complete.
 void collect();
 

@@ -137,6 +137,7 @@ GRAPHLINT_ANYWHERE void add_element(Sums& sums, std::uint64_t bits, const Format
                                     std::uint32_t place_in_part) {
   const Element element = decode(bits, format);
   const std::uint32_t key = scramble(static_cast<std::uint32_t>(position) + 1);
+  if (element.value == 0 && format.kind != Format::Kind::kInteger && !element.is_nan) bits = 0;  // of either sign
   const auto high = static_cast<std::uint32_t>(bits >> 32U);
   sums.hash += scramble(key + static_cast<std::uint32_t>(bits) + high * 0x9e3779b1U);
   if (element.is_nan && place_in_part < sums.first_nan) sums.first_nan = place_in_part;

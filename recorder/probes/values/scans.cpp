@@ -22,12 +22,15 @@ void Scans::add(std::uint32_t node, const Targets& targets) {
 }
 
 bool Scans::can_read(const Cut& cut) const {
+  const auto holds_it = [&cut](const events::Region& own) {
+    return cut.job.address >= own.address && cut.job.address + cut.span <= own.address + own.width;
+  };
+  if (std::ranges::any_of(own_allocations_, holds_it)) return true;
   const Residence residence = locked::residence_of(cut.job.address, cut.span, context_);
   if (residence == Residence::kElsewhere)
-    recorder::locked::report_blind_spot("the values probe left out operands that belong to another device or context");
-  const auto holds_it = [&cut](const events::Region& own) { return cut.job.address - own.address < own.width; };
-  return residence == Residence::kHere ||
-         (residence == Residence::kInGraph && std::ranges::any_of(own_allocations_, holds_it));
+    recorder::locked::report_blind_spot(
+        "the values probe left out operands that belong to another device, context or graph");
+  return residence == Residence::kHere;
 }
 
 Run Scans::run_since(const Run& earlier) const {

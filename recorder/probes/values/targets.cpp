@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <memory>
+#include <set>
 #include <unordered_map>
 
 #include "recorder/core/session.h"
@@ -93,7 +94,8 @@ const std::vector<Pointer>& pointers_of(events::KernelId kernel) {
 }
 
 // The tensor that the program last made at this address is most likely the one that it passed, and has rows.
-std::optional<events::LayoutId> layout_at(Address address, const Pointer& pointer) {
+// Otherwise an array ends with its block, or where the next one that the kernel is given begins.
+std::optional<events::LayoutId> layout_at(Address address, const Pointer& pointer, Address next) {
   const std::optional<Reach> reach = reach_of(address, pointer.type);
   if (!reach || !(pointer.is_declared || reach->is_safe_to_guess)) return std::nullopt;
   const ItemType type = pointer.type;
@@ -103,7 +105,7 @@ std::optional<events::LayoutId> layout_at(Address address, const Pointer& pointe
         tensor.type == type.name || (tensor.item_bytes == type.bytes && !is_float(tensor.type) && !is_float(type.name));
     if (is_same_type || type.name == kUntyped.name) return reach->tensor->layout;
   }
-  return layout_id({std::string(type.name), type.bytes, {reach->bytes / type.bytes}, {1}});
+  return layout_id({std::string(type.name), type.bytes, {std::min(reach->bytes, next - address) / type.bytes}, {1}});
 }
 
 // Elements that a kernel is given twice are read once, as written if either says so.
@@ -124,11 +126,19 @@ Targets targets_of(const events::Operation& operation) {
   if (operation.kind != events::NodeKind::kKernel) return targets;
   const auto volume = [](events::Dim3 size) { return std::uint64_t{size.x} * size.y * size.z; };
   const std::uint64_t limit = volume(operation.grid) * volume(operation.block) * kBytesForEachThread;
-  for (const Pointer& pointer : pointers_of(operation.kernel)) {
+  const auto address_in = [&operation](const Pointer& pointer) {
     Address address = 0;
-    if (pointer.offset + sizeof address > operation.parameters.size()) break;
-    std::memcpy(&address, operation.parameters.data() + pointer.offset, sizeof address);
-    const auto layout = is_near_allocation(address) ? layout_at(address, pointer) : std::nullopt;
+    if (pointer.offset + sizeof address <= operation.parameters.size())
+      std::memcpy(&address, operation.parameters.data() + pointer.offset, sizeof address);
+    return address;
+  };
+  const std::vector<Pointer>& pointers = pointers_of(operation.kernel);
+  std::set<Address> beginnings{UINT64_MAX};
+  for (const Pointer& pointer : pointers) beginnings.insert(pointer.is_declared ? address_in(pointer) : 0);
+  for (const Pointer& pointer : pointers) {
+    const Address address = address_in(pointer);
+    const auto layout =
+        is_near_allocation(address) ? layout_at(address, pointer, *beginnings.upper_bound(address)) : std::nullopt;
     if (layout && is_within_limit(*layout, limit)) add(targets, {address, *layout, pointer.role, pointer.offset});
   }
   return targets;

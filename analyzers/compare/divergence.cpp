@@ -1,0 +1,344 @@
+#include "analyzers/compare/divergence.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+namespace graphlint::analyzers {
+namespace {
+
+class RunComparer {
+ public:
+  using Index = RunLog::Index;
+  using Transfer = RunLog::Site::Transfer;
+  static constexpr Index kNone = RunLog::kNone;
+
+  RunComparer(RunPair pair, const RunAlignment& alignment)
+      : pair_(pair), run_(pair.run), reference_(pair.reference), alignment_(alignment), states_(run_.value_count()) {
+    for (Index value = 0; value < reference_.value_count(); ++value) {
+      if (reference_.site(reference_.value(value).item).transfer == Transfer::kUpload &&
+          reference_.value(value).form->is_output())
+        uploads_.insert(digest_of(reference_, value));
+    }
+  }
+
+  RunComparison compare() {
+    Index counted_launch = kNone;
+    for (Index item = 0; item < run_.size() && !result_.divergence && result_.parted_at == kNone; ++item) {
+      const Index launch = run_.item(item).launch;
+      const std::uint64_t before = result_.compared;
+      result_.errors.push_back(0);
+      compare_item(item);
+      if (result_.compared != before && std::exchange(counted_launch, launch) != launch) ++result_.launches;
+    }
+    if (result_.divergence) measure_rest_of_launch();
+    return std::move(result_);
+  }
+
+ private:
+  // An error is a jump if it is this many times what went in.
+  static constexpr double kJump = 30, kJumpWithReason = 8;
+
+  // What is known about an output's difference from the reference.
+  struct State {
+    float noise = 0;
+    Index origin = kNone;  // among origins_
+    Index maker = kNone;   // the item that computed it, behind any copies of the run's own
+    Excuse excuse = Excuse::kNone;
+    bool was_seen_to_differ = false;
+  };
+
+  // All that goes into an action.
+  struct Inflow : State {
+    double absolute_noise = 0;
+    bool is_origin_certain = false;  // it comes through an input that the action reads whole
+    std::optional<Divergence> suspect;
+    std::optional<std::pair<Index, Index>> has_other_writer;  // an output whose old contents cannot be compared
+  };
+
+  static std::uint32_t digest_of(const RunLog& log, Index index) {
+    const RunLog::Value& value = log.value(index);
+    std::uint32_t digest = 0;
+    for (std::uint64_t row = 0; row * value.form->row_size < value.form->layout->count(); ++row)
+      digest += log.row(value.rows, row).hash;
+    return digest;
+  }
+
+  static void merge(State& into, const State& more) {
+    into.noise = std::max(into.noise, more.noise);
+    into.origin = std::min(into.origin, more.origin);
+    into.was_seen_to_differ |= more.was_seen_to_differ;
+    if (into.maker == kNone) into.maker = more.maker;
+    if (into.excuse == Excuse::kNone) into.excuse = more.excuse;
+  }
+
+  [[nodiscard]] State state_before(Index index) const {
+    const RunLog::Value& value = run_.value(index);
+    State state;
+    for (std::size_t number = 0; number < value.source_count; ++number)
+      merge(state, states_[run_.source(value, number)]);
+    return state;
+  }
+
+  [[nodiscard]] bool is_node(Index item) const { return item != kNone && run_.item(item).launch != kNone; }
+
+  [[nodiscard]] Index partner_of(Index value) const {
+    const auto found = std::ranges::lower_bound(pairs_, value, {}, &ValuePairs::value_type::first);
+    return found != pairs_.end() && found->first == value ? found->second : kNone;
+  }
+
+  void compare_item(Index item) {
+    const Index there = alignment_.of_run[item];
+    pairs_.clear();
+    if (there != kNone) pair_values(pair_, item, there, pairs_);
+    Inflow inflow;
+    for (Index value = run_.first_value(item); value < run_.end_value(item); ++value) {
+      if (const RunLog::Form& form = *run_.value(value).form; !form.is_output() || form.reads_old)
+        take_input(value, inflow);
+    }
+    std::optional<Excuse> outcome;
+    for (Index value = run_.first_value(item); value < run_.end_value(item) && !result_.divergence; ++value) {
+      if (!run_.value(value).form->is_output()) continue;
+      const Index other = partner_of(value);
+      const std::optional<Distance> distance = other != kNone ? distance_between(pair_, value, other) : std::nullopt;
+      states_[value] = distance ? judge_output(value, *distance, inflow) : pass_on(value, inflow);
+      if (!distance) continue;
+      outcome = std::max(outcome.value_or(Excuse::kNone), states_[value].excuse);
+      result_.errors.back() = std::max(result_.errors.back(), static_cast<float>(distance->error));
+    }
+    if (outcome && is_node(item))
+      ++(*outcome == Excuse::kNone ? result_.compared : result_.excused.at(static_cast<std::size_t>(*outcome)));
+  }
+
+  // For the picture.
+  void measure_rest_of_launch() {
+    const Index last = static_cast<Index>(result_.errors.size()) - 1;
+    for (Index item = last + 1; is_node(last) && item < run_.launches()[run_.item(last).launch].end; ++item) {
+      float& worst = result_.errors.emplace_back(0);
+      if (alignment_.of_run[item] == kNone) continue;
+      pair_values(pair_, item, alignment_.of_run[item], pairs_);
+      for (const auto& [value, other] : pairs_) {
+        if (run_.value(value).form->is_output())
+          worst = std::max(worst, static_cast<float>(distance_between(pair_, value, other).value_or(Distance{}).error));
+      }
+    }
+  }
+
+  void take_input(Index index, Inflow& inflow) {
+    const RunLog::Value& value = run_.value(index);
+    const Index other = partner_of(index);
+    const std::optional<Distance> distance =
+        other != kNone
+            ? distance_between(pair_, index, other, value.form->is_output() ? Moment::kBefore : Moment::kAfter)
+            : std::nullopt;
+    if (distance && distance->error == 0) return;
+    State state = state_before(index);
+    const bool is_download = run_.site(value.item).transfer == Transfer::kDownload;
+    const bool is_read_outside = !is_node(value.item) && value.form->is_whole && !value.form->is_output();
+    if (!distance) {
+      if (is_download && is_read_outside && state.was_seen_to_differ && state.excuse == Excuse::kNone)
+        notice(state.origin, index);
+      if (value.form->is_output() && other != kNone && has_other_writer(index, other))
+        inflow.has_other_writer = {index, other};
+      return merge(inflow, state);
+    }
+    const bool is_noise = distance->error <= std::max(rounding_of(*value.form->layout), kJump * state.noise);
+    if (is_noise) {
+      state.noise = static_cast<float>(distance->error);
+      inflow.absolute_noise = std::max(inflow.absolute_noise, distance->absolute);
+    } else if (state.origin == kNone) {
+      suspect_unless_excused(index, other, *distance, state, inflow);
+    }
+    if (!is_noise && state.excuse != Excuse::kNone && is_download && !value.form->layout->is_float() &&
+        state.excuse != Excuse::kUntyped)
+      result_.parted_at = value.item;
+    if (!is_noise && state.excuse == Excuse::kOtherInput && is_node(value.item) && result_.first_other_input == kNone)
+      result_.first_other_input = index;
+    if (!is_noise && state.excuse == Excuse::kNone && is_read_outside) {
+      if (state.origin != kNone) {
+        notice(state.origin, index);
+      } else if (inflow.suspect && inflow.suspect->input == index && is_node(state.maker)) {
+        notice(add_origin(*inflow.suspect), index);
+      }
+    }
+    inflow.is_origin_certain |= state.origin != kNone && value.form->is_whole;
+    merge(inflow, state);
+  }
+
+  // An input differs although what wrote it did not. If it came from the host, the runs may have other inputs.
+  void suspect_unless_excused(Index index, Index other, const Distance& distance, State& state, Inflow& inflow) {
+    const RunLog::Value& value = run_.value(index);
+    const bool is_uploaded = state.maker != kNone && run_.site(state.maker).transfer == Transfer::kUpload;
+    if (state.excuse == Excuse::kNone && is_uploaded) state.excuse = Excuse::kOtherInput;
+    if (state.excuse == Excuse::kNone && !value.form->layout->is_typed()) state.excuse = Excuse::kUntyped;
+    Divergence suspect{.item = value.item,
+                       .input = index,
+                       .reference_input = other,
+                       .input_distance = distance,
+                       .source = state.maker};
+    if (is_node(value.item) && is_uploaded && state.excuse == Excuse::kOtherInput) {
+      const bool is_moved = has_frozen_offset(pair_, index, other);
+      if (is_moved ||
+          (is_left_behind(index) && (was_renewed(index, other) || find_other_buffer(index, other) != kNone)))
+        state.excuse = Excuse::kNone;
+    }
+    if (state.excuse != Excuse::kNone) return;
+    if (!inflow.suspect || (value.form->is_whole && !run_.value(inflow.suspect->input).form->is_whole))
+      inflow.suspect = suspect;
+  }
+
+  // Nothing has written it since the launch before, or since the capture.
+  [[nodiscard]] bool is_left_behind(Index index) const {
+    const RunLog::Value& value = run_.value(index);
+    const Index writer = run_.last_writer(value), launch = run_.item(value.item).launch;
+    if (writer == kNone) return true;
+    return launch != 0 ? writer < run_.launches()[launch - 1].begin
+                       : run_.site(writer).worker.call.serial < run_.site(value.item).worker.call.serial;
+  }
+
+  // The reference has written its own since the step before.
+  [[nodiscard]] bool was_renewed(Index index, Index other) const {
+    const Index launch = run_.item(run_.value(index).item).launch,
+                writer = reference_.last_writer(reference_.value(other));
+    return launch != 0 && writer != kNone && !alignment_.of_launches[launch - 1].is_empty() &&
+           writer >= alignment_.of_launches[launch - 1].end;
+  }
+
+  // The latest output elsewhere that equals what the reference wrote there.
+  [[nodiscard]] Index find_other_buffer(Index index, Index other) {
+    constexpr Index kMostLookedAt = 1 << 16;
+    const RunLog::Value &stale = run_.value(index), &wanted = reference_.value(other);
+    if (wanted.source_count == 0 || searches_left_ == 0) return kNone;
+    --searches_left_;
+    const Index written = reference_.source(wanted, 0);
+    for (Index value = index; value-- > index - std::min(index, kMostLookedAt);) {
+      const RunLog::Value& candidate = run_.value(value);
+      if (!candidate.form->is_output() || is_node(candidate.item) ||
+          (stale.address >= candidate.address && stale.address < candidate.address + candidate.form->layout->span()) ||
+          candidate.form->layout->count() < reference_.value(written).form->layout->count())
+        continue;
+      if (const auto distance = distance_between(pair_, value, written); distance && distance->error == 0) return value;
+    }
+    return kNone;
+  }
+
+  // In this step, only one of the runs has the work that last wrote it.
+  [[nodiscard]] bool has_other_writer(Index index, Index other) const {
+    const Index mine = run_.last_writer(run_.value(index)), theirs = reference_.last_writer(reference_.value(other));
+    return is_node(run_.value(index).item) && ((is_node(mine) && alignment_.of_run[mine] == kNone) ||
+                                               (was_renewed(index, other) && alignment_.of_reference[theirs] == kNone));
+  }
+
+  // An output that has no counterpart takes on whatever went in.
+  State pass_on(Index index, const Inflow& inflow) {
+    const RunLog::Value& value = run_.value(index);
+    const RunLog::Site& site = run_.site(value.item);
+    if (site.transfer == Transfer::kUpload)
+      return {.maker = value.item,
+              .excuse = uploads_.contains(digest_of(run_, index)) ? Excuse::kNone : Excuse::kOtherInput};
+    State state = inflow;
+    if (site.transfer == Transfer::kOnDevice && state.maker != kNone) return state;
+    state.maker = value.item;
+    state.was_seen_to_differ = false;
+    state.noise = std::min(1.0F, 2 * state.noise);
+    if (state.noise != 0 && !value.form->layout->is_float() && state.excuse == Excuse::kNone)
+      state.excuse = Excuse::kRounding;
+    if (site.is_random && (!is_node(value.item) || alignment_.of_run[value.item] != kNone))
+      state.excuse = Excuse::kRandom;
+    return state;
+  }
+
+  State judge_output(Index index, const Distance& distance, Inflow& inflow) {
+    const RunLog::Value& value = run_.value(index);
+    const RunLog::Site& site = run_.site(value.item);
+    const model::Layout& layout = *value.form->layout;
+    State state{.maker = value.item};
+    if (distance.error == 0) return state;
+    const auto excused = [&state](Excuse excuse) { return state.excuse = excuse, state; };
+    const auto as_noise = [&] { return state.noise = static_cast<float>(distance.error), state; };
+    if (site.transfer == Transfer::kUpload) return excused(Excuse::kOtherInput);
+
+    std::optional<Frozen> frozen = find_frozen(pair_, value.item, alignment_.of_run[value.item], pairs_);
+    const bool has_wrong_input = inflow.suspect || inflow.origin != kNone;
+    const bool has_frozen_real =
+        is_node(value.item) && frozen && frozen->scalar.is_real && !has_wrong_input && inflow.excuse == Excuse::kNone;
+    const double limit = has_frozen_real ? std::max(rounding_of(layout) / 100, kJumpWithReason * inflow.noise)
+                                         : std::max(rounding_of(layout), kJump * inflow.noise);
+    if (layout.is_float() && distance.error <= limit) return as_noise();
+    if (site.is_random) return excused(Excuse::kRandom);
+    if (inflow.excuse != Excuse::kNone) return excused(inflow.excuse);
+    if (layout.is_float() && distance.absolute <= kJump * inflow.absolute_noise && !has_wrong_input && !has_frozen_real)
+      return as_noise();
+
+    const bool has_reason = frozen && !frozen->can_be_bound;
+    if (inflow.origin != kNone && (inflow.is_origin_certain || !has_reason || !is_node(value.item)))
+      return inherit(index, inflow.origin);
+    if (!inflow.suspect && !has_reason && !inflow.has_other_writer) {
+      if (!layout.is_typed()) return excused(Excuse::kUntyped);
+      if (inflow.noise != 0 && !layout.is_float()) return excused(Excuse::kRounding);
+      // The same call on nearly the same inputs: an edge, such as a rounding or a threshold, has tipped.
+      const bool can_be_leak = (frozen || is_padded(pair_, pairs_) || !value.form->is_whole) && distance.median > limit;
+      if (!is_node(value.item) || (inflow.noise != 0 && !can_be_leak)) return as_noise();
+    }
+    if (!is_node(value.item) && !(inflow.suspect && is_node(inflow.suspect->source)))
+      return state.noise = inflow.noise, state;
+
+    Divergence origin = inflow.suspect.value_or(Divergence{.item = value.item});
+    if (!inflow.suspect && inflow.has_other_writer) {
+      std::tie(origin.input, origin.reference_input) = *inflow.has_other_writer;
+      origin.source = state_before(origin.input).maker;
+    }
+    origin.output = index;
+    origin.output_distance = distance;
+    if (is_node(value.item) && (has_reason || origin.input == kNone)) origin.frozen = frozen;
+    inflow.origin = add_origin(origin);
+    inflow.is_origin_certain = true;
+    return inherit(index, inflow.origin);
+  }
+
+  // It matters once it is in a weight, or changes what a later launch computes. An optimiser's own state may be kept in
+  // another form.
+  State inherit(Index index, Index origin) {
+    const RunLog::Value& value = run_.value(index);
+    const bool is_later_launch = is_node(value.item) &&
+                                 run_.item(value.item).launch != run_.item(origins_[origin].item).launch &&
+                                 !run_.site(value.item).worker.call.has(&model::Stack::in_optimiser);
+    if (value.form->is_whole && (value.form->is_weight || is_later_launch)) notice(origin, index);
+    return {.origin = origin, .maker = value.item, .was_seen_to_differ = true};
+  }
+
+  Index add_origin(const Divergence& origin) {
+    origins_.push_back(origin);
+    return static_cast<Index>(origins_.size() - 1);
+  }
+
+  void notice(Index origin, Index value) {
+    if (origin == kNone || result_.divergence) return;
+    Divergence& found = result_.divergence.emplace(origins_[origin]);
+    found.noticed_in = value;
+    if (found.input == kNone || !is_node(found.item)) return;
+    searches_left_ = 1;
+    if (has_frozen_offset(pair_, found.input, found.reference_input)) {
+      found.frozen = {Frozen::Kind::kOffset, {}, found.input, found.reference_input};
+    } else if (is_left_behind(found.input)) {
+      found.other_buffer = find_other_buffer(found.input, found.reference_input);
+    }
+  }
+
+  RunPair pair_;
+  const RunLog &run_, &reference_;
+  const RunAlignment& alignment_;
+  std::vector<State> states_;  // of each value that is an output
+  std::deque<Divergence> origins_;
+  std::unordered_set<std::uint32_t> uploads_;  // the reference's
+  unsigned searches_left_ = 256;
+  ValuePairs pairs_;
+  RunComparison result_;
+};
+
+}  // namespace
+
+RunComparison compare_runs(RunPair pair, const RunAlignment& alignment) {
+  return RunComparer(pair, alignment).compare();
+}
+
+}  // namespace graphlint::analyzers

@@ -1,0 +1,276 @@
+#include "analyzers/compare/run_alignment.h"
+
+#include <algorithm>
+#include <span>
+#include <tuple>
+
+namespace graphlint::analyzers {
+namespace {
+
+class RunAligner {
+ public:
+  using Index = RunLog::Index;
+  static constexpr Index kNone = RunLog::kNone;
+
+  explicit RunAligner(RunPair pair)
+      : pair_(pair), run_(pair.run), reference_(pair.reference), places_(reference_.names().size()) {
+    std::unordered_map<std::string_view, Index> in_reference;
+    for (const std::string* name : reference_.names()) in_reference.emplace(*name, in_reference.size());
+    for (const std::string* name : run_.names()) {
+      const auto found = in_reference.find(*name);
+      translated_.push_back(found != in_reference.end() ? found->second : kNone);
+    }
+    for (Index item = 0; item < reference_.size(); ++item) {
+      for (const Index name : {reference_.site(item).what, reference_.site(item).where}) places_[name].push_back(item);
+    }
+  }
+
+  RunAlignment align() {
+    result_ = {std::vector(run_.size(), kNone), std::vector(reference_.size(), kNone), {}};
+    Index eager = 0, cursor = 0;
+    for (Index number = 0; number < run_.launches().size(); ++number) {
+      const RunLog::Launch& launch = run_.launches()[number];
+      const Start start = find_start(launch, eager, cursor);
+      RunAlignment::Stretch& stretch =
+          result_.of_launches.emplace_back(RunAlignment::Stretch{cursor, cursor, is_trial(number, start, cursor)});
+      if (start.there == kNone || stretch.is_trial) continue;
+      stretch.begin = start.there;
+      walk(start.here, launch.end, start.there,
+           [&](Index here, Index there) { join(here, there), stretch.end = there + 1; });
+      align_eager(eager, launch.begin, cursor, stretch.begin);
+      eager = launch.end;
+      cursor = stretch.end;
+    }
+    align_eager(eager, run_.size(), cursor, reference_.size());
+    return std::move(result_);
+  }
+
+ private:
+  static constexpr Index kFirstItems = 12, kMostSkipped = 512, kFewSkipped = 4;
+
+  // A first pair of items, and how well what follows them fits.
+  struct Start {
+    Index here = kNone, there = kNone, end = 0;
+    bool is_alike = false;  // at least half of the first items have a counterpart
+    double agreement = 0;   // the share of the inputs from outside that are equal, bit for bit
+
+    [[nodiscard]] auto rank() const { return std::tuple(there != kNone, is_alike, agreement); }
+    [[nodiscard]] bool is_perfect() const { return is_alike && agreement == 1; }
+  };
+
+  // The line counts only if the reference has it too: the two modes often call a library's model from two lines.
+  [[nodiscard]] bool has_same_line(Index item) const { return translated_[run_.site(item).where] != kNone; }
+  [[nodiscard]] Index pattern_of(Index item) const {
+    return translated_[has_same_line(item) ? run_.site(item).where : run_.site(item).what];
+  }
+
+  [[nodiscard]] std::span<const Index> places_of(Index item, Index from) const {
+    if (pattern_of(item) == kNone) return {};
+    const std::vector<Index>& places = places_[pattern_of(item)];
+    return {std::ranges::lower_bound(places, from), places.end()};
+  }
+
+  // The same operator, on tensors of the same kinds.
+  bool fits(Index here, Index there) {
+    if (there >= reference_.size() ||
+        (reference_.site(there).where != pattern_of(here) && reference_.site(there).what != pattern_of(here)))
+      return false;
+    pair_values(pair_, here, there, pairs_);
+    return !run_.site(here).is_operator || std::ranges::all_of(pairs_, [this](const auto& both) {
+      const model::Layout &mine = *run_.value(both.first).form->layout,
+                          &theirs = *reference_.value(both.second).form->layout;
+      return mine.type() == theirs.type() && mine.sizes().size() == theirs.sizes().size();
+    });
+  }
+
+  // After fits().
+  [[nodiscard]] bool agrees() const {
+    constexpr double kNear = 0.1;
+    bool has_evidence = false;
+    for (const auto& [mine, theirs] : pairs_) {
+      const std::optional<Distance> distance = distance_between(pair_, mine, theirs);
+      if (distance && distance->error > kNear) return false;
+      has_evidence |= distance.has_value();
+    }
+    return has_evidence;
+  }
+
+  void join(Index here, Index there) {
+    result_.of_run[here] = there;
+    result_.of_reference[there] = here;
+  }
+
+  // Pairs items in order. After a mismatch it goes on at the nearest pair that fits, short of the next step.
+  template <class Join>
+  void walk(Index here, Index end, Index there, Join join_them) {
+    const Index first = here, first_there = there;
+    const std::vector<Index>& beginnings = places_[reference_.site(there).where];
+    Index beginnings_left = 0;
+    for (Index item = here; item < end; ++item) beginnings_left += pattern_of(item) == pattern_of(first) ? 1 : 0;
+    const auto own = std::ranges::lower_bound(beginnings, first_there);
+    const Index next_step = beginnings.end() - own > beginnings_left ? own[beginnings_left] : reference_.size();
+    while (here < end) {
+      if (fits(here, there)) {
+        join_them(here++, there++);
+      } else if (const auto [skipped, resumed] = resume(here, end, there, next_step); resumed != kNone) {
+        here += skipped;
+        there = resumed;
+      } else {
+        here += kMostSkipped;
+      }
+    }
+  }
+
+  // How many of the run's items to skip, and where the reference goes on. A long jump needs more than a name.
+  std::pair<Index, Index> resume(Index here, Index end, Index there, Index limit) {
+    std::pair best{kMostSkipped, kNone};
+    Index cost = kNone;
+    for (Index skipped = 0; skipped < std::min({kMostSkipped, cost, end - here}); ++skipped) {
+      const Index item = here + skipped;
+      const std::span<const Index> places = places_of(item, there);
+      for (const Index place : places.first(std::min<std::size_t>(places.size(), kFewSkipped))) {
+        const Index jump = place - there;
+        if (skipped + jump >= cost || (jump != 0 && place >= limit)) break;
+        if (!fits(item, place)) continue;
+        if (jump <= kFewSkipped || agrees() ||
+            (item + 2 < end && fits(item + 1, place + 1) && fits(item + 2, place + 2))) {
+          best = {skipped, place};
+          cost = skipped + jump;
+        }
+      }
+    }
+    return best;
+  }
+
+  // `begin` is where the launch, or the eager work that looks like it, begins.
+  Start try_start(Index begin, Index here, Index end, Index there) {
+    if (!fits(here, there)) return {};
+    end = std::min(end, begin + kFirstItems);
+    Start start{here, there};
+    Index matched = 0, inputs = 0, equal = 0;
+    walk(here, end, there, [&](Index /*mine*/, Index theirs) {
+      ++matched;
+      start.end = theirs + 1;
+      for (const auto& [value, other] : pairs_) {
+        const RunLog::Value& input = run_.value(value);
+        const Index writer = run_.last_writer(input);
+        if (input.form->is_output() || (writer != kNone && writer >= begin)) continue;
+        const std::optional<Distance> distance = distance_between(pair_, value, other);
+        ++inputs;
+        equal += distance && distance->error == 0 &&
+                         input.form->layout->count() >= reference_.value(other).form->layout->count()
+                     ? 1
+                     : 0;
+      }
+    });
+    start.is_alike = 2 * matched >= end - begin;
+    start.agreement = inputs != 0 ? static_cast<double>(equal) / inputs : 1;
+    return start;
+  }
+
+  // The eager work since the last launch may have steps of its own, such as prefills and warm-ups on real data. Their
+  // places in the reference serve the launch only if no later one does as well.
+  Start find_start_at(const RunLog::Launch& launch, Index anchor, Index eager, Index cursor) {
+    constexpr std::size_t kSpare = 16;
+    std::span<const Index> places = places_of(anchor, cursor);
+    const auto best_of = [&](std::span<const Index> some) {
+      Start best;
+      for (const Index place : some) {
+        if (const Start start = try_start(launch.begin, anchor, launch.end, place); start.rank() > best.rank())
+          best = start;
+        if (best.is_perfect()) break;
+      }
+      return best;
+    };
+    std::size_t taken = 0, untaken = 0;
+    for (Index item = eager; item < launch.begin; ++item) {
+      if (run_.item(item).launch != kNone || run_.site(item).what != run_.site(anchor).what) continue;
+      const auto is_its = [&](Index place) { return try_start(item, item, launch.begin, place).is_perfect(); };
+      const auto next = places.subspan(taken, std::min<std::size_t>(places.size() - taken, kFewSkipped));
+      const auto found = std::ranges::find_if(next, is_its);
+      found != next.end() ? taken += static_cast<std::size_t>(found - next.begin()) + 1 : ++untaken;
+    }
+    const Start later = best_of(places.subspan(taken, std::min(places.size() - taken, untaken + kSpare)));
+    if (later.is_perfect()) return later;
+    const Start earlier = best_of(places.first(taken).last(std::min(taken, kSpare)));
+    return earlier.rank() > later.rank() ? earlier : later;
+  }
+
+  // The first nodes may be the ones that the reference does not run in this step.
+  Start find_start(const RunLog::Launch& launch, Index eager, Index cursor) {
+    Start best;
+    std::vector<Index> patterns;
+    for (Index anchor = launch.begin;
+         anchor < std::min(launch.end, launch.begin + kFirstItems) && patterns.size() < kFewSkipped; ++anchor) {
+      const std::span<const Index> places = places_of(anchor, cursor);
+      if (places.empty() || std::ranges::count(patterns, pattern_of(anchor)) != 0) continue;
+      patterns.push_back(pattern_of(anchor));
+      if (best.is_perfect() && places.front() >= best.there) continue;
+      const Start start = find_start_at(launch, anchor, eager, cursor);
+      const bool is_earlier = start.there != kNone && start.end <= best.there;
+      if (start.rank() > best.rank() ? is_earlier || start.there >= best.end || !best.is_alike
+                                     : is_earlier && start.rank() == best.rank())
+        best = start;
+    }
+    return best.is_alike || best.agreement == 1 ? best : Start{};
+  }
+
+  // Some programs launch a new graph on dummy inputs. Nobody then looks at its results.
+  bool is_trial(Index number, const Start& start, Index cursor) {
+    constexpr Index kFirstLaunches = 3, kMostAhead = 64;
+    const std::deque<RunLog::Launch>& launches = run_.launches();
+    if (start.there == kNone || start.is_perfect() || launches[number].launched.number > kFirstLaunches) return false;
+    for (Index next = number + 1; next < std::min<std::size_t>(launches.size(), number + kMostAhead); ++next) {
+      for (Index item = launches[next - 1].end; item < launches[next].begin; ++item) {
+        if (run_.site(item).transfer == RunLog::Site::Transfer::kDownload && has_same_line(item)) return false;
+      }
+      const Start other = find_start(launches[next], launches[next].begin, cursor);
+      if (other.there <= start.there && other.is_perfect()) return true;
+    }
+    return false;
+  }
+
+  // A warm-up has the names of a step but other values. So a pair that differs needs the same line, and to be near.
+  void align_eager(Index here, Index end, Index there, Index limit) {
+    constexpr Index kNear = 16;
+    for (; here < end; ++here) {
+      if (run_.item(here).launch != kNone) continue;
+      Index chosen = kNone;
+      const std::span<const Index> places = places_of(here, there);
+      for (const Index place : places.first(std::min<std::size_t>(places.size(), kFewSkipped))) {
+        if (place >= limit) break;
+        if (!fits(here, place)) continue;
+        if (place == there && has_same_line(here)) chosen = place;
+        if (chosen == there || (agrees() && (chosen == kNone || !reads_launch(here)))) {
+          chosen = chosen == there ? there : place;
+          break;
+        }
+        if (chosen == kNone && has_same_line(here) && (place - there <= kNear || reads_launch(here))) chosen = place;
+      }
+      if (chosen == kNone) continue;
+      join(here, chosen);
+      there = chosen + 1;
+    }
+  }
+
+  [[nodiscard]] bool reads_launch(Index item) const {
+    for (Index value = run_.first_value(item); value < run_.end_value(item); ++value) {
+      const Index writer = run_.last_writer(run_.value(value));
+      if (!run_.value(value).form->is_output() && writer != kNone && run_.item(writer).launch != kNone) return true;
+    }
+    return false;
+  }
+
+  RunPair pair_;
+  const RunLog &run_, &reference_;
+  std::vector<std::vector<Index>> places_;  // of each of the reference's names
+  std::vector<Index> translated_;           // each of the run's names, as the reference's
+  ValuePairs pairs_;
+  RunAlignment result_;
+};
+
+}  // namespace
+
+RunAlignment align_runs(RunPair pair) { return RunAligner(pair).align(); }
+
+}  // namespace graphlint::analyzers

@@ -1,0 +1,38 @@
+// How far apart two operands are, by the fingerprints of the rows that both have.
+#pragma once
+
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "analyzers/compare/run_log.h"
+
+namespace graphlint::analyzers {
+
+struct RunPair {
+  const RunLog& run;
+  const RunLog& reference;
+};
+
+struct Distance {
+  double error = 0;        // of the worst row, relative to its size; 1 for integers that differ, 0 only for equal bits
+  double absolute = 0;     // of that row
+  double median = 0;       // the error that half of the rows reach
+  std::uint64_t rows = 0;  // a bit for each of the run's rows that comes near the worst
+};
+
+enum class Moment : bool { kBefore, kAfter };
+
+// Nothing if they have no row in common. Of an output that may have been touched only in part, rows that neither run
+// changed are left out, since they hold whatever was there.
+std::optional<Distance> distance_between(RunPair pair, RunLog::Index value, RunLog::Index reference_value,
+                                         Moment moment = Moment::kAfter);
+
+// The error up to which two correct kernels may differ on equal inputs.
+double rounding_of(const model::Layout& layout);
+
+// Each value of the run's item that the reference's has too, with that one.
+using ValuePairs = std::vector<std::pair<RunLog::Index, RunLog::Index>>;
+void pair_values(RunPair pair, RunLog::Index item, RunLog::Index reference_item, ValuePairs& pairs);
+
+}  // namespace graphlint::analyzers
