@@ -247,7 +247,8 @@ class Composer {
     box.tooltip = fmt::format("Open it with --around {}, or everything with --full",
                               scene_.captions.numbers().at(box.nodes.front()->id));
     float worst = 0;
-    for (const Node* node : box.nodes) worst = std::max(worst, scene_.errors.contains(node->id) ? scene_.errors.at(node->id) : 0);
+    for (const Node* node : box.nodes)
+      worst = std::max(worst, scene_.errors.contains(node->id) ? scene_.errors.at(node->id) : 0);
     if (worst != 0) box.lines.push_back({"differs by up to " + analyzers::percent(worst), Line::Tone::kPlain});
     const auto marked =
         std::ranges::count_if(box.nodes, [this](const Node* node) { return scene_.marks.contains(node->id); });

@@ -22,13 +22,12 @@ class RunComparer {
   }
 
   RunComparison compare() {
-    Index counted_launch = kNone;
     for (Index item = 0; item < run_.size() && !result_.divergence && result_.parted_at == kNone; ++item) {
       const Index launch = run_.item(item).launch;
       const std::uint64_t before = result_.compared;
       result_.errors.push_back(0);
       compare_item(item);
-      if (result_.compared != before && std::exchange(counted_launch, launch) != launch) ++result_.launches;
+      if (result_.compared != before && std::exchange(counted_launch_, launch) != launch) ++result_.launches;
     }
     if (result_.divergence) measure_rest_of_launch();
     return std::move(result_);
@@ -104,6 +103,9 @@ class RunComparer {
       if (!distance) continue;
       outcome = std::max(outcome.value_or(Excuse::kNone), states_[value].excuse);
       result_.errors.back() = std::max(result_.errors.back(), static_cast<float>(distance->error));
+      if (!run_.value(value).form->is_whole &&
+          distance_between(pair_, value, other, Moment::kAfter)->error > distance->error)
+        merge(states_[value], state_before(value));
     }
     if (outcome && is_node(item))
       ++(*outcome == Excuse::kNone ? result_.compared : result_.excused.at(static_cast<std::size_t>(*outcome)));
@@ -142,7 +144,8 @@ class RunComparer {
       return merge(inflow, state);
     }
     const bool is_noise = distance->error <= std::max(rounding_of(*value.form->layout), kJump * state.noise);
-    if (is_noise) {
+    has_read_differences_ |= is_download;
+    if (is_noise && state.origin == kNone) {
       state.noise = static_cast<float>(distance->error);
       inflow.absolute_noise = std::max(inflow.absolute_noise, distance->absolute);
     } else if (state.origin == kNone) {
@@ -153,7 +156,7 @@ class RunComparer {
       result_.parted_at = value.item;
     if (!is_noise && state.excuse == Excuse::kOtherInput && is_node(value.item) && result_.first_other_input == kNone)
       result_.first_other_input = index;
-    if (!is_noise && state.excuse == Excuse::kNone && is_read_outside) {
+    if ((!is_noise || !has_seen_rounding_) && state.excuse == Excuse::kNone && is_read_outside) {
       if (state.origin != kNone) {
         notice(state.origin, index);
       } else if (inflow.suspect && inflow.suspect->input == index && is_node(state.maker)) {
@@ -178,12 +181,22 @@ class RunComparer {
     if (is_node(value.item) && is_uploaded && state.excuse == Excuse::kOtherInput) {
       const bool is_moved = has_frozen_offset(pair_, index, other);
       if (is_moved ||
-          (is_left_behind(index) && (was_renewed(index, other) || find_other_buffer(index, other) != kNone)))
+          (is_left_behind(index) && (was_renewed(index, other) || find_other_buffer(index, other) != kNone))) {
         state.excuse = Excuse::kNone;
+      } else if (has_same_inputs_so_far(value.item)) {
+        state.excuse = Excuse::kNone;
+        suspect.comes_from_host = true;
+      }
     }
     if (state.excuse != Excuse::kNone) return;
     if (!inflow.suspect || (value.form->is_whole && !run_.value(inflow.suspect->input).form->is_whole))
       inflow.suspect = suspect;
+  }
+
+  // An earlier launch has agreed, and the host has seen nothing that could make it act otherwise.
+  [[nodiscard]] bool has_same_inputs_so_far(Index node) const {
+    return result_.launches > (counted_launch_ == run_.item(node).launch ? 1 : 0) && !has_read_differences_ &&
+           result_.first_other_input == kNone;
   }
 
   // Nothing has written it since the launch before, or since the capture.
@@ -247,6 +260,14 @@ class RunComparer {
     return state;
   }
 
+  // A difference that has shrunk to the size of rounding is still followed, if it is plainly no rounding.
+  [[nodiscard]] bool can_fade(const Inflow& inflow) const {
+    if (!inflow.is_origin_certain || inflow.excuse != Excuse::kNone) return true;
+    const Divergence& origin = origins_[inflow.origin];
+    const bool has_reason = origin.frozen && !origin.frozen->can_be_bound && origin.input == kNone;
+    return run_.site(origin.item).worker.call.has(&model::Stack::in_optimiser) || (has_seen_rounding_ && !has_reason);
+  }
+
   State judge_output(Index index, const Distance& distance, Inflow& inflow) {
     const RunLog::Value& value = run_.value(index);
     const RunLog::Site& site = run_.site(value.item);
@@ -254,7 +275,10 @@ class RunComparer {
     State state{.maker = value.item};
     if (distance.error == 0) return state;
     const auto excused = [&state](Excuse excuse) { return state.excuse = excuse, state; };
-    const auto as_noise = [&] { return state.noise = static_cast<float>(distance.error), state; };
+    const auto as_noise = [&] {
+      has_seen_rounding_ = true;
+      return state.noise = static_cast<float>(distance.error), state;
+    };
     if (site.transfer == Transfer::kUpload) return excused(Excuse::kOtherInput);
 
     std::optional<Frozen> frozen = find_frozen(pair_, value.item, alignment_.of_run[value.item], pairs_);
@@ -263,7 +287,8 @@ class RunComparer {
         is_node(value.item) && frozen && frozen->scalar.is_real && !has_wrong_input && inflow.excuse == Excuse::kNone;
     const double limit = has_frozen_real ? std::max(rounding_of(layout) / 100, kJumpWithReason * inflow.noise)
                                          : std::max(rounding_of(layout), kJump * inflow.noise);
-    if (layout.is_float() && distance.error <= limit) return as_noise();
+    if (layout.is_float() && distance.error <= limit)
+      return can_fade(inflow) ? as_noise() : State{.origin = inflow.origin, .maker = value.item};
     if (site.is_random) return excused(Excuse::kRandom);
     if (inflow.excuse != Excuse::kNone) return excused(inflow.excuse);
     if (layout.is_float() && distance.absolute <= kJump * inflow.absolute_noise && !has_wrong_input && !has_frozen_real)
@@ -331,6 +356,8 @@ class RunComparer {
   std::deque<Divergence> origins_;
   std::unordered_set<std::uint32_t> uploads_;  // the reference's
   unsigned searches_left_ = 256;
+  Index counted_launch_ = kNone;
+  bool has_seen_rounding_ = false, has_read_differences_ = false;
   ValuePairs pairs_;
   RunComparison result_;
 };

@@ -21,6 +21,7 @@ struct Divergence {
   Distance input_distance{}, output_distance{};
   std::optional<Frozen> frozen{};
   RunLog::Index source = RunLog::kNone;        // the item that made that input, behind any copies of the run's own
+  bool comes_from_host = false;                // so the two runs may also have been given other inputs from here on
   RunLog::Index other_buffer = RunLog::kNone;  // an output that has the reference's value of that input
 
   RunLog::Index noticed_in = RunLog::kNone;  // the value in which it comes to matter

@@ -38,11 +38,12 @@ class DivergenceWriter {
     add_values();
     add_picture();
     const bool is_untyped = !run_.value(found_.noticed_in).form->layout->is_typed();
-    const Sighting sighting{.level = is_untyped && !found_.frozen ? Level::kWarning : Level::kError,
-                            .call = finding_.call,
-                            .kernels = {run_.site(found_.item).worker.kernel},
-                            .graph = launch_.launched.graph->info.get(),
-                            .ties = {{Tie::To::kExecutable, launch_.launched.instantiated.serial}}};
+    const Sighting sighting{
+        .level = (is_untyped && !found_.frozen) || found_.comes_from_host ? Level::kWarning : Level::kError,
+        .call = finding_.call,
+        .kernels = {run_.site(found_.item).worker.kernel},
+        .graph = launch_.launched.graph->info.get(),
+        .ties = {{Tie::To::kExecutable, launch_.launched.instantiated.serial}}};
     findings.report(*find_rule(rule), sighting, [this] { return finding_; });
   }
 
@@ -93,7 +94,7 @@ class DivergenceWriter {
 
   // Work that wrote the input in this step, and that only one of the runs has. It begins with the first of its kind.
   bool find_lone_work() {
-    if (found_.input == kNone) return false;
+    if (found_.input == kNone || found_.comes_from_host) return false;
     const Index launch = run_.item(node_).launch;
     if (Index node = found_.source;
         is_node(node) && alignment_.of_run[node] == kNone && run_.item(node).launch == launch) {
@@ -195,6 +196,10 @@ class DivergenceWriter {
                 .help =
                     "look for state that the graph has and eager mode has not: old rows in the padding, what a warm-up "
                     "left, or a reset that is in no graph"};
+    if (found_.comes_from_host)
+      finding_.help =
+          "the runs agreed until this upload; check what the host wrote, in padding too, and that both runs had the "
+          "same requests";
     const Index there = alignment_.of_run[node_];
     ValuePairs values;
     if (there != kNone && found_.input == kNone) pair_values(pair_, node_, there, values);

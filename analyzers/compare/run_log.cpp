@@ -116,10 +116,10 @@ RunLog::Index RunLog::keep_rows(const model::OperandValues& operand) {
 void RunLog::add_value(const model::ActionValues& action, const model::OperandValues& operand) {
   const bool is_whole = is_touched_whole(action, operand);
   add_value({operand.layout, operand.row_size, operand.role, operand.argument, is_whole,
-             operand.is_output() && !(is_whole && ignores_old_contents(action, operand))},
+             operand.is_output() && !ignores_old_contents(action, operand)},
             action.use_of(operand), operand.address, operand.end());
   Value& value = values_.back();
-  if (value.form->reads_old) {
+  if (operand.is_output() && value.form->depends_on_old()) {
     const auto before = std::ranges::find_if(action.operands, [&operand](const model::OperandValues& other) {
       return other.role == OperandRole::kBefore && other.address == operand.address && other.layout == operand.layout;
     });
@@ -145,7 +145,7 @@ void RunLog::add_value(Form form, const model::Use* use, model::Address begin, m
   }
   const auto number = buffers_.emplace_back(buffer != nullptr ? static_cast<std::uint32_t>(buffer->number) : 0);
   found_.clear();
-  if (!form.is_output() || form.reads_old) {
+  if (form.depends_on_old()) {
     written_.visit_overlapping(begin, end, [&](const Written& written) {
       if (!form.is_output() || written.buffer == number || written.buffer == 0 || number == 0)
         found_.push_back(written.value);

@@ -46,6 +46,7 @@ class RunLog {
     const std::string* buffer_name = nullptr;
 
     [[nodiscard]] bool is_output() const { return role != model::OperandValues::Role::kRead; }
+    [[nodiscard]] bool depends_on_old() const { return !is_output() || reads_old || !is_whole; }
     auto operator<=>(const Form&) const = default;
   };
 

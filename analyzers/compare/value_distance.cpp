@@ -28,7 +28,7 @@ struct Regrouped {
   Regrouped(const RunLog& of, const RunLog::Value& one, Moment moment, std::uint64_t row_size)
       : log(of),
         value(one),
-        first(moment == Moment::kAfter ? one.rows : one.rows_before),
+        first(moment != Moment::kBefore ? one.rows : one.rows_before),
         group(row_size / one.form->row_size),
         own_rows((one.form->layout->count() - 1) / one.form->row_size + 1) {}
 
@@ -93,7 +93,7 @@ std::optional<Distance> distance_between(RunPair pair, RunLog::Index value, RunL
   const Regrouped run(pair.run, mine, moment, row_size), reference(pair.reference, theirs, moment, row_size);
   if (run.first == RunLog::kNone || reference.first == RunLog::kNone) return std::nullopt;
 
-  const bool may_be_untouched = moment == Moment::kAfter && mine.form->is_output() && !mine.form->is_whole;
+  const bool may_be_untouched = moment == Moment::kChanges && mine.form->is_output() && !mine.form->is_whole;
   const auto differs = [&](std::size_t row) {
     return run.hash(row, run.first) != reference.hash(row, reference.first) &&
            !(may_be_untouched && run.is_unchanged(row, false) && reference.is_unchanged(row, true));

@@ -21,12 +21,12 @@ struct Distance {
   std::uint64_t rows = 0;  // a bit for each of the run's rows that comes near the worst
 };
 
-enum class Moment : bool { kBefore, kAfter };
+// kChanges leaves out the rows of an output that neither run changed, which hold whatever was there.
+enum class Moment : std::uint8_t { kBefore, kAfter, kChanges };
 
-// Nothing if they have no row in common. Of an output that may have been touched only in part, rows that neither run
-// changed are left out, since they hold whatever was there.
+// Nothing if they have no row in common.
 std::optional<Distance> distance_between(RunPair pair, RunLog::Index value, RunLog::Index reference_value,
-                                         Moment moment = Moment::kAfter);
+                                         Moment moment = Moment::kChanges);
 
 // The error up to which two correct kernels may differ on equal inputs.
 double rounding_of(const model::Layout& layout);
