@@ -48,20 +48,36 @@ Cost cost_of(Work work) {
   return {seconds(usage.ru_utime) + seconds(usage.ru_stime), static_cast<double>(usage.ru_maxrss) / 1024};
 }
 
-int write_trace(const Workload& workload, std::size_t size, const trace::Path& path) {
+trace::Path reference_of(trace::Path path) { return path.replace_extension("eager.trace"); }
+
+// Returns how many events it has.
+std::uint64_t write_run(const Workload& workload, std::size_t size, const trace::Path& path, Machine::Mode mode) {
   CountingWriter sink(path);
-  Scenario scenario(&sink);
-  workload.write(scenario, size);
-  scenario.finish();
+  if (workload.compute != nullptr) {
+    Tensors gpu(mode, {}, &sink);
+    workload.compute(gpu, size);
+    gpu.finish();
+  } else {
+    Scenario scenario(&sink);
+    workload.write(scenario, size);
+    scenario.finish();
+  }
   sink.writer.commit();
-  fmt::print("{:>10} events", sink.count);
+  return sink.count;
+}
+
+int write_trace(const Workload& workload, std::size_t size, const trace::Path& path) {
+  if (workload.compute != nullptr) write_run(workload, size, reference_of(path), Machine::Mode::kEager);
+  fmt::print("{:>10} events", write_run(workload, size, path, Machine::Mode::kGraphs));
   return std::fflush(stdout);
 }
 
 Cost check(const char* graphlint, const trace::Path& path) {
   return cost_of([&] {
+    const std::string against = "--against=" + reference_of(path).string();
     if (std::freopen("/dev/null", "w", stdout) != nullptr)
-      execl(graphlint, "graphlint", "check", path.c_str(), nullptr);
+      execl(graphlint, "graphlint", "check", path.c_str(), exists(reference_of(path)) ? against.c_str() : nullptr,
+            nullptr);
     return 2;
   });
 }
@@ -88,7 +104,8 @@ void measure(const char* graphlint, const Workload& workload) {
     seconds.at(round) = large.seconds;
     ratios.at(round) = large.seconds / small_seconds;
   }
-  for (const trace::Path& path : {small_trace, large_trace}) std::filesystem::remove(path);
+  for (const trace::Path& path : {small_trace, large_trace, reference_of(small_trace), reference_of(large_trace)})
+    std::filesystem::remove(path);
   std::ranges::sort(seconds);
   std::ranges::sort(ratios);
   fmt::print("  {:7.3f} s ({:.3f} to {:.3f}) {:6.1f} MiB  time {:4.1f}x  memory {:4.1f}x\n", seconds[kRounds / 2],

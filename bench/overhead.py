@@ -4,6 +4,7 @@
 overhead.py GRAPHLINT gpu              needs a GPU and nvcc
 overhead.py GRAPHLINT torch            needs PyTorch too
 overhead.py GRAPHLINT torch-progress   the same with --probe progress
+overhead.py GRAPHLINT torch-values     the same with --probe values, beside PyTorch's DebugMode with tensor hashes
 overhead.py GRAPHLINT gpu-memcheck     compute-sanitizer on the same loops
 overhead.py GRAPHLINT torch-memcheck
 overhead.py GRAPHLINT sealing          needs PyTorch; also records a million replays
@@ -143,6 +144,9 @@ def main() -> None:
                 compare(steps, tools, 5, 31)
             case "torch-progress":
                 compare(steps, {"progress": [*recorder[:-1], "--probe", "progress", "--"]}, 5, 31)
+            case "torch-values":
+                probed = [*recorder[:-1], "--probe", "values", "--"]
+                compare(steps, {"values": probed, "DebugMode": ["env", "HASH_TENSORS=1"]}, 3, 11)
             case "gpu-memcheck":
                 compare([build_loops(scratch)], {"memcheck": MEMCHECK}, 1, 3)
             case "torch-memcheck":

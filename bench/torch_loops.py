@@ -1,6 +1,7 @@
 """PyTorch steps, served to overhead.py as loop_server.h serves native loops."""
 
 import functools
+import os
 import statistics
 import sys
 import time
@@ -9,6 +10,17 @@ from collections.abc import Callable
 import torch
 import torchvision
 from transformers import LlamaConfig, LlamaForCausalLM
+
+
+def with_hashes(step: Callable[[], None]) -> Callable[[], None]:
+    """What PyTorch itself offers for comparing two eager runs. It sees nothing inside a replay."""
+    from torch.utils._debug_mode import DebugMode
+
+    def hashed_step() -> None:
+        with DebugMode(), DebugMode.log_tensor_hashes():
+            step()
+
+    return hashed_step
 
 
 def microseconds_each(step: Callable[[], None], steps: int) -> float:
@@ -72,4 +84,4 @@ LOOPS: list[tuple[str, Callable[[], Callable[[], None]], int]] = [
 print(*(name for name, _, _ in LOOPS), flush=True)
 for request in sys.stdin:
     _, make_step, steps = LOOPS[int(request)]
-    print(microseconds_each(make_step(), steps), flush=True)
+    print(microseconds_each(with_hashes(make_step()) if "HASH_TENSORS" in os.environ else make_step(), steps), flush=True)

@@ -1,6 +1,7 @@
 #include "bench/workloads.h"
 
 #include <array>
+#include <cmath>
 #include <tuple>
 
 namespace graphlint::test {
@@ -203,7 +204,31 @@ void findings(Scenario& s, std::size_t count) {
   for (std::size_t launch = 0; launch < 20 * count; ++launch) s.launch(all[launch % count]);
 }
 
-constexpr std::array<Workload, 13> kWorkloads{{{"events", steady_loop, 100'000'000},
+// Steps of 1,000 operators on eight rows. A graph rounds otherwise, so that no two results are equal bit for bit.
+void decode_steps(Tensors& gpu, std::size_t operators) {
+  constexpr std::size_t kLayers = 500;
+  const View in = gpu.make({8, 4}), weight = gpu.given({1, 4}, 0);
+  const auto mix = [rounding = gpu.has_graphs ? 1.000001F : 1.F](float self, float other) {
+    return std::sqrt(self * other) * rounding;
+  };
+  std::vector<View> results;
+  const auto step = gpu.graphed([&] {
+    for (std::size_t layer = 0; layer < kLayers; ++layer) {
+      gpu.framework.enter_module("Model", "layers." + std::to_string(layer));
+      results.push_back(gpu.map("aten::mm", layer == 0 ? in : results.back(), weight, mix));
+      results.push_back(gpu.map("aten::mul", results.back(), in, mix));
+    }
+    gpu.framework.enter_module("", "");
+  });
+  for (unsigned number = 0; number < operators / (2 * kLayers); ++number) {
+    gpu.upload(in, sample(32, number + 1));
+    step();
+    gpu.download(results.back());
+    for (; !gpu.has_graphs && !results.empty(); results.pop_back()) gpu.release(results.back());
+  }
+}
+
+constexpr std::array<Workload, 14> kWorkloads{{{"events", steady_loop, 100'000'000},
                                                {"overlapped", overlapped, 10'000'000},
                                                {"chain", chain, 100'000},
                                                {"wide", wide, 100'000},
@@ -215,7 +240,8 @@ constexpr std::array<Workload, 13> kWorkloads{{{"events", steady_loop, 100'000'0
                                                {"requests", requests, 1'000'000},
                                                {"allocations", allocations, 1'000'000},
                                                {"streams", streams, 1'000},
-                                               {"free-streams", free_streams, 1'000}}};
+                                               {"free-streams", free_streams, 1'000},
+                                               {"against", nullptr, 10'000'000, decode_steps}}};
 
 }  // namespace
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <string_view>
 
-#include "tests/support/scenario.h"
+#include "tests/support/tensors.h"
 
 namespace graphlint::test {
 
@@ -12,6 +12,7 @@ struct Workload {
   std::string_view name;
   void (*write)(Scenario& scenario, std::size_t size);
   std::size_t size;
+  void (*compute)(Tensors& gpu, std::size_t size) = nullptr;  // instead of `write`; checked against its eager run
 };
 
 std::span<const Workload> all_workloads();

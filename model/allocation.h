@@ -80,9 +80,10 @@ struct Allocation : Resource {
   std::uint64_t size = 0;
   MemoryKind kind{};
   bool outlived_capture = false;
-  bool was_unregistered = false;  // rather than freed
-  bool collected = false;         // by a garbage collector, so the line that released it can be any
-  bool is_weight = false;         // a model holds it, as a parameter or a buffer
+  bool was_unregistered = false;      // rather than freed
+  bool collected = false;             // by a garbage collector, so the line that released it can be any
+  bool is_written_by_launch = false;  // or may have been
+  bool is_weight = false;             // a model holds it, as a parameter or a buffer
   events::ContextId context{};
   std::uint32_t other_opens = 0;  // of imported memory, which goes with the last close
 
@@ -94,6 +95,13 @@ struct Allocation : Resource {
     bool has_upload : 1 = false;  // a copy has brought it data from the host
   };
   Traffic traffic;
+
+  // The latest eager work that could have written it.
+  struct Filling {
+    const Stack* stack = nullptr;
+    std::uint64_t serial = 0;
+  };
+  Filling last_filled;
 
   Call made;
   std::string name;                // given by the program, or by the model that holds it

@@ -92,6 +92,21 @@ void Captures::on(const events::Allocated& /*allocated*/) {
   if (std::ranges::find(capture->leases, lease) == capture->leases.end()) capture->leases.push_back(lease);
 }
 
+void Captures::on(const events::HostTensorWritten& written) {
+  const Operator* op = calls_.symbols().find(written.op);
+  const Layout* layout = calls_.symbols().find(written.written.layout);
+  if (op == nullptr || layout == nullptr || written.written.argument >= op->arguments.size())
+    throw DamagedTrace("a write names no operator or no tensor");
+  const auto is_on_device = [this](Address address) {
+    return memory_.find(address) && !memory_.find(address)->is_host();
+  };
+  if (op->keeps_items || std::ranges::any_of(written.operands, is_on_device)) return;
+  observers_.notify(&Observer::on_host_effect, HostEffect{calls_.resolve(written.call),
+                                                          *op,
+                                                          {written.written.address, layout, written.written.argument},
+                                                          of_this_thread()});
+}
+
 void Captures::on(const events::ExceptionThrown& thrown) {
   for (auto& [id, capture] : open_) {
     if (capture.thread == calls_.thread()) capture.latest_throw = calls_.resolve(thrown.call);

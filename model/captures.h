@@ -20,6 +20,7 @@ class Captures {
   void on(const events::Allocated& allocated);
   void on(const events::ExceptionThrown& thrown);
   void on(const events::ExceptionReached& reached);
+  void on(const events::HostTensorWritten& written);
   void close_all(Capture::Ending ending);
 
   // True if the failure now belongs to a capture, which is judged as a whole when it closes.

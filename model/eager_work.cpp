@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "model/edit.h"
+
 namespace graphlint::model {
 
 void EagerWork::on(const events::WorkIssued& issued) {
@@ -43,6 +45,10 @@ bool EagerWork::can_overlap(const Executable::LastLaunch& launch) const {
 void EagerWork::run(const Action& action, Stream& stream) {
   const Work work{action, stream, calls_.thread()};
   observers_.notify_work(work);
+  for (const Use& use : action.uses) {
+    if (use.allocation && use.access > Access::kRead)
+      edit(use.allocation).last_filled = {action.call.stack, action.call.serial};
+  }
   const bool alone = streams_.timeline().everything_precedes(stream);
   const Epoch epoch = streams_.timeline().add_work(stream);
   hazards_.add_work(work, epoch, alone);

@@ -82,6 +82,8 @@ void Executables::launch(const events::GraphLaunched& launched, Outcome outcome)
   if (has_changed && failed) hazards_.publish(*executable);  // or its last launch would get the new addresses
   const Executable::Changes changes = executable->prepare_launch();
   if (has_changed) hazards_.revise(*executable, changes.touches.dropped, changes.touches.added);
+  for (const auto& [allocation, touches] : changes.touches.added)
+    edit(allocation).is_written_by_launch |= touches->any_writes;
 
   // CUDA runs one executable's launches one after another, whichever streams they are in.
   streams_.timeline().wait(stream, executable->last_launch.clock);

@@ -26,12 +26,21 @@ struct GraphChange {
   Call call;
 };
 
+// An operator that ran on the CPU, and wrote a tensor.
+struct HostEffect {
+  Call call;
+  const Operator& op;
+  Tensor tensor;
+  const Capture* capture = nullptr;  // that its thread had open
+};
+
 class Observer {
  public:
   virtual ~Observer() = default;
 
   virtual void on_allocation(const Allocation& /*allocation*/) { is_indifferent_ = true; }
   virtual void on_work(const Work& /*work*/) { is_indifferent_ = true; }
+  virtual void on_host_effect(const HostEffect& /*effect*/) {}
   virtual void on_capture_closed(const Capture& /*capture*/) {}
   virtual void on_graph_changed(const GraphChange& /*change*/) {}
 

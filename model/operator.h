@@ -18,6 +18,7 @@ struct Operator {
 
   // Set if it is a framework's own. It then touches its tensors as declared, and has no others up its sleeve.
   const Framework* framework = nullptr;
+  bool keeps_items = false;     // it changes only the shape or the flags of what it writes
   bool finds_overflow = false;  // in gradients that were scaled on purpose, so that the step can be skipped
 };
 

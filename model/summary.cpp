@@ -35,6 +35,16 @@ std::shared_ptr<const GraphTouches> condense(Entries entries, const Allocation& 
 
 }  // namespace
 
+const GraphTouches::Entry* GraphTouches::only_read_by() const {
+  if (any_writes) return nullptr;
+  const Entry* first = nullptr;
+  for (const Entry& entry : entries) {
+    if (entry.touch.access != Access::kRead || entry.touch.certainty < Certainty::kDeclared) continue;
+    if (first == nullptr || entry.worker.call.serial < first->worker.call.serial) first = &entry;
+  }
+  return first;
+}
+
 Summary::Summary(const Graph& graph) {
   for_each_node(graph, [this](const Node& node) { note_effects(*node.action); });
   note_graph_memory(graph);

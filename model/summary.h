@@ -25,6 +25,9 @@ struct GraphTouches {
 
   // One entry of each sort, for a use that could meet them only because either can roam.
   boost::container::static_vector<std::uint32_t, 4> samples{};
+
+  // The first node that surely reads it, if none could write it.
+  [[nodiscard]] const Entry* only_read_by() const;
 };
 
 struct OldestFirst {

@@ -96,7 +96,9 @@ std::string comparison_of(const Report& report) {
   if (all)
     return fmt::format("{} in {} of {} were compared with the reference", count_of(all->results, "result"),
                        all->launches, count_of(report.totals.launches, "launch"));
-  if (report.totals.launches == 0 || !report.analysis.findings.empty() || !report.accepted.empty()) return "";
+  const analyzers::Totals& totals = report.totals;
+  if (totals.launches == 0 || !totals.gaps.empty() || !report.analysis.findings.empty() || !report.accepted.empty())
+    return "";
   return "values were not compared; for that, record a run without graphs with --probe values, and pass it as "
          "--against";
 }

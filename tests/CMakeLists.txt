@@ -7,7 +7,8 @@ target_compile_definitions(graphlint_test_support PUBLIC
 # Tests are many and short, so compiling them matters more than running them.
 target_compile_options(graphlint_test_support PUBLIC -O0)
 
-add_library(graphlint_scenario STATIC support/operators.cpp support/scenario.cpp)
+add_library(graphlint_scenario STATIC support/machine.cpp support/operators.cpp support/scenario.cpp
+  support/tensors.cpp ${PROJECT_SOURCE_DIR}/recorder/probes/values/jobs.cpp)
 target_link_libraries(graphlint_scenario PUBLIC graphlint_analyzers)
 
 # graphlint_test_suite(NAME SOURCES ... LIBRARIES ...) builds one doctest program and runs it under CTest.

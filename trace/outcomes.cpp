@@ -25,7 +25,8 @@ constexpr std::array<Part, 256> kParts = [] {
   assign<Released, GraphLaunched, GraphDestroyed, ExecDestroyed, EventDestroyed, StreamDestroyed, ModuleUnloaded,
          ContextDestroyed>(parts, Part::kAnnouncement);
   assign<NameDefined, FrameDefined, StackDefined, KernelDefined, ContextDefined, BlindSpot, OperatorDefined,
-         LayoutDefined, OperatorEntered, OperatorLeft, ModuleEntered, TensorNamed, ProgressSeen>(parts, Part::kAside);
+         LayoutDefined, OperatorEntered, OperatorLeft, ModuleEntered, TensorNamed, ProgressSeen, ValuesSeen,
+         ValuesRepeated>(parts, Part::kAside);
   assign<Switched>(parts, Part::kSwitch);
   assign<ProcessStarted, ProcessEnded, TraceEnded>(parts, Part::kBoundary);
   return parts;

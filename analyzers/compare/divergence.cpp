@@ -17,7 +17,7 @@ class RunComparer {
     for (Index value = 0; value < reference_.value_count(); ++value) {
       if (reference_.site(reference_.value(value).item).transfer == Transfer::kUpload &&
           reference_.value(value).form->is_output())
-        uploads_.insert(digest_of(reference_, value));
+        uploads_.insert(reference_.digest(value));
     }
   }
 
@@ -34,8 +34,9 @@ class RunComparer {
   }
 
  private:
-  // An error is a jump if it is this many times what went in.
-  static constexpr double kJump = 30, kJumpWithReason = 8;
+  // An error is a jump if it is this many times the noise that went in. Less will do where there is a reason for one.
+  static constexpr double kJump = 30, kJumpWithReason = 8, kJumpWithWrongInput = 3;
+  static constexpr float kDrowned = 0.25;  // noise that would hide any fault
 
   // What is known about an output's difference from the reference.
   struct State {
@@ -50,17 +51,12 @@ class RunComparer {
   struct Inflow : State {
     double absolute_noise = 0;
     bool is_origin_certain = false;  // it comes through an input that the action reads whole
+    bool has_unknown_input = false;  // that one of the runs did not read, or that has another shape there
+    bool has_tipped = false;
+    std::vector<std::pair<std::uint64_t, float>> noises;  // of each input that has some, with its count of items
     std::optional<Divergence> suspect;
     std::optional<std::pair<Index, Index>> has_other_writer;  // an output whose old contents cannot be compared
   };
-
-  static std::uint32_t digest_of(const RunLog& log, Index index) {
-    const RunLog::Value& value = log.value(index);
-    std::uint32_t digest = 0;
-    for (std::uint64_t row = 0; row * value.form->row_size < value.form->layout->count(); ++row)
-      digest += log.row(value.rows, row).hash;
-    return digest;
-  }
 
   static void merge(State& into, const State& more) {
     into.noise = std::max(into.noise, more.noise);
@@ -101,7 +97,10 @@ class RunComparer {
       const std::optional<Distance> distance = other != kNone ? distance_between(pair_, value, other) : std::nullopt;
       states_[value] = distance ? judge_output(value, *distance, inflow) : pass_on(value, inflow);
       if (!distance) continue;
-      outcome = std::max(outcome.value_or(Excuse::kNone), states_[value].excuse);
+      outcome = std::max(outcome.value_or(Excuse::kNone),
+                         inflow.has_tipped || (states_[value].noise > kDrowned && distance->median > kDrowned)
+                             ? Excuse::kRounding
+                             : states_[value].excuse);
       result_.errors.back() = std::max(result_.errors.back(), static_cast<float>(distance->error));
       if (!run_.value(value).form->is_whole &&
           distance_between(pair_, value, other, Moment::kAfter)->error > distance->error)
@@ -141,7 +140,8 @@ class RunComparer {
         notice(state.origin, index);
       if (value.form->is_output() && other != kNone && has_other_writer(index, other))
         inflow.has_other_writer = {index, other};
-      return merge(inflow, state);
+      inflow.has_unknown_input |= !value.form->is_output();
+      return add_input(inflow, value, state);
     }
     const bool is_noise = distance->error <= std::max(rounding_of(*value.form->layout), kJump * state.noise);
     has_read_differences_ |= is_download;
@@ -164,7 +164,25 @@ class RunComparer {
       }
     }
     inflow.is_origin_certain |= state.origin != kNone && value.form->is_whole;
+    add_input(inflow, value, state);
+  }
+
+  static void add_input(Inflow& inflow, const RunLog::Value& input, const State& state) {
     merge(inflow, state);
+    if (state.noise != 0)
+      inflow.noises.emplace_back(input.form->layout != nullptr ? input.form->layout->count() : 1, state.noise);
+  }
+
+  // An action that updates whole lists of tensors keeps them apart, so one's noise says nothing about another's.
+  [[nodiscard]] double noise_for(const RunLog::Value& output, const Inflow& inflow) const {
+    constexpr Index kFewOperands = 12;
+    if (output.form->role != model::OperandValues::Role::kWritten ||
+        run_.end_value(output.item) - run_.first_value(output.item) <= kFewOperands)
+      return inflow.noise;
+    float noise = 0;
+    for (const auto& [count, one] : inflow.noises)
+      noise = count == 1 || count == output.form->layout->count() ? std::max(noise, one) : noise;
+    return noise;
   }
 
   // An input differs although what wrote it did not. If it came from the host, the runs may have other inputs.
@@ -204,6 +222,7 @@ class RunComparer {
     const RunLog::Value& value = run_.value(index);
     const Index writer = run_.last_writer(value), launch = run_.item(value.item).launch;
     if (writer == kNone) return true;
+    if (run_.item(writer).launch == launch) return false;
     return launch != 0 ? writer < run_.launches()[launch - 1].begin
                        : run_.site(writer).worker.call.serial < run_.site(value.item).worker.call.serial;
   }
@@ -225,7 +244,9 @@ class RunComparer {
     const Index written = reference_.source(wanted, 0);
     for (Index value = index; value-- > index - std::min(index, kMostLookedAt);) {
       const RunLog::Value& candidate = run_.value(value);
-      if (!candidate.form->is_output() || is_node(candidate.item) ||
+      const bool is_other_node =
+          is_node(candidate.item) && alignment_.of_run[candidate.item] != reference_.value(written).item;
+      if (!candidate.form->is_output() || is_other_node ||
           (stale.address >= candidate.address && stale.address < candidate.address + candidate.form->layout->span()) ||
           candidate.form->layout->count() < reference_.value(written).form->layout->count())
         continue;
@@ -247,7 +268,7 @@ class RunComparer {
     const RunLog::Site& site = run_.site(value.item);
     if (site.transfer == Transfer::kUpload)
       return {.maker = value.item,
-              .excuse = uploads_.contains(digest_of(run_, index)) ? Excuse::kNone : Excuse::kOtherInput};
+              .excuse = uploads_.contains(run_.digest(index)) ? Excuse::kNone : Excuse::kOtherInput};
     State state = inflow;
     if (site.transfer == Transfer::kOnDevice && state.maker != kNone) return state;
     state.maker = value.item;
@@ -285,8 +306,8 @@ class RunComparer {
     const bool has_wrong_input = inflow.suspect || inflow.origin != kNone;
     const bool has_frozen_real =
         is_node(value.item) && frozen && frozen->scalar.is_real && !has_wrong_input && inflow.excuse == Excuse::kNone;
-    const double limit = has_frozen_real ? std::max(rounding_of(layout) / 100, kJumpWithReason * inflow.noise)
-                                         : std::max(rounding_of(layout), kJump * inflow.noise);
+    const double jump = has_frozen_real ? kJumpWithReason : inflow.is_origin_certain ? kJumpWithWrongInput : kJump;
+    const double limit = std::max(rounding_of(layout) / (has_frozen_real ? 100 : 1), jump * noise_for(value, inflow));
     if (layout.is_float() && distance.error <= limit)
       return can_fade(inflow) ? as_noise() : State{.origin = inflow.origin, .maker = value.item};
     if (site.is_random) return excused(Excuse::kRandom);
@@ -301,8 +322,10 @@ class RunComparer {
       if (!layout.is_typed()) return excused(Excuse::kUntyped);
       if (inflow.noise != 0 && !layout.is_float()) return excused(Excuse::kRounding);
       // The same call on nearly the same inputs: an edge, such as a rounding or a threshold, has tipped.
-      const bool can_be_leak = (frozen || is_padded(pair_, pairs_) || !value.form->is_whole) && distance.median > limit;
-      if (!is_node(value.item) || (inflow.noise != 0 && !can_be_leak)) return as_noise();
+      const bool has_hidden_input =
+          inflow.has_unknown_input || frozen || is_padded(pair_, pairs_) || !value.form->is_whole;
+      inflow.has_tipped = !is_node(value.item) || (inflow.noise != 0 && !(has_hidden_input && distance.median > limit));
+      if (inflow.has_tipped) return as_noise();
     }
     if (!is_node(value.item) && !(inflow.suspect && is_node(inflow.suspect->source)))
       return state.noise = inflow.noise, state;
@@ -344,9 +367,27 @@ class RunComparer {
     searches_left_ = 1;
     if (has_frozen_offset(pair_, found.input, found.reference_input)) {
       found.frozen = {Frozen::Kind::kOffset, {}, found.input, found.reference_input};
+    } else if (const auto misplaced = find_misplaced_write(found.reference_input); misplaced && !found.frozen) {
+      found.frozen = misplaced;
     } else if (is_left_behind(found.input)) {
       found.other_buffer = find_other_buffer(found.input, found.reference_input);
     }
+  }
+
+  // The reference wrote it at a place in its buffer at which the node does not.
+  [[nodiscard]] std::optional<Frozen> find_misplaced_write(Index reference_input) const {
+    const RunLog::Value& wanted = reference_.value(reference_input);
+    ValuePairs values;
+    for (std::size_t number = 0; number < wanted.source_count; ++number) {
+      const Index written = reference_.source(wanted, number), there = reference_.value(written).item;
+      if (!is_node(alignment_.of_reference[there])) continue;
+      pair_values(pair_, alignment_.of_reference[there], there, values);
+      for (const auto& [mine, theirs] : values) {
+        if (theirs == written && has_frozen_offset(pair_, mine, theirs))
+          return Frozen{Frozen::Kind::kOffset, {}, mine, theirs};
+      }
+    }
+    return std::nullopt;
   }
 
   RunPair pair_;

@@ -88,7 +88,7 @@ class DivergenceWriter {
                 .message = fmt::format("{} goes on reading an old buffer, while its new input is in another", graph_),
                 .label = fmt::format("{} puts the new values into another buffer", describe(maker)),
                 .help = "copy the new values into the buffer that was captured, instead of replacing it"};
-    say(fmt::format("{}, was meant to read them", with_place(worker(found_.item))), worker(found_.item).call);
+    say(with_place(worker(found_.item)) + " was meant to read them", worker(found_.item).call);
     return "unrefreshed-input";
   }
 
@@ -155,8 +155,9 @@ class DivergenceWriter {
   std::string_view write_frozen() {
     constexpr std::size_t kMostValues = 5;
     const Frozen& frozen = *found_.frozen;
-    const RunLog::Site& site = run_.site(found_.item);
-    const std::string captured = frozen_value_in(run_, found_.item, frozen.value);
+    if (frozen.kind == Frozen::Kind::kOffset) node_ = run_.value(frozen.value).item;
+    const RunLog::Site& site = run_.site(node_);
+    const std::string captured = frozen_value_in(run_, node_, frozen.value);
     const auto operand = [&] {
       const RunLog::Form& form = *run_.value(frozen.value).form;
       return name_of_operand(site.worker, site.is_operator, form.role, form.argument);
@@ -175,16 +176,16 @@ class DivergenceWriter {
                         : frozen.kind == Frozen::Kind::kOffset
                             ? "keep the position in device memory, and let the GPU's work index with it"
                             : "capture the largest size and mask the rest, or capture a graph for each size"};
-    const Index there = alignment_.of_run[found_.item],
-                position = frozen.reference_value - reference_.first_value(there);
+    const Index there = alignment_.of_run[node_], position = frozen.reference_value - reference_.first_value(there);
     std::vector<std::string> later;
-    for (Index item = found_.item + 1; item < run_.size() && later.size() < kMostValues; ++item) {
+    for (Index item = node_ + 1; item < run_.size() && later.size() < kMostValues; ++item) {
       const Index other = alignment_.of_run[item];
       if (&run_.site(item) == &site && other != kNone)
         later.push_back(frozen_value_in(reference_, other, reference_.first_value(other) + position));
     }
     say(fmt::format("the reference has {} in the step of launch {}{}",
-                    frozen_value_in(reference_, there, frozen.reference_value), launch_.launched.number,
+                    frozen_value_in(reference_, there, frozen.reference_value),
+                    run_.launches()[run_.item(node_).launch].launched.number,
                     later.empty() ? "" : fmt::format(", and {} after it", fmt::join(later, ", "))));
     return "frozen-argument";
   }

@@ -95,7 +95,7 @@ class ReferenceComparer final : public Rule {
     say(Excuse::kOtherInput, "the runs were given other inputs" + where_inputs_part(comparison),
         comparison.excused[static_cast<std::size_t>(Excuse::kOtherInput)] > comparison.compared);
     say(Excuse::kRandom, "of a random draw");
-    say(Excuse::kRounding, "rounding tipped a choice");
+    say(Excuse::kRounding, "rounding tipped a choice or was amplified");
     say(Excuse::kUntyped, "memory of unknown type differs, which may be rounding");
     if (comparison.parted_at != RunLog::kNone) {
       findings_.note_blind_spot(

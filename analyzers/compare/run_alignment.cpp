@@ -4,6 +4,8 @@
 #include <span>
 #include <tuple>
 
+#include "analyzers/compare/landmarks.h"
+
 namespace graphlint::analyzers {
 namespace {
 
@@ -13,7 +15,11 @@ class RunAligner {
   static constexpr Index kNone = RunLog::kNone;
 
   explicit RunAligner(RunPair pair)
-      : pair_(pair), run_(pair.run), reference_(pair.reference), places_(reference_.names().size()) {
+      : pair_(pair),
+        run_(pair.run),
+        reference_(pair.reference),
+        places_(reference_.names().size()),
+        owners_(places_.size(), kNone) {
     std::unordered_map<std::string_view, Index> in_reference;
     for (const std::string* name : reference_.names()) in_reference.emplace(*name, in_reference.size());
     for (const std::string* name : run_.names()) {
@@ -35,6 +41,7 @@ class RunAligner {
           result_.of_launches.emplace_back(RunAlignment::Stretch{cursor, cursor, is_trial(number, start, cursor)});
       if (start.there == kNone || stretch.is_trial) continue;
       stretch.begin = start.there;
+      claim_lines(launch);
       walk(start.here, launch.end, start.there,
            [&](Index here, Index there) { join(here, there), stretch.end = there + 1; });
       align_eager(eager, launch.begin, cursor, stretch.begin);
@@ -70,11 +77,19 @@ class RunAligner {
     return {std::ranges::lower_bound(places, from), places.end()};
   }
 
+  // So that no node from another line takes them.
+  void claim_lines(const RunLog::Launch& launch) {
+    for (Index item = launch.begin; item < launch.end; ++item) {
+      if (has_same_line(item)) owners_[pattern_of(item)] = run_.item(item).launch;
+    }
+  }
+
   // The same operator, on tensors of the same kinds.
   bool fits(Index here, Index there) {
-    if (there >= reference_.size() ||
-        (reference_.site(there).where != pattern_of(here) && reference_.site(there).what != pattern_of(here)))
-      return false;
+    if (there >= reference_.size()) return false;
+    const RunLog::Site& other = reference_.site(there);
+    const bool is_claimed = run_.item(here).launch != kNone && owners_[other.where] == run_.item(here).launch;
+    if (other.where != pattern_of(here) && (other.what != pattern_of(here) || is_claimed)) return false;
     pair_values(pair_, here, there, pairs_);
     return !run_.site(here).is_operator || std::ranges::all_of(pairs_, [this](const auto& both) {
       const model::Layout &mine = *run_.value(both.first).form->layout,
@@ -164,7 +179,7 @@ class RunAligner {
       }
     });
     start.is_alike = 2 * matched >= end - begin;
-    start.agreement = inputs != 0 ? static_cast<double>(equal) / inputs : 1;
+    start.agreement = inputs != 0 ? static_cast<double>(equal) / inputs : start.is_alike ? 1 : 0;
     return start;
   }
 
@@ -198,6 +213,7 @@ class RunAligner {
 
   // The first nodes may be the ones that the reference does not run in this step.
   Start find_start(const RunLog::Launch& launch, Index eager, Index cursor) {
+    claim_lines(launch);
     Start best;
     std::vector<Index> patterns;
     for (Index anchor = launch.begin;
@@ -230,8 +246,19 @@ class RunAligner {
     return false;
   }
 
-  // A warm-up has the names of a step but other values. So a pair that differs needs the same line, and to be near.
+  // Warm-ups have the names of real steps, so results that are equal and occur once in each run are paired first.
   void align_eager(Index here, Index end, Index there, Index limit) {
+    for (const auto& [mine, theirs] : find_landmarks(pair_, {here, end}, {there, limit})) {
+      if (!fits(mine, theirs)) continue;
+      align_by_names(here, mine, there, theirs);
+      join(mine, theirs);
+      std::tie(here, there) = std::pair(mine + 1, theirs + 1);
+    }
+    align_by_names(here, end, there, limit);
+  }
+
+  // A pair that differs needs the same line, and to be near.
+  void align_by_names(Index here, Index end, Index there, Index limit) {
     constexpr Index kNear = 16;
     for (; here < end; ++here) {
       if (run_.item(here).launch != kNone) continue;
@@ -264,6 +291,7 @@ class RunAligner {
   RunPair pair_;
   const RunLog &run_, &reference_;
   std::vector<std::vector<Index>> places_;  // of each of the reference's names
+  std::vector<Index> owners_;               // the latest launch that has each of them too
   std::vector<Index> translated_;           // each of the run's names, as the reference's
   ValuePairs pairs_;
   RunAlignment result_;

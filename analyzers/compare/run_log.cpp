@@ -76,6 +76,14 @@ void RunLog::add(const model::Reading& reading) {
   if (reading.launch != nullptr) launches_.back().end = size();
 }
 
+std::uint32_t RunLog::digest(Index value) const {
+  const Value& whole = values_[value];
+  std::uint32_t digest = 0;
+  for (std::uint64_t number = 0; number * whole.form->row_size < whole.form->layout->count(); ++number)
+    digest += row(whole.rows, number).hash;
+  return digest;
+}
+
 const RunLog::Site& RunLog::site_of(const model::ActionValues& action) {
   Site site{action.worker(), scalars_of(action), action.action->grid};
   site.transfer = transfer_of(*action.action);

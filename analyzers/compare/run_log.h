@@ -84,6 +84,7 @@ class RunLog {
   [[nodiscard]] Index first_value(Index item) const { return items_[item].first_value; }
   [[nodiscard]] Index end_value(Index item) const { return item + 1 < size() ? first_value(item + 1) : value_count(); }
   [[nodiscard]] const events::Fingerprint& row(Index first, std::size_t number) const { return rows_[first + number]; }
+  [[nodiscard]] std::uint32_t digest(Index value) const;  // of all its rows
 
   // The outputs that had last been written where the value lies, the latest first.
   [[nodiscard]] Index source(const Value& value, std::size_t number) const {

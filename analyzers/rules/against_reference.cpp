@@ -70,25 +70,6 @@ mix(plain, guided))code",
   return kEntry;
 }
 
-const RuleEntry& unrefreshed_input() {
-  static constexpr RuleInfo kInfo{
-      .id = "unrefreshed-input",
-      .level = Level::kError,
-      .summary = "A graph goes on reading an old buffer, while its new input is in another.",
-      .what_happens =
-          "Launches compute from old data, and nothing fails, because the old buffer is still alive. With --against, "
-          "this finding points at the line that makes the new data.",
-      .why = "A graph reads the addresses of its capture. Binding a name to a new tensor does not change them.",
-      .bug = R"code(self.packed = weight.t().contiguous()  # after the capture)code",
-      .fix = R"code(self.packed.copy_(weight.t()))code",
-      .stays_quiet =
-          "Weights and constants that the reference leaves alone too. If the old buffer was freed, stale-address "
-          "explains it.",
-  };
-  static constexpr RuleEntry kEntry{kInfo, nullptr};
-  return kEntry;
-}
-
 const RuleEntry& replay_diverges() {
   static constexpr RuleInfo kInfo{
       .id = "replay-diverges",
@@ -97,7 +78,7 @@ const RuleEntry& replay_diverges() {
       .what_happens =
           "With --against, this finding points at the first captured call whose result differs, and says which operand "
           "and rows do, and who wrote them last. It is a warning if the difference is seen only in memory of unknown "
-          "type.",
+          "type, or if it came with an upload after the runs had agreed, since they may have had other requests.",
       .why =
           "A graph has state that eager mode has not: the rows of its padding, whatever its warm-up left, and buffers "
           "whose reset lies outside it.",

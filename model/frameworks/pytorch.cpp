@@ -83,6 +83,9 @@ events::Declaration::Direction unmarked_direction(std::string_view op, const eve
 bool read_torch_operator(Operator& op) {
   using enum events::Declaration::Direction;
   if (!op.name.starts_with("aten::")) return false;
+  op.keeps_items =
+      contains_any(op.name, {"resize_", "squeeze_", "transpose_", "::t_", "::swap", "as_strided_", "::set_", "detach_",
+                             "requires_grad_", "retain_grad", "rename_", "record_stream"});
   op.finds_overflow = op.name.starts_with("aten::_amp_foreach_non_finite_check");
   for (events::Declaration& argument : op.arguments) {
     argument.is_indexed = reaches_part_of(op.name, argument);

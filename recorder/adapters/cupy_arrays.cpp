@@ -4,6 +4,7 @@
 
 #include "recorder/core/process_state.h"
 #include "recorder/driver/item_types.h"
+#include "recorder/driver/kernels.h"
 #include "recorder/driver/layouts.h"
 #include "recorder/driver/listeners.h"
 

@@ -12,6 +12,7 @@
 #include <unordered_map>
 
 #include "recorder/core/raw_folder.h"
+#include "recorder/core/variables.h"
 #include "recorder/core/wanted_probes.h"
 #include "trace/events/raw_log.h"
 
@@ -37,22 +38,12 @@ bool parent_was_recording = false;
 std::uint64_t size_cap = kDefaultSizeCap;
 __thread bool inside_recorder = false;
 
-bool is_number(const char* text) { return *text != '\0' && text[std::strspn(text, "0123456789")] == '\0'; }
-
 std::string rank() {
   for (const char* variable : {"RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "SLURM_PROCID"}) {
     const char* value = getenv(variable);
     if (value != nullptr && is_number(value)) return value;
   }
   return "";
-}
-
-void read_size_cap(const char* text) {
-  if (is_number(text)) {
-    size_cap = std::strtoull(text, nullptr, 10);
-  } else {
-    dprintf(STDERR_FILENO, "graphlint: %s is not a number of bytes, so it is ignored\n", events::kSizeCapVariable);
-  }
 }
 
 void start_afresh_in_child() {
@@ -77,7 +68,7 @@ __attribute__((constructor)) void configure() {
   if (!adopt_raw_folder(wanted)) {
     dprintf(STDERR_FILENO, "graphlint: cannot record into %s: %s\n", wanted, strerror(errno));
   } else {
-    if (const char* cap = getenv(events::kSizeCapVariable)) read_size_cap(cap);
+    size_cap = bytes_in_variable(events::kSizeCapVariable).value_or(kDefaultSizeCap);
     for (int number = 0; events::mark_raw_log_finished(log_path(getpid(), number).c_str());) ++number;
     pthread_atfork([] { recorder_mutex().lock(); }, [] { recorder_mutex().unlock(); }, start_afresh_in_child);
     owner = getpid();

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "recorder/core/lookup.h"
+#include "recorder/core/variables.h"
 #include "trace/events/raw_log.h"
 
 namespace graphlint::recorder {
@@ -22,8 +23,7 @@ WantedProbes read_environment() {
   }
   if (const char* range = getenv(events::kProbeLaunchesVariable))
     std::sscanf(range, "%" SCNu64 "-%" SCNu64, &wanted.first_launch, &wanted.last_launch);
-  if (const char* bytes = getenv(events::kValuesBudgetVariable))
-    std::sscanf(bytes, "%" SCNu64, &wanted.fingerprint_bytes);
+  wanted.fingerprint_bytes = bytes_in_variable(events::kValuesBudgetVariable).value_or(wanted.fingerprint_bytes);
   return wanted;
 }
 

@@ -2,8 +2,12 @@
 #pragma once
 
 #include "recorder/driver/handover.h"
-#include "recorder/driver/kernels.h"
+#include "recorder/driver/kernel_declarations.h"
 #include "recorder/driver/operator_tensors.h"
+
+namespace graphlint::recorder {
+struct KernelLaunch;
+}
 
 namespace graphlint::recorder::listeners {
 

@@ -74,3 +74,7 @@ graphlint_test_suite(recorder SOURCES calls_test.cpp children_test.cpp faults_te
 target_compile_definitions(test_recorder PRIVATE GRAPHLINT_CUDA_INCLUDE_DIR="${GRAPHLINT_CUDA_INCLUDE_DIR}")
 add_dependencies(test_recorder graphlint graphlint_recorder fake_program fake_routes other_hook other_malloc
   static_program fake_host plugin bare_plugin new_torch old_torch)
+
+add_test(NAME pretended_cases COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run_pretended.sh $<TARGET_FILE:graphlint>
+         $<TARGET_FILE:fake_cuda>)
+set_tests_properties(pretended_cases PROPERTIES LABELS slow SKIP_RETURN_CODE 77 TIMEOUT 1800)

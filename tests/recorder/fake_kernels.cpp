@@ -9,7 +9,7 @@
 
 #include "recorder/probes/values/scan.h"
 #include "tests/recorder/fake_graphs.h"
-#include "tests/recorder/host_scan.h"
+#include "tests/support/host_scan.h"
 
 namespace {
 

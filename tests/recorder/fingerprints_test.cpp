@@ -9,7 +9,7 @@
 
 #include "recorder/driver/item_types.h"
 #include "recorder/probes/values/jobs.h"
-#include "tests/recorder/host_scan.h"
+#include "tests/support/host_scan.h"
 
 namespace graphlint::recorder::values {
 namespace {

@@ -21,7 +21,7 @@ float* floats(std::uint64_t address) {
 }
 
 FakeKernel divide{"_Z6dividePKfS0_Pf", 3}, normalise{"_Z9normalisePKfPf", 2}, keep_first{"_Z10keep_firstPKfPf", 2};
-FakeKernel fault_if{"fault_if", 1};
+FakeKernel fault_if{"fault_if", 1}, weigh{"_Z5weighPKfPfl", 3}, square{"_Z6squarePf", 1};
 
 void define_kernels() {
   fake_define(&divide, [](Words words) {
@@ -33,6 +33,11 @@ void define_kernels() {
     for (std::size_t row = 0; row < kRows; ++row) floats(words[1])[row] = floats(words[0])[row] / total;
   });
   fake_define(&keep_first, [](Words words) { std::fill_n(floats(words[1]), kRows, *floats(words[0])); });
+  fake_define(&weigh, [](Words words) {
+    for (std::size_t row = 0; row < kRows; ++row)
+      floats(words[1])[row] = floats(words[0])[row] * static_cast<float>(words[2]);
+  });
+  fake_define(&square, [](Words words) { *floats(words[0]) *= *floats(words[0]); });
   fake_define(&fault_if, [](Words) {});
 }
 
@@ -204,10 +209,31 @@ void serve(int steps, int empty_step) {
   batch.serve(batch.graph(), steps, empty_step);
 }
 
+enum class Weighing : std::uint8_t { kEagerly, kFrozen, kRecaptured };
+
+// Each step has its own number as a weight.
+void weigh_steps(Weighing how) {
+  const Batch batch;
+  CUgraphExec exec = nullptr;
+  for (std::uint64_t step = 1; step <= 4; ++step) {
+    const auto work = [&] {
+      LAUNCH(weigh, batch.stream, batch.sums, batch.out, step);  // cause: weigh
+      LAUNCH(square, batch.stream, batch.out);
+    };
+    if (how == Weighing::kRecaptured || (how == Weighing::kFrozen && step == 1)) exec = capture(batch.stream, work);
+    batch.feed(false, static_cast<float>(step + 4));
+    how == Weighing::kEagerly ? work() : static_cast<void>(cuGraphLaunch(exec, batch.stream));
+    batch.print(batch.out);
+  }
+}
+
 }  // namespace
 
 Stories value_stories() {
-  return {{"nan-in-launch-3", [] { serve(4, 3); }},
+  return {{"weighing-eagerly", [] { weigh_steps(Weighing::kEagerly); }},
+          {"weighing-frozen", [] { weigh_steps(Weighing::kFrozen); }},
+          {"weighing-recaptured", [] { weigh_steps(Weighing::kRecaptured); }},
+          {"nan-in-launch-3", [] { serve(4, 3); }},
           {"nan-in-launch-5000", [] { serve(5000, 5000); }},
           {"nan-and-killed", [] { serve(1, 1), raise(SIGKILL); }},
           {"no-nan", [] { serve(10, 0); }},

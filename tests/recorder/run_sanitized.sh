@@ -1,5 +1,6 @@
 #!/bin/bash
-# Runs the stories with threads, watched memory and failing calls under a sanitized recorder, and checks that they were recorded.
+# Runs the stories with threads, watched memory, failing calls and probes under a sanitized recorder, and checks that
+# they were recorded.
 # usage: run_sanitized.sh RECORDER PROGRAM
 set -euo pipefail
 raw=$(mktemp -d)
@@ -11,5 +12,9 @@ for story in threads few-requests linked live-frame returned-frame throw arena o
   # GCC 12's ThreadSanitizer cannot cope with a fully randomised address space.
   setarch -R env LD_PRELOAD="$1" GRAPHLINT_RAW_DIR="$raw/$story" "$2" $story
   grep -qa 'cu[A-Z]' "$raw/$story"/*.log
+done
+for story in nan-in-launch-3 some-padding nan-in-queued-launch nan-after-setter nan-in-child values-from-threads; do
+  setarch -R env LD_PRELOAD="$1" GRAPHLINT_RAW_DIR="$raw/$story" GRAPHLINT_PROBES=progress,values FAKE_REAL_MEMORY=1 "$2" $story
+  grep -qa float32 "$raw/$story"/*.log
 done
 grep -qa free "$raw"/threads/*.log

@@ -43,6 +43,7 @@ VALUED("the search for NaN goes on when the budget is spent, and outside the cho
   expect(spent, 1, "a NaN arises in launch 5000 of graph 1");
   expect(spent, 1, "after their budget was spent");
   CHECK(log().all<events::ValuesSeen>().size() < 200);
+  expect(probed("no-nan", "", "GRAPHLINT_MAX_VALUE_BYTES=1G"), 0, "GRAPHLINT_MAX_VALUE_BYTES is not a number of bytes");
   expect(probed("nan-in-launch-3", "--probe-launches 1-1"), 1, "a NaN arises in launch 3 of graph 1");
 }
 
@@ -97,6 +98,35 @@ VALUED("a values probe that cannot load leaves the program running, and the run 
   const Outcome outcome = probed("no-nan", "", "FAKE_HAS_NO_COMPILER=1");
   expect(outcome, 3, "the values probe's kernels did not load");
   CHECK(outcome.out == bare("no-nan"));
+}
+
+VALUED("a run is compared with its reference by run, check and dot") {
+  REQUIRE(probed("weighing-eagerly", "--no-check -o eager.trace").exit_code == 0);
+  const Outcome right = story("weighing-recaptured", "--against eager.trace", "FAKE_REAL_MEMORY=1");
+  expect(right, 0, "8 results in 4 of 4 launches were compared with the reference");
+  const Outcome frozen = story("weighing-frozen", "--against eager.trace --html page.html", "FAKE_REAL_MEMORY=1");
+  expect_finding(frozen, "frozen-argument", "weigh");
+  expect(frozen, 1, "captured with argument 3=1");
+  expect(frozen, 1, "the reference has 2 in the step of launch 2, and 3, 4 after it");
+  CHECK(contains(trace::read_file(*this / "page.html"), "differs by"));
+  expect(shell("graphlint check --against eager.trace"), 1, "[frozen-argument]");
+  expect(shell("graphlint dot - --against eager.trace"), 0, "differs by");
+  expect(shell("graphlint check"), 0, "values were not compared");
+}
+
+VALUED("a reference that cannot serve is refused before the program starts, and is never replaced") {
+  REQUIRE(story("weighing-eagerly", "--no-check -o plain.trace", "FAKE_REAL_MEMORY=1").exit_code == 0);
+  expect(run("touch started", "--against plain.trace"), 2, "plain.trace has no fingerprints");
+  expect(run("touch started", "--against missing.trace"), 2, "missing.trace");
+  expect(run("touch started", "--against plain.trace -o ./plain.trace"), 2, "would replace its own reference");
+  CHECK_FALSE(std::filesystem::exists(*this / "started"));
+}
+
+VALUED("a trace without fingerprints, or another program's reference, is no pass") {
+  probed("weighing-eagerly", "--no-check -o eager.trace");
+  expect(probed("no-nan", "--against eager.trace"), 3, "is it a run of the same program?");
+  story("weighing-frozen", "", "FAKE_REAL_MEMORY=1");
+  expect(shell("graphlint check --against eager.trace"), 3, "record it with --probe values");
 }
 
 VALUED("a bad range of launches is refused before the program starts") {

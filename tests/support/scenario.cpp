@@ -30,8 +30,9 @@ Operation memset(Buffer buffer, std::uint64_t rows, std::uint64_t pitch) {
           .regions = {{buffer.address, buffer.size, Region::Direction::kWrite, {}, rows, pitch}}};
 }
 
-Scenario::Scenario(trace::RecordSink* sink, bool reaches_pageable_memory, const std::vector<events::Probe>& probes)
-    : sink_(sink != nullptr ? sink : &checker_) {
+Scenario::Scenario(trace::RecordSink* sink, bool reaches_pageable_memory, const std::vector<events::Probe>& probes,
+                   analyzers::AnalysisOptions options)
+    : checker_(std::move(options)), sink_(sink != nullptr ? sink : &checker_) {
   using enum events::Capability;
   write(events::RunEnded{events::RunEnded::How::kExited, 0, true});
   write(events::ProcessStarted{

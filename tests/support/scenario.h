@@ -59,7 +59,8 @@ class Scenario {
  public:
   // With a sink, the records go there and are not checked.
   explicit Scenario(trace::RecordSink* sink = nullptr, bool reaches_pageable_memory = false,
-                    const std::vector<events::Probe>& probes = {});
+                    const std::vector<events::Probe>& probes = {},
+                    analyzers::AnalysisOptions options = {.keep_graphs = analyzers::KeepGraphs::kYes});
 
   StreamHandle stream{};  // non-blocking; where work goes unless another is named
   std::string range;      // the open NVTX ranges, joined by '/'
@@ -165,7 +166,7 @@ class Scenario {
 
   events::StackId define_stack(const std::vector<events::FrameDefined>& frames);
 
-  analyzers::Checker checker_{{.keep_graphs = analyzers::KeepGraphs::kYes}};
+  analyzers::Checker checker_;
   trace::RecordSink* sink_;
   std::optional<analyzers::Analysis> analysis_;
   std::vector<analyzers::Finding> all_findings_;

@@ -44,6 +44,14 @@ TEST_CASE_FIXTURE(Filtered, "two threads' calls are settled each by its own thre
   CHECK(withdrawn == Kinds{Released::kKind, 0});
 }
 
+TEST_CASE_FIXTURE(Filtered, "values that a probe logs meanwhile do not settle a call") {
+  outcomes.write(Released{kFree});
+  outcomes.write(events::ValuesSeen{});
+  outcomes.write(events::ValuesRepeated{});
+  outcomes.write(kRefusedFree);
+  CHECK(withdrawn == Kinds{Released::kKind});
+}
+
 TEST_CASE_FIXTURE(Filtered, "a launch that the program crashed in counts as made") {
   outcomes.write(GraphLaunched{kFree});
   CHECK(kinds.empty());

@@ -531,6 +531,16 @@ struct ValuesRepeated {
   GRAPHLINT_EVENT(142, request_count, pattern)
 };
 
+// An operator whose tensors are all the host's is about to write one. In a capture it is logged if that tensor is older
+// than the capture, and elsewhere if a capture has written the same.
+struct HostTensorWritten {
+  Call call{};
+  OperatorId op{};
+  Tensor written{};
+  std::vector<Address> operands{};  // of all its tensors
+  GRAPHLINT_EVENT(143, call, op, written, operands)
+};
+
 // The last record of a sealed trace; a trace without it was cut off.
 struct TraceEnded {
   std::uint32_t processes = 0;
@@ -546,6 +556,6 @@ using AllEvents =
                NodeChanged, NodeRemoved, EdgeChanged, Instantiated, ExecUpdated, NodeEnabled, ExecDestroyed,
                GraphLaunched, CallFailed, Named, ThreadEnded, EventShared, NodeMadeUpdatable, OperatorDefined,
                LayoutDefined, OperatorEntered, OperatorLeft, ModuleEntered, TensorNamed, MarkersAdded, ProgressSeen,
-               ValuesAsked, ValuesSeen, ValuesRepeated>;
+               ValuesAsked, ValuesSeen, ValuesRepeated, HostTensorWritten>;
 
 }  // namespace graphlint::events

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "recorder/adapters/torch/host_effects.h"
 #include "recorder/adapters/torch/modules.h"
 #include "recorder/adapters/torch/schemas.h"
 #include "recorder/adapters/torch/vigil.h"
@@ -36,6 +37,7 @@ struct OpenRecord {
   unsigned vigil;
   std::size_t inputs, tensors, shapes, numbers, blocks;
   bool is_builtin;  // so that no Python runs inside it
+  bool is_inside_builtin = false;
   bool is_backward = false;
   bool has_opaque = false;
   ModulePath module{};
@@ -71,6 +73,7 @@ class OpenRecords {
     std::uint32_t argument = 0;
     for (const Value& value : inputs_of(record)) note_argument(open, value, argument++);
     if (!open.is_builtin && listeners::wants_tensors()) announce_tensors(inputs_of(record));
+    if (open.is_builtin && !open.is_inside_builtin) note_host_inputs(record);
   }
 
   // The engine's own record around a node also covers the sums of its gradients.
@@ -93,6 +96,7 @@ class OpenRecords {
     if (open == open_.rend()) return;
     if (listeners::wants_tensors()) announce_end(*open, record);
     if (open->call != 0) log_results(outputs_of(record));
+    if (open->is_builtin && !open->is_inside_builtin) note_host_results(record);
     tensors_.resize(open->tensors);
     shapes_.resize(open->shapes);
     numbers_.resize(open->numbers);
@@ -142,6 +146,7 @@ class OpenRecords {
                                          .numbers = numbers_.size(),
                                          .blocks = blocks_.size(),
                                          .is_builtin = std::string_view(name_of(record)).starts_with("aten::"),
+                                         .is_inside_builtin = outer != nullptr && outer->is_builtin,
                                          .is_backward = outer != nullptr && outer->is_backward,
                                          .module = module_within(outer, NewModel::kName),
                                          .forward = outer != nullptr ? outer->forward : events::StackId::kNone});
@@ -280,6 +285,7 @@ void on_capture_began() {
   if (current_vigil() == 0) return;
   has_seen_operators = true;
   forget_changed_models();
+  forget_host_temporaries();
 }
 
 void log_operator() {

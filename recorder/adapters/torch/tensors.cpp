@@ -172,6 +172,13 @@ std::optional<events::Number> number_in(const TensorFacts& tensor, std::uint32_t
   }
 }
 
+std::uint64_t span_of(const TensorFacts& tensor) {
+  std::uint64_t last = 0;
+  for (std::size_t axis = 0; axis < tensor.sizes.size(); ++axis)
+    last += static_cast<std::uint64_t>((tensor.sizes[axis] - 1) * tensor.strides[axis]);
+  return (last + 1) * kTypes.at(tensor.type).bytes;
+}
+
 events::Tensor event_of(const TensorFacts& tensor, std::uint32_t argument) {
   std::uint64_t hash = mix_hash(tensor.type + 1U, tensor.sizes.size() << 8U);
   for (const auto numbers : {tensor.sizes, tensor.strides}) {

@@ -36,6 +36,9 @@ TensorFacts read_tensor(const TensorImpl* tensor);
 // Of a host tensor with no dimensions, which is how an operator gets a Python number.
 std::optional<events::Number> number_in(const TensorFacts& tensor, std::uint32_t argument);
 
+// In bytes, from its first item to the end of its last.
+std::uint64_t span_of(const TensorFacts& tensor);
+
 // Defines its layout if that is new.
 events::Tensor event_of(const TensorFacts& tensor, std::uint32_t argument);
 
