@@ -1,8 +1,10 @@
 // What the values probe read in the operands of a launch's nodes, or of one eager action.
 #pragma once
 
+#include <boost/container_hash/hash.hpp>
 #include <memory>
 #include <span>
+#include <unordered_map>
 #include <vector>
 
 #include "model/graph.h"
@@ -10,6 +12,11 @@
 namespace graphlint::model {
 
 using Rows = std::vector<events::Fingerprint>;
+
+// Rows are logged again only where they differ from the last ones of the same place.
+template <class Last>
+using ByPlace =
+    std::unordered_map<std::pair<Address, const Layout*>, Last, boost::hash<std::pair<Address, const Layout*>>>;
 
 struct OperandValues {
   using Role = events::OperandValues::Role;

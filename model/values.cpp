@@ -159,17 +159,20 @@ void Values::answer(std::uint64_t number, const events::ValuesSeen& seen) {
   const NumberedGraph::Subject eager{request.eager};
   for (const events::ActionValues& values : seen.actions) {
     const NumberedGraph::Subject* subject = request.graph ? request.graph->subject_of(values) : &eager;
-    const auto [place, is_new] = places.try_emplace(subject, ranked.size());
-    if (is_new)
+    const std::size_t place = request.graph ? places.try_emplace(subject, ranked.size()).first->second : 0;
+    if (place == ranked.size())
       ranked.emplace_back(
           0, subject != nullptr ? ActionValues{subject->action, subject->node, values.call != 0} : ActionValues{});
-    auto& [rank, action] = ranked[place->second];
+    auto& [rank, action] = ranked[place];
     if (request.graph) rank = std::max(rank, request.graph->rank_of(values));
+    action.operands.reserve(values.operands.size());
     for (const events::OperandValues& operand : values.operands)
       action.operands.push_back(resolve(operand, seen.has_fingerprints));
   }
-  std::ranges::stable_sort(ranked, {}, &decltype(ranked)::value_type::first);
+  constexpr auto kRank = &decltype(ranked)::value_type::first;
+  if (!std::ranges::is_sorted(ranked, {}, kRank)) std::ranges::stable_sort(ranked, {}, kRank);
   std::vector<ActionValues> actions;
+  actions.reserve(ranked.size());
   for (auto& [rank, action] : ranked) {
     action.has_operator_tensors &= action.action && action.action->operator_call;
     if (action.action) actions.push_back(std::move(action));

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <deque>
-#include <map>
 #include <unordered_map>
 
 #include "model/markers.h"
@@ -57,7 +56,7 @@ class Values {
   std::deque<Request> requests_;  // the latest
   std::uint64_t request_count_ = 0;
   std::vector<events::ValuesSeen> patterns_;
-  std::map<std::pair<Address, const Layout*>, std::shared_ptr<const Rows>> last_rows_;
+  ByPlace<std::shared_ptr<const Rows>> last_rows_;
 };
 
 }  // namespace graphlint::model

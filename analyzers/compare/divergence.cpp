@@ -81,6 +81,14 @@ class RunComparer {
     return found != pairs_.end() && found->first == value ? found->second : kNone;
   }
 
+  // An input usually has the very rows of a recent output.
+  std::optional<Distance> distance_after(Index value, Index other) {
+    const std::pair rows{run_.value(value).rows, reference_.value(other).rows};
+    auto& [known, distance] = recent_distances_.at(rows.first % recent_distances_.size());
+    if (std::exchange(known, rows) != rows) distance = distance_between(pair_, value, other, Moment::kAfter);
+    return distance;
+  }
+
   void compare_item(Index item) {
     const Index there = alignment_.of_run[item];
     pairs_.clear();
@@ -94,7 +102,10 @@ class RunComparer {
     for (Index value = run_.first_value(item); value < run_.end_value(item) && !result_.divergence; ++value) {
       if (!run_.value(value).form->is_output()) continue;
       const Index other = partner_of(value);
-      const std::optional<Distance> distance = other != kNone ? distance_between(pair_, value, other) : std::nullopt;
+      const std::optional<Distance> distance = other == kNone ? std::nullopt
+                                               : run_.value(value).form->is_whole
+                                                   ? distance_after(value, other)
+                                                   : distance_between(pair_, value, other);
       states_[value] = distance ? judge_output(value, *distance, inflow) : pass_on(value, inflow);
       if (!distance) continue;
       outcome = std::max(outcome.value_or(Excuse::kNone),
@@ -102,8 +113,7 @@ class RunComparer {
                              ? Excuse::kRounding
                              : states_[value].excuse);
       result_.errors.back() = std::max(result_.errors.back(), static_cast<float>(distance->error));
-      if (!run_.value(value).form->is_whole &&
-          distance_between(pair_, value, other, Moment::kAfter)->error > distance->error)
+      if (!run_.value(value).form->is_whole && distance_after(value, other)->error > distance->error)
         merge(states_[value], state_before(value));
     }
     if (outcome && is_node(item))
@@ -127,10 +137,10 @@ class RunComparer {
   void take_input(Index index, Inflow& inflow) {
     const RunLog::Value& value = run_.value(index);
     const Index other = partner_of(index);
-    const std::optional<Distance> distance =
-        other != kNone
-            ? distance_between(pair_, index, other, value.form->is_output() ? Moment::kBefore : Moment::kAfter)
-            : std::nullopt;
+    const std::optional<Distance> distance = other == kNone ? std::nullopt
+                                             : value.form->is_output()
+                                                 ? distance_between(pair_, index, other, Moment::kBefore)
+                                                 : distance_after(index, other);
     if (distance && distance->error == 0) return;
     State state = state_before(index);
     const bool is_download = run_.site(value.item).transfer == Transfer::kDownload;
@@ -396,6 +406,11 @@ class RunComparer {
   std::vector<State> states_;  // of each value that is an output
   std::deque<Divergence> origins_;
   std::unordered_set<std::uint32_t> uploads_;  // the reference's
+  struct RecentDistance {
+    std::pair<Index, Index> rows{kNone, kNone};
+    std::optional<Distance> distance;
+  };
+  std::array<RecentDistance, 251> recent_distances_;
   unsigned searches_left_ = 256;
   Index counted_launch_ = kNone;
   bool has_seen_rounding_ = false, has_read_differences_ = false;

@@ -1,8 +1,8 @@
 // Every action of one process that has fingerprints, in order, as small as a million of them need to be.
 #pragma once
 
+#include <boost/container/deque.hpp>
 #include <deque>
-#include <map>
 #include <set>
 #include <string>
 #include <unordered_map>
@@ -110,10 +110,15 @@ class RunLog {
   void add_value(const model::ActionValues& action, const model::OperandValues& operand);
   void add_value(Form form, const model::Use* use, model::Address begin, model::Address end);
 
-  std::deque<Item> items_;
-  std::deque<Value> values_;
-  std::deque<events::Fingerprint> rows_;
-  std::deque<Index> sources_;
+  // A standard deque's small blocks would scatter the model's short-lived objects over gigabytes.
+  template <class T>
+  using Column =
+      boost::container::deque<T, void, boost::container::deque_options_t<boost::container::block_size<1 << 14>>>;
+
+  Column<Item> items_;
+  Column<Value> values_;
+  Column<events::Fingerprint> rows_;
+  Column<Index> sources_;
   std::deque<Launch> launches_;
 
   std::unordered_multimap<std::size_t, Site> sites_;
@@ -123,7 +128,7 @@ class RunLog {
   AddressMap<Written> written_;
   std::vector<std::uint32_t> buffers_;  // of the values of the item that is being added
   std::vector<Index> found_;
-  std::map<std::pair<model::Address, const model::Layout*>, LastRows> last_rows_;
+  model::ByPlace<LastRows> last_rows_;
 };
 
 }  // namespace graphlint::analyzers

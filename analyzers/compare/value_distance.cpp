@@ -13,7 +13,6 @@ namespace {
 constexpr std::size_t kMostRows = events::OperandValues::kMostRows;
 
 struct RowSums {
-  std::uint32_t hash = 0;
   double squares = 0;
   std::array<double, 4> signed_sums{};
 };
@@ -46,8 +45,15 @@ struct Regrouped {
     return value.rows_before != RunLog::kNone ? hash(row, value.rows_before) == hash(row, value.rows) : if_unknown;
   }
 
+  [[nodiscard]] double squares_before(std::size_t row) const {
+    double squares = 0;
+    for (std::size_t own = 0; own < end_of(row - 1); ++own)
+      squares += std::bit_cast<float>(log.row(first, own).squares);
+    return squares;
+  }
+
   [[nodiscard]] RowSums sums(std::size_t row) const {
-    RowSums sums{hash(row, first)};
+    RowSums sums;
     for (std::size_t own = row * group; own < end_of(row); ++own) {
       const events::Fingerprint& part = log.row(first, own);
       sums.squares += std::bit_cast<float>(part.squares);
@@ -103,8 +109,7 @@ std::optional<Distance> distance_between(RunPair pair, RunLog::Index value, RunL
   if (first == rows) return Distance{};
 
   // A row is measured against the usual one too, since a small one may be what is left after cancellation.
-  double usual = 0;
-  for (std::size_t row = 0; row < rows; ++row) usual += reference.sums(row).squares / static_cast<double>(rows);
+  const double usual = reference.squares_before(rows) / static_cast<double>(rows);
   std::array<double, kMostRows> errors{};
   Distance distance;
   for (std::size_t row = first; row < rows; ++row) {

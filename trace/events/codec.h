@@ -178,10 +178,11 @@ class Decoder {
   bool get(std::vector<T>& items) {
     std::size_t count = 0;
     if (!get(count) || count > remaining()) return false;
-    items.clear();
-    // Growing item by item keeps a false count from reserving memory that the record cannot fill.
-    for (; count != 0; --count) {
-      if (!get(items.emplace_back())) return false;
+    // Old items keep their own lists' room. Growing by one keeps a false count from reserving what the record cannot
+    // fill.
+    items.resize(std::min(count, items.size()));
+    for (std::size_t index = 0; index < count; ++index) {
+      if (!get(index < items.size() ? items[index] : items.emplace_back())) return false;
     }
     return true;
   }
