@@ -316,16 +316,19 @@ class RunComparer {
     const bool has_wrong_input = inflow.suspect || inflow.origin != kNone;
     const bool has_frozen_real =
         is_node(value.item) && frozen && frozen->scalar.is_real && !has_wrong_input && inflow.excuse == Excuse::kNone;
-    const double jump = has_frozen_real ? kJumpWithReason : inflow.is_origin_certain ? kJumpWithWrongInput : kJump;
+    const bool has_reason = frozen && !frozen->can_be_bound;
+    const bool is_surely_wrong =
+        inflow.is_origin_certain || (inflow.suspect && run_.value(inflow.suspect->input).form->is_whole);
+    const double jump = is_surely_wrong ? kJumpWithWrongInput : has_reason || has_wrong_input ? kJumpWithReason : kJump;
     const double limit = std::max(rounding_of(layout) / (has_frozen_real ? 100 : 1), jump * noise_for(value, inflow));
-    if (layout.is_float() && distance.error <= limit)
+    if (layout.is_float() && distance.error <= limit &&
+        !(has_frozen_real && is_scaled_by(*frozen, pair_, index, partner_of(index))))
       return can_fade(inflow) ? as_noise() : State{.origin = inflow.origin, .maker = value.item};
     if (site.is_random) return excused(Excuse::kRandom);
     if (inflow.excuse != Excuse::kNone) return excused(inflow.excuse);
-    if (layout.is_float() && distance.absolute <= kJump * inflow.absolute_noise && !has_wrong_input && !has_frozen_real)
+    if (layout.is_float() && distance.absolute <= kJump * inflow.absolute_noise && !has_wrong_input && !has_reason)
       return as_noise();
 
-    const bool has_reason = frozen && !frozen->can_be_bound;
     if (inflow.origin != kNone && (inflow.is_origin_certain || !has_reason || !is_node(value.item)))
       return inherit(index, inflow.origin);
     if (!inflow.suspect && !has_reason && !inflow.has_other_writer) {

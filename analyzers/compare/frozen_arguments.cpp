@@ -1,6 +1,7 @@
 #include "analyzers/compare/frozen_arguments.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace graphlint::analyzers {
 
@@ -19,7 +20,9 @@ std::optional<Frozen> find_frozen(RunPair pair, RunLog::Index item, RunLog::Inde
         std::ranges::find_if(theirs.scalars, [&scalar](const Scalar& one) { return one.is_same_argument(scalar); });
     if (other == theirs.scalars.end() || other->bits == scalar.bits) continue;
     if (scalar.is_real || other->is_real || scalar.integer() < other->integer())
-      return Frozen{Frozen::Kind::kScalar, scalar};
+      return Frozen{.kind = Frozen::Kind::kScalar,
+                    .scalar = scalar,
+                    .ratio = scalar.is_real && other->is_real ? other->real() / scalar.real() : 1};
     if (!bound && !is_padded(pair, values))
       bound = {.kind = Frozen::Kind::kScalar, .scalar = scalar, .can_be_bound = true};
   }
@@ -31,6 +34,14 @@ std::optional<Frozen> find_frozen(RunPair pair, RunLog::Index item, RunLog::Inde
     if (mine.is_operator && is_smaller) return Frozen{Frozen::Kind::kShape, {}, value, other};
   }
   return bound;
+}
+
+bool is_scaled_by(const Frozen& frozen, RunPair pair, RunLog::Index output, RunLog::Index reference_output) {
+  constexpr double kLeastChange = 0.01, kTolerance = 0.2;
+  const double wanted = std::abs(std::log(frozen.ratio));
+  if (!std::isfinite(wanted) || wanted < kLeastChange) return false;
+  const std::optional<double> factor = factor_between(pair, output, reference_output);
+  return factor && std::abs(std::abs(std::log(*factor)) - wanted) < kTolerance * wanted;
 }
 
 bool has_frozen_offset(RunPair pair, RunLog::Index value, RunLog::Index reference_value) {

@@ -12,6 +12,7 @@ struct Frozen {
   Kind kind{};
   Scalar scalar{};                                                       // the node's
   RunLog::Index value = RunLog::kNone, reference_value = RunLog::kNone;  // for a shape or an offset
+  double ratio = 1;           // of the reference's number to the node's, if both are real
   bool can_be_bound = false;  // an integer that is larger than the reference's, as an upper bound is
 };
 
@@ -23,5 +24,8 @@ std::optional<Frozen> find_frozen(RunPair pair, RunLog::Index item, RunLog::Inde
 bool has_frozen_offset(RunPair pair, RunLog::Index value, RunLog::Index reference_value);
 
 bool is_padded(RunPair pair, const ValuePairs& values);
+
+// The output differs by the very factor that the number does, or by its inverse. That shows through much noise.
+bool is_scaled_by(const Frozen& frozen, RunPair pair, RunLog::Index output, RunLog::Index reference_output);
 
 }  // namespace graphlint::analyzers

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <numeric>
 
 #include "model/text_match.h"
 
@@ -75,6 +76,20 @@ bool differ_only_in_length(const model::Layout& one, const model::Layout& other)
           std::equal(from + 1, one.sizes().end(), other_from + 1));
 }
 
+struct CommonRows {
+  std::size_t size = 0, count = 0;
+};
+
+std::optional<CommonRows> common_rows(const RunLog::Form& one, const RunLog::Form& other) {
+  if (one.layout == nullptr || other.layout == nullptr || one.layout->type() != other.layout->type() ||
+      !differ_only_in_length(*one.layout, *other.layout))
+    return std::nullopt;
+  const auto [smaller, size] = std::minmax(one.row_size, other.row_size);
+  const std::uint64_t items = one.layout->count(), other_items = other.layout->count();
+  const std::size_t count = items == other_items ? (items - 1) / size + 1 : std::min(items, other_items) / size;
+  return size % smaller == 0 && count != 0 ? std::optional(CommonRows{size, count}) : std::nullopt;
+}
+
 double gap_between(const RowSums& one, const RowSums& other) {
   double total = 0;
   for (std::size_t which = 0; which < one.signed_sums.size(); ++which)
@@ -87,15 +102,10 @@ double gap_between(const RowSums& one, const RowSums& other) {
 std::optional<Distance> distance_between(RunPair pair, RunLog::Index value, RunLog::Index reference_value,
                                          Moment moment) {
   const RunLog::Value &mine = pair.run.value(value), &theirs = pair.reference.value(reference_value);
-  const model::Layout *layout = mine.form->layout, *other = theirs.form->layout;
-  if (layout == nullptr || other == nullptr || layout->type() != other->type() ||
-      !differ_only_in_length(*layout, *other))
-    return std::nullopt;
-  const auto [smaller, larger] = std::minmax(mine.form->row_size, theirs.form->row_size);
-  const std::uint64_t count = layout->count(), other_count = other->count();
-  const std::uint64_t row_size = larger;
-  const std::size_t rows = count == other_count ? (count - 1) / row_size + 1 : std::min(count, other_count) / row_size;
-  if (row_size % smaller != 0 || rows == 0) return std::nullopt;
+  const auto common = common_rows(*mine.form, *theirs.form);
+  if (!common) return std::nullopt;
+  const model::Layout* layout = mine.form->layout;
+  const std::size_t row_size = common->size, rows = common->count;
   const Regrouped run(pair.run, mine, moment, row_size), reference(pair.reference, theirs, moment, row_size);
   if (run.first == RunLog::kNone || reference.first == RunLog::kNone) return std::nullopt;
 
@@ -129,6 +139,32 @@ std::optional<Distance> distance_between(RunPair pair, RunLog::Index value, RunL
                    errors.begin() + static_cast<std::ptrdiff_t>(rows));
   distance.median = errors.at(rows / 2);
   return distance;
+}
+
+std::optional<double> factor_between(RunPair pair, RunLog::Index value, RunLog::Index reference_value) {
+  constexpr std::size_t kFewestRows = 4;
+  constexpr double kLeastCorrelation = 0.95;
+  const RunLog::Value &mine = pair.run.value(value), &theirs = pair.reference.value(reference_value);
+  const auto common = common_rows(*mine.form, *theirs.form);
+  const bool is_update = mine.form->reads_old;
+  if (!common || common->count < kFewestRows ||
+      (is_update && std::max(mine.rows_before, theirs.rows_before) == RunLog::kNone))
+    return std::nullopt;
+  const auto change_in = [&](const RunLog& log, const RunLog::Value& one, std::size_t row) {
+    std::array change = Regrouped(log, one, Moment::kAfter, common->size).sums(row).signed_sums;
+    if (is_update)
+      std::ranges::transform(change, Regrouped(log, one, Moment::kBefore, common->size).sums(row).signed_sums,
+                             change.begin(), std::minus());
+    return change;
+  };
+  double own = 0, other = 0, shared = 0;
+  for (std::size_t row = 0; row < common->count; ++row) {
+    const std::array here = change_in(pair.run, mine, row), there = change_in(pair.reference, theirs, row);
+    own = std::inner_product(here.begin(), here.end(), here.begin(), own);
+    other = std::inner_product(there.begin(), there.end(), there.begin(), other);
+    shared = std::inner_product(here.begin(), here.end(), there.begin(), shared);
+  }
+  return shared > kLeastCorrelation * std::sqrt(own * other) ? std::optional(std::sqrt(other / own)) : std::nullopt;
 }
 
 // A few roundings of the type. Single precision also has algorithms that trade accuracy for speed.

@@ -28,6 +28,10 @@ enum class Moment : std::uint8_t { kBefore, kAfter, kChanges };
 std::optional<Distance> distance_between(RunPair pair, RunLog::Index value, RunLog::Index reference_value,
                                          Moment moment = Moment::kChanges);
 
+// By what factor the reference's result exceeds the run's; of an output that is updated, the change that it makes.
+// Nothing unless one is plainly a multiple of the other. Noise averages out of this.
+std::optional<double> factor_between(RunPair pair, RunLog::Index value, RunLog::Index reference_value);
+
 // The error up to which two correct kernels may differ on equal inputs.
 double rounding_of(const model::Layout& layout);
 

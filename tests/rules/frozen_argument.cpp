@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "tests/rules/compared.h"
 
@@ -51,6 +52,35 @@ TEST_CASE("a rate that the host lowers after the capture is frozen") {
 
 TEST_CASE("a frozen rate is found even if it changes by less than rounding could") {
   CHECK(Compared(descent_at({0.5, 0.4999, 0.4998})).verdict() == "error frozen-argument");
+}
+
+TEST_CASE("a frozen rate is found by its factor, where the gradients' noise is larger than its effect on the weight") {
+  const auto train = [](double last_rate) {
+    return [last_rate](Tensors& gpu) {
+      const View weight = gpu.given({16, 8}, 0), in = gpu.given({16, 8}, 1);
+      gpu.framework.name(weight, "weight");
+      double rate = 1e-3;
+      const auto step = gpu.graphed([&] {
+        const auto rounded = [&](float self, float other) {
+          return self * (gpu.has_graphs ? 1 + 1e-4F * std::sin(other * 99) : 1);
+        };
+        const View gradient = gpu.map("aten::mm", in, in, rounded);
+        gpu.operate(
+            "aten::sub_", {output("self", weight), input("other", gradient)}, {{"alpha", rate}}, {},
+            [=, &gpu] {
+              std::ranges::transform(
+                  gpu.items(weight), gpu.items(gradient), gpu.items(weight).begin(),
+                  [rate](float self, float other) { return self - static_cast<float>(rate) * other; });
+            },
+            kCause);
+      });
+      step();
+      rate = last_rate;
+      step();
+    };
+  };
+  CHECK(Compared(train(1e-3)).agrees());
+  CHECK(Compared(train(0.95e-3)).verdict() == "error frozen-argument");
 }
 
 TEST_CASE("a rate that stays the same agrees") {
