@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "analyzers/compare/stale_inputs.h"
+
 namespace graphlint::analyzers {
 namespace {
 
@@ -13,7 +15,15 @@ class RunComparer {
   static constexpr Index kNone = RunLog::kNone;
 
   RunComparer(RunPair pair, const RunAlignment& alignment)
-      : pair_(pair), run_(pair.run), reference_(pair.reference), alignment_(alignment), states_(run_.value_count()) {
+      : pair_(pair),
+        run_(pair.run),
+        reference_(pair.reference),
+        alignment_(alignment),
+        states_(run_.value_count()),
+        is_nodes_line_(run_.names().size()) {
+    for (Index item = 0; item < run_.size(); ++item) {
+      if (run_.is_node(item)) is_nodes_line_[run_.site(item).where] = true;
+    }
     for (Index value = 0; value < reference_.value_count(); ++value) {
       if (reference_.site(reference_.value(value).item).transfer == Transfer::kUpload &&
           reference_.value(value).form->is_output())
@@ -22,20 +32,24 @@ class RunComparer {
   }
 
   RunComparison compare() {
-    for (Index item = 0; item < run_.size() && !result_.divergence && result_.parted_at == kNone; ++item) {
+    for (Index item = 0; item < run_.size() && !is_confirmed_ && result_.parted_at == kNone; ++item) {
       const Index launch = run_.item(item).launch;
       const std::uint64_t before = result_.compared;
       result_.errors.push_back(0);
       compare_item(item);
       if (result_.compared != before && std::exchange(counted_launch_, launch) != launch) ++result_.launches;
     }
-    if (result_.divergence) measure_rest_of_launch();
+    if (result_.divergence) {
+      result_.divergence->seems_harmless = !is_confirmed_ && has_read_equal_floats_ && result_.parted_at == kNone;
+      measure_rest_of_launch();
+    }
     return std::move(result_);
   }
 
  private:
   // An error is a jump if it is this many times the noise that went in. Less will do where there is a reason for one.
   static constexpr double kJump = 30, kJumpWithReason = 8, kJumpWithWrongInput = 3;
+  static constexpr double kFinest = 100;   // how far below the usual rounding a difference can still be told from it
   static constexpr float kDrowned = 0.25;  // noise that would hide any fault
 
   // What is known about an output's difference from the reference.
@@ -50,8 +64,9 @@ class RunComparer {
   // All that goes into an action.
   struct Inflow : State {
     double absolute_noise = 0;
-    bool is_origin_certain = false;  // it comes through an input that the action reads whole
-    bool has_unknown_input = false;  // that one of the runs did not read, or that has another shape there
+    bool is_origin_certain = false;     // it comes through an input that the action reads whole
+    bool has_unknown_input = false;     // that one of the runs did not read, or that has another shape there
+    bool has_unknown_contents = false;  // in an output that it updates
     bool has_tipped = false;
     std::vector<std::pair<std::uint64_t, float>> noises;  // of each input that has some, with its count of items
     std::optional<Divergence> suspect;
@@ -73,8 +88,6 @@ class RunComparer {
       merge(state, states_[run_.source(value, number)]);
     return state;
   }
-
-  [[nodiscard]] bool is_node(Index item) const { return item != kNone && run_.item(item).launch != kNone; }
 
   [[nodiscard]] Index partner_of(Index value) const {
     const auto found = std::ranges::lower_bound(pairs_, value, {}, &ValuePairs::value_type::first);
@@ -99,7 +112,7 @@ class RunComparer {
         take_input(value, inflow);
     }
     std::optional<Excuse> outcome;
-    for (Index value = run_.first_value(item); value < run_.end_value(item) && !result_.divergence; ++value) {
+    for (Index value = run_.first_value(item); value < run_.end_value(item) && !is_confirmed_; ++value) {
       if (!run_.value(value).form->is_output()) continue;
       const Index other = partner_of(value);
       const std::optional<Distance> distance = other == kNone ? std::nullopt
@@ -108,6 +121,7 @@ class RunComparer {
                                                    : distance_between(pair_, value, other);
       states_[value] = distance ? judge_output(value, *distance, inflow) : pass_on(value, inflow);
       if (!distance) continue;
+      result_.differing += run_.is_node(item) && states_[value].origin != kNone ? 1 : 0;
       outcome = std::max(outcome.value_or(Excuse::kNone),
                          inflow.has_tipped || (states_[value].noise > kDrowned && distance->median > kDrowned)
                              ? Excuse::kRounding
@@ -116,14 +130,14 @@ class RunComparer {
       if (!run_.value(value).form->is_whole && distance_after(value, other)->error > distance->error)
         merge(states_[value], state_before(value));
     }
-    if (outcome && is_node(item))
+    if (outcome && run_.is_node(item))
       ++(*outcome == Excuse::kNone ? result_.compared : result_.excused.at(static_cast<std::size_t>(*outcome)));
   }
 
   // For the picture.
   void measure_rest_of_launch() {
     const Index last = static_cast<Index>(result_.errors.size()) - 1;
-    for (Index item = last + 1; is_node(last) && item < run_.launches()[run_.item(last).launch].end; ++item) {
+    for (Index item = last + 1; run_.is_node(last) && item < run_.launches()[run_.item(last).launch].end; ++item) {
       float& worst = result_.errors.emplace_back(0);
       if (alignment_.of_run[item] == kNone) continue;
       pair_values(pair_, item, alignment_.of_run[item], pairs_);
@@ -141,16 +155,18 @@ class RunComparer {
                                              : value.form->is_output()
                                                  ? distance_between(pair_, index, other, Moment::kBefore)
                                                  : distance_after(index, other);
+    const bool is_download = run_.site(value.item).transfer == Transfer::kDownload;
+    has_read_equal_floats_ |= result_.divergence && is_download && distance && value.form->layout->is_float() &&
+                              distance->error <= rounding_of(*value.form->layout);
     if (distance && distance->error == 0) return;
     State state = state_before(index);
-    const bool is_download = run_.site(value.item).transfer == Transfer::kDownload;
-    const bool is_read_outside = !is_node(value.item) && value.form->is_whole && !value.form->is_output();
+    const bool is_read_outside = !run_.is_node(value.item) && value.form->is_whole && !value.form->is_output();
     if (!distance) {
       if (is_download && is_read_outside && state.was_seen_to_differ && state.excuse == Excuse::kNone)
         notice(state.origin, index);
-      if (value.form->is_output() && other != kNone && has_other_writer(index, other))
+      if (value.form->is_output() && other != kNone && stale_.has_other_writer(index, other))
         inflow.has_other_writer = {index, other};
-      inflow.has_unknown_input |= !value.form->is_output();
+      (value.form->is_output() ? inflow.has_unknown_contents : inflow.has_unknown_input) = true;
       return add_input(inflow, value, state);
     }
     const bool is_noise = distance->error <= std::max(rounding_of(*value.form->layout), kJump * state.noise);
@@ -164,12 +180,15 @@ class RunComparer {
     if (!is_noise && state.excuse != Excuse::kNone && is_download && !value.form->layout->is_float() &&
         state.excuse != Excuse::kUntyped)
       result_.parted_at = value.item;
-    if (!is_noise && state.excuse == Excuse::kOtherInput && is_node(value.item) && result_.first_other_input == kNone)
+    if (!is_noise && state.excuse == Excuse::kOtherInput && run_.is_node(value.item) &&
+        result_.first_other_input == kNone)
       result_.first_other_input = index;
-    if ((!is_noise || !has_seen_rounding_) && state.excuse == Excuse::kNone && is_read_outside) {
+    const bool is_plain =
+        !is_noise || (!has_seen_rounding_ && distance->error > rounding_of(*value.form->layout) / kFinest);
+    if (is_plain && state.excuse == Excuse::kNone && is_read_outside) {
       if (state.origin != kNone) {
         notice(state.origin, index);
-      } else if (inflow.suspect && inflow.suspect->input == index && is_node(state.maker)) {
+      } else if (inflow.suspect && inflow.suspect->input == index && run_.is_node(state.maker)) {
         notice(add_origin(*inflow.suspect), index);
       }
     }
@@ -199,17 +218,17 @@ class RunComparer {
   void suspect_unless_excused(Index index, Index other, const Distance& distance, State& state, Inflow& inflow) {
     const RunLog::Value& value = run_.value(index);
     const bool is_uploaded = state.maker != kNone && run_.site(state.maker).transfer == Transfer::kUpload;
-    if (state.excuse == Excuse::kNone && is_uploaded) state.excuse = Excuse::kOtherInput;
+    const Index other_writer = reference_.last_writer(reference_.value(other));
+    const bool is_computed_there = other_writer != kNone && reference_.site(other_writer).transfer == Transfer::kNone;
+    if (state.excuse == Excuse::kNone && is_uploaded && !is_computed_there) state.excuse = Excuse::kOtherInput;
     if (state.excuse == Excuse::kNone && !value.form->layout->is_typed()) state.excuse = Excuse::kUntyped;
     Divergence suspect{.item = value.item,
                        .input = index,
                        .reference_input = other,
                        .input_distance = distance,
                        .source = state.maker};
-    if (is_node(value.item) && is_uploaded && state.excuse == Excuse::kOtherInput) {
-      const bool is_moved = has_frozen_offset(pair_, index, other);
-      if (is_moved ||
-          (is_left_behind(index) && (was_renewed(index, other) || find_other_buffer(index, other) != kNone))) {
+    if (run_.is_node(value.item) && is_uploaded && state.excuse == Excuse::kOtherInput) {
+      if (stale_.is_stale(index, other)) {
         state.excuse = Excuse::kNone;
       } else if (has_same_inputs_so_far(value.item)) {
         state.excuse = Excuse::kNone;
@@ -227,51 +246,6 @@ class RunComparer {
            result_.first_other_input == kNone;
   }
 
-  // Nothing has written it since the launch before, or since the capture.
-  [[nodiscard]] bool is_left_behind(Index index) const {
-    const RunLog::Value& value = run_.value(index);
-    const Index writer = run_.last_writer(value), launch = run_.item(value.item).launch;
-    if (writer == kNone) return true;
-    if (run_.item(writer).launch == launch) return false;
-    return launch != 0 ? writer < run_.launches()[launch - 1].begin
-                       : run_.site(writer).worker.call.serial < run_.site(value.item).worker.call.serial;
-  }
-
-  // The reference has written its own since the step before.
-  [[nodiscard]] bool was_renewed(Index index, Index other) const {
-    const Index launch = run_.item(run_.value(index).item).launch,
-                writer = reference_.last_writer(reference_.value(other));
-    return launch != 0 && writer != kNone && !alignment_.of_launches[launch - 1].is_empty() &&
-           writer >= alignment_.of_launches[launch - 1].end;
-  }
-
-  // The latest output elsewhere that equals what the reference wrote there.
-  [[nodiscard]] Index find_other_buffer(Index index, Index other) {
-    constexpr Index kMostLookedAt = 1 << 16;
-    const RunLog::Value &stale = run_.value(index), &wanted = reference_.value(other);
-    if (wanted.source_count == 0 || searches_left_ == 0) return kNone;
-    --searches_left_;
-    const Index written = reference_.source(wanted, 0);
-    for (Index value = index; value-- > index - std::min(index, kMostLookedAt);) {
-      const RunLog::Value& candidate = run_.value(value);
-      const bool is_other_node =
-          is_node(candidate.item) && alignment_.of_run[candidate.item] != reference_.value(written).item;
-      if (!candidate.form->is_output() || is_other_node ||
-          (stale.address >= candidate.address && stale.address < candidate.address + candidate.form->layout->span()) ||
-          candidate.form->layout->count() < reference_.value(written).form->layout->count())
-        continue;
-      if (const auto distance = distance_between(pair_, value, written); distance && distance->error == 0) return value;
-    }
-    return kNone;
-  }
-
-  // In this step, only one of the runs has the work that last wrote it.
-  [[nodiscard]] bool has_other_writer(Index index, Index other) const {
-    const Index mine = run_.last_writer(run_.value(index)), theirs = reference_.last_writer(reference_.value(other));
-    return is_node(run_.value(index).item) && ((is_node(mine) && alignment_.of_run[mine] == kNone) ||
-                                               (was_renewed(index, other) && alignment_.of_reference[theirs] == kNone));
-  }
-
   // An output that has no counterpart takes on whatever went in.
   State pass_on(Index index, const Inflow& inflow) {
     const RunLog::Value& value = run_.value(index);
@@ -286,9 +260,16 @@ class RunComparer {
     state.noise = std::min(1.0F, 2 * state.noise);
     if (state.noise != 0 && !value.form->layout->is_float() && state.excuse == Excuse::kNone)
       state.excuse = Excuse::kRounding;
-    if (site.is_random && (!is_node(value.item) || alignment_.of_run[value.item] != kNone))
+    if (site.is_random && (!run_.is_node(value.item) || alignment_.of_run[value.item] != kNone))
       state.excuse = Excuse::kRandom;
+    // Whatever dummy data a warm-up ran on, it has no business in what is kept.
+    if (value.form->depends_on_old() && is_warm_up(value.item)) state.excuse = state_before(index).excuse;
     return state;
+  }
+
+  [[nodiscard]] bool is_warm_up(Index item) const {
+    return item < run_.launches().front().begin && alignment_.of_run[item] == kNone &&
+           is_nodes_line_[run_.site(item).where];
   }
 
   // A difference that has shrunk to the size of rounding is still followed, if it is plainly no rounding.
@@ -314,22 +295,25 @@ class RunComparer {
 
     std::optional<Frozen> frozen = find_frozen(pair_, value.item, alignment_.of_run[value.item], pairs_);
     const bool has_wrong_input = inflow.suspect || inflow.origin != kNone;
-    const bool has_frozen_real =
-        is_node(value.item) && frozen && frozen->scalar.is_real && !has_wrong_input && inflow.excuse == Excuse::kNone;
+    const bool has_frozen_real = run_.is_node(value.item) && frozen && frozen->scalar.is_real && !has_wrong_input &&
+                                 inflow.excuse == Excuse::kNone;
     const bool has_reason = frozen && !frozen->can_be_bound;
     const bool is_surely_wrong =
         inflow.is_origin_certain || (inflow.suspect && run_.value(inflow.suspect->input).form->is_whole);
     const double jump = is_surely_wrong ? kJumpWithWrongInput : has_reason || has_wrong_input ? kJumpWithReason : kJump;
-    const double limit = std::max(rounding_of(layout) / (has_frozen_real ? 100 : 1), jump * noise_for(value, inflow));
-    if (layout.is_float() && distance.error <= limit &&
-        !(has_frozen_real && is_scaled_by(*frozen, pair_, index, partner_of(index))))
+    const double limit =
+        std::max(rounding_of(layout) / (has_frozen_real ? kFinest : 1), jump * noise_for(value, inflow));
+    const std::optional<Frozen> scaling =
+        has_frozen_real ? find_scaling(pair_, index, partner_of(index)) : std::nullopt;
+    if (scaling) frozen = scaling;
+    if (layout.is_float() && distance.error <= limit && !scaling)
       return can_fade(inflow) ? as_noise() : State{.origin = inflow.origin, .maker = value.item};
     if (site.is_random) return excused(Excuse::kRandom);
     if (inflow.excuse != Excuse::kNone) return excused(inflow.excuse);
     if (layout.is_float() && distance.absolute <= kJump * inflow.absolute_noise && !has_wrong_input && !has_reason)
       return as_noise();
 
-    if (inflow.origin != kNone && (inflow.is_origin_certain || !has_reason || !is_node(value.item)))
+    if (inflow.origin != kNone && (inflow.is_origin_certain || !has_reason || !run_.is_node(value.item)))
       return inherit(index, inflow.origin);
     if (!inflow.suspect && !has_reason && !inflow.has_other_writer) {
       if (!layout.is_typed()) return excused(Excuse::kUntyped);
@@ -337,10 +321,11 @@ class RunComparer {
       // The same call on nearly the same inputs: an edge, such as a rounding or a threshold, has tipped.
       const bool has_hidden_input =
           inflow.has_unknown_input || frozen || is_padded(pair_, pairs_) || !value.form->is_whole;
-      inflow.has_tipped = !is_node(value.item) || (inflow.noise != 0 && !(has_hidden_input && distance.median > limit));
+      inflow.has_tipped =
+          !run_.is_node(value.item) || (inflow.noise != 0 && !(has_hidden_input && distance.median > limit));
       if (inflow.has_tipped) return as_noise();
     }
-    if (!is_node(value.item) && !(inflow.suspect && is_node(inflow.suspect->source)))
+    if (!run_.is_node(value.item) && !(inflow.suspect && run_.is_node(inflow.suspect->source)))
       return state.noise = inflow.noise, state;
 
     Divergence origin = inflow.suspect.value_or(Divergence{.item = value.item});
@@ -349,8 +334,9 @@ class RunComparer {
       origin.source = state_before(origin.input).maker;
     }
     origin.output = index;
+    origin.has_unknown_input = inflow.has_unknown_input || inflow.has_unknown_contents;
     origin.output_distance = distance;
-    if (is_node(value.item) && (has_reason || origin.input == kNone)) origin.frozen = frozen;
+    if (run_.is_node(value.item) && (has_reason || origin.input == kNone)) origin.frozen = frozen;
     inflow.origin = add_origin(origin);
     inflow.is_origin_certain = true;
     return inherit(index, inflow.origin);
@@ -360,7 +346,7 @@ class RunComparer {
   // another form.
   State inherit(Index index, Index origin) {
     const RunLog::Value& value = run_.value(index);
-    const bool is_later_launch = is_node(value.item) &&
+    const bool is_later_launch = run_.is_node(value.item) &&
                                  run_.item(value.item).launch != run_.item(origins_[origin].item).launch &&
                                  !run_.site(value.item).worker.call.has(&model::Stack::in_optimiser);
     if (value.form->is_whole && (value.form->is_weight || is_later_launch)) notice(origin, index);
@@ -372,41 +358,23 @@ class RunComparer {
     return static_cast<Index>(origins_.size() - 1);
   }
 
+  // The comparison goes on until it reaches the host or a weight, since the program may yet cancel it.
   void notice(Index origin, Index value) {
-    if (origin == kNone || result_.divergence) return;
+    if (origin == kNone || is_confirmed_) return;
+    const RunLog::Value& reached = run_.value(value);
+    is_confirmed_ = reached.form->is_weight || run_.site(reached.item).transfer == Transfer::kDownload;
+    if (result_.divergence && (!is_confirmed_ || origin == noticed_origin_)) return;
+    noticed_origin_ = origin;
     Divergence& found = result_.divergence.emplace(origins_[origin]);
     found.noticed_in = value;
-    if (found.input == kNone || !is_node(found.item)) return;
-    searches_left_ = 1;
-    if (has_frozen_offset(pair_, found.input, found.reference_input)) {
-      found.frozen = {Frozen::Kind::kOffset, {}, found.input, found.reference_input};
-    } else if (const auto misplaced = find_misplaced_write(found.reference_input); misplaced && !found.frozen) {
-      found.frozen = misplaced;
-    } else if (is_left_behind(found.input)) {
-      found.other_buffer = find_other_buffer(found.input, found.reference_input);
-    }
-  }
-
-  // The reference wrote it at a place in its buffer at which the node does not.
-  [[nodiscard]] std::optional<Frozen> find_misplaced_write(Index reference_input) const {
-    const RunLog::Value& wanted = reference_.value(reference_input);
-    ValuePairs values;
-    for (std::size_t number = 0; number < wanted.source_count; ++number) {
-      const Index written = reference_.source(wanted, number), there = reference_.value(written).item;
-      if (!is_node(alignment_.of_reference[there])) continue;
-      pair_values(pair_, alignment_.of_reference[there], there, values);
-      for (const auto& [mine, theirs] : values) {
-        if (theirs == written && has_frozen_offset(pair_, mine, theirs))
-          return Frozen{Frozen::Kind::kOffset, {}, mine, theirs};
-      }
-    }
-    return std::nullopt;
+    if (found.input != kNone && run_.is_node(found.item)) stale_.explain(found);
   }
 
   RunPair pair_;
   const RunLog &run_, &reference_;
   const RunAlignment& alignment_;
-  std::vector<State> states_;  // of each value that is an output
+  std::vector<State> states_;        // of each value that is an output
+  std::vector<bool> is_nodes_line_;  // of each name
   std::deque<Divergence> origins_;
   std::unordered_set<std::uint32_t> uploads_;  // the reference's
   struct RecentDistance {
@@ -414,8 +382,9 @@ class RunComparer {
     std::optional<Distance> distance;
   };
   std::array<RecentDistance, 251> recent_distances_;
-  unsigned searches_left_ = 256;
-  Index counted_launch_ = kNone;
+  StaleInputs stale_{pair_, alignment_};
+  Index counted_launch_ = kNone, noticed_origin_ = kNone;
+  bool is_confirmed_ = false, has_read_equal_floats_ = false;
   bool has_seen_rounding_ = false, has_read_differences_ = false;
   ValuePairs pairs_;
   RunComparison result_;

@@ -25,13 +25,15 @@ struct Divergence {
   RunLog::Index other_buffer = RunLog::kNone;  // an output that has the reference's value of that input
 
   RunLog::Index noticed_in = RunLog::kNone;  // the value in which it comes to matter
+  bool has_unknown_input = false;
+  bool seems_harmless = false;  // all the numbers that the host read afterwards agree
 };
 
 struct RunComparison {
   std::optional<Divergence> divergence;
 
   // Of nodes, counted at each launch.
-  std::uint64_t launches = 0, compared = 0;
+  std::uint64_t launches = 0, compared = 0, differing = 0;
   std::array<std::uint64_t, static_cast<std::size_t>(Excuse::kCount)> excused{};
   RunLog::Index first_other_input = RunLog::kNone;  // a node's value
   RunLog::Index parted_at = RunLog::kNone;          // an item after which the two programs may go different ways

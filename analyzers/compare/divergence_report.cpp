@@ -24,7 +24,7 @@ class DivergenceWriter {
         alignment_(alignment),
         comparison_(comparison),
         found_(*comparison.divergence),
-        node_(is_node(found_.item) ? found_.item : found_.source),
+        node_(run_.is_node(found_.item) ? found_.item : found_.source),
         launch_(run_.launches()[run_.item(node_).launch]),
         graph_(name_of(*launch_.launched.graph->info)) {}
 
@@ -32,23 +32,24 @@ class DivergenceWriter {
   void report(Findings& findings) {
     const std::string_view rule = is_overwritten()               ? write_overwritten()
                                   : found_.other_buffer != kNone ? write_unrefreshed()
+                                  : is_from_older_launch()       ? write_older_result()
                                   : find_lone_work()             ? write_control_flow()
                                   : found_.frozen                ? write_frozen()
                                                                  : write_other();
     add_values();
     add_picture();
     const bool is_untyped = !run_.value(found_.noticed_in).form->layout->is_typed();
-    const Sighting sighting{
-        .level = (is_untyped && !found_.frozen) || found_.comes_from_host ? Level::kWarning : Level::kError,
-        .call = finding_.call,
-        .kernels = {run_.site(found_.item).worker.kernel},
-        .graph = launch_.launched.graph->info.get(),
-        .ties = {{Tie::To::kExecutable, launch_.launched.instantiated.serial}}};
+    const Sighting sighting{.level = found_.seems_harmless                                      ? Level::kNote
+                                     : (is_untyped && !found_.frozen) || found_.comes_from_host ? Level::kWarning
+                                                                                                : Level::kError,
+                            .call = finding_.call,
+                            .kernels = {run_.site(found_.item).worker.kernel},
+                            .graph = launch_.launched.graph->info.get(),
+                            .ties = {{Tie::To::kExecutable, launch_.launched.instantiated.serial}}};
     findings.report(*find_rule(rule), sighting, [this] { return finding_; });
   }
 
  private:
-  [[nodiscard]] bool is_node(Index item) const { return item != kNone && run_.item(item).launch != kNone; }
   [[nodiscard]] const model::Worker& worker(Index item) const { return run_.site(item).worker; }
   [[nodiscard]] Index reference_writer() const {
     return found_.input != kNone ? reference_.last_writer(reference_.value(found_.reference_input)) : kNone;
@@ -62,16 +63,33 @@ class DivergenceWriter {
   }
   void say(std::string text, const model::Call& call = {}) { finding_.details.push_back({std::move(text), call}); }
 
-  // The reference reads what an earlier launch of the same node wrote.
-  [[nodiscard]] bool is_overwritten() const {
-    const Index meant = reference_writer() != kNone ? alignment_.of_reference[reference_writer()] : kNone;
-    return is_node(found_.source) && is_node(meant) && run_.item(meant).launch < run_.item(found_.source).launch;
+  // The run's counterpart of what wrote the reference's input.
+  [[nodiscard]] Index meant_writer() const {
+    return reference_writer() != kNone ? alignment_.of_reference[reference_writer()] : kNone;
+  }
+  [[nodiscard]] Index first_reader() const {
+    const Index copier = run_.last_writer(run_.value(found_.input));
+    return copier != found_.source ? copier : found_.item;
+  }
+  [[nodiscard]] bool is_in_earlier_launch(Index one, Index other) const {
+    return run_.is_node(one) && run_.is_node(other) && run_.item(one).launch < run_.item(other).launch;
+  }
+  [[nodiscard]] bool is_overwritten() const { return is_in_earlier_launch(meant_writer(), found_.source); }
+  [[nodiscard]] bool is_from_older_launch() const {
+    return !run_.is_node(found_.item) && is_in_earlier_launch(found_.source, meant_writer());
+  }
+
+  std::string_view write_older_result() {
+    finding_ = {
+        .call = worker(first_reader()).call,
+        .message = fmt::format("an old result is read instead of that of {}", launch_of(meant_writer())),
+        .label = fmt::format("{} gets the result of {}", describe(worker(first_reader())), launch_of(found_.source)),
+        .help = "each graph has its own outputs, so keep them with it, and read those of the one that was launched"};
+    return "replay-diverges";
   }
 
   std::string_view write_overwritten() {
-    const Index meant = alignment_.of_reference[reference_writer()],
-                copier = run_.last_writer(run_.value(found_.input));
-    const Index reader = copier != found_.source ? copier : found_.item;
+    const Index meant = meant_writer(), reader = first_reader();
     finding_ = {
         .call = worker(reader).call,
         .message = fmt::format("a result of {} is read after a later launch has overwritten it", launch_of(meant)),
@@ -97,19 +115,21 @@ class DivergenceWriter {
     if (found_.input == kNone || found_.comes_from_host) return false;
     const Index launch = run_.item(node_).launch;
     if (Index node = found_.source;
-        is_node(node) && alignment_.of_run[node] == kNone && run_.item(node).launch == launch) {
+        run_.is_node(node) && alignment_.of_run[node] == kNone && run_.item(node).launch == launch) {
       while (node > launch_.begin && alignment_.of_run[node - 1] == kNone) --node;
       only_in_run_ = node;
     }
     const RunAlignment::Stretch& step = alignment_.of_launches[launch];
-    const Index since = launch != 0 && is_node(found_.item) ? alignment_.of_launches[launch - 1].end : step.begin;
+    const Index since =
+        launch != 0 && run_.is_node(found_.item) ? alignment_.of_launches[launch - 1].begin : step.begin;
     Index item = reference_writer();
-    const bool is_refreshed_eagerly = found_.source != kNone && !is_node(found_.source) && launch != 0 &&
+    const bool is_refreshed_eagerly = found_.source != kNone && !run_.is_node(found_.source) && launch != 0 &&
                                       found_.source >= run_.launches()[launch - 1].end;
     if (item != kNone && item >= since && alignment_.of_reference[item] == kNone && !is_refreshed_eagerly &&
         reference_.site(item).transfer != RunLog::Site::Transfer::kUpload) {
       while (item > std::max(since, step.begin) && alignment_.of_reference[item - 1] == kNone) --item;
       only_in_reference_ = item;
+      if (launch != 0 && item < alignment_.of_launches[launch - 1].end) lacking_launch_ = launch - 1;
     }
     return only_in_run_ != kNone || only_in_reference_ != kNone;
   }
@@ -121,9 +141,16 @@ class DivergenceWriter {
             "a graph repeats the branch that its capture took; capture one for each branch and choose among them, "
             "or move the choice into the GPU's work"};
     if (only_in_run_ == kNone) {
-      finding_.call = reference_.site(only_in_reference_).worker.call;
-      finding_.label = fmt::format("the reference runs {} here, and {} does not",
-                                   describe(reference_.site(only_in_reference_).worker), launch_of(node_));
+      const model::Worker& missing = reference_.site(only_in_reference_).worker;
+      const bool is_before = only_in_reference_ < alignment_.of_launches[lacking_launch_].begin;
+      const std::string launch = name_of(run_.launches()[lacking_launch_].launched);
+      finding_.call = missing.call;
+      finding_.label =
+          is_before
+              ? fmt::format("the reference runs {} here, and this run does not before {}", describe(missing), launch)
+              : fmt::format("the reference runs {} here, and {} does not", describe(missing), launch);
+      if (is_before)
+        finding_.help = "make this call before each launch whose step has it, or capture it with that step";
       return "frozen-control-flow";
     }
     node_ = only_in_run_;
@@ -143,9 +170,8 @@ class DivergenceWriter {
     if (found_.frozen->kind == Frozen::Kind::kGrid)
       return fmt::format("({}, {}, {})", site.grid.x, site.grid.y, site.grid.z);
     if (found_.frozen->kind == Frozen::Kind::kScalar) {
-      const auto scalar = std::ranges::find_if(
-          site.scalars, [this](const Scalar& one) { return one.is_same_argument(found_.frozen->scalar); });
-      return scalar != site.scalars.end() ? scalar->text() : "nothing";
+      const Scalar* scalar = counterpart_in(site, found_.frozen->scalar);
+      return scalar != nullptr ? scalar->text() : "nothing";
     }
     const RunLog::Value& operand = log.value(std::min(value, log.end_value(item) - 1));
     if (found_.frozen->kind == Frozen::Kind::kOffset) return fmt::format("byte {}", operand.offset);
@@ -231,7 +257,7 @@ class DivergenceWriter {
   }
 
   void add_values() {
-    const std::string when = is_node(found_.item) ? "in " + launch_of(found_.item) + ", " : "";
+    const std::string when = run_.is_node(found_.item) ? "in " + launch_of(found_.item) + ", " : "";
     const model::Worker& first = worker(found_.item);
     if (found_.input_distance.error != 0)
       say(fmt::format("{}{} is given other values: {}{}", when, describe(first),
@@ -239,12 +265,15 @@ class DivergenceWriter {
           first.call);
     if (found_.output != kNone && found_.input_distance.error == 0)
       say(fmt::format("{}{}{}", when, difference_in(found_.output, found_.output_distance),
-                      found_.input == kNone ? "; its inputs agree" : ""),
+                      found_.input != kNone      ? ""
+                      : found_.has_unknown_input ? "; the inputs that could be compared agree"
+                                                 : "; its inputs agree"),
           first.call);
     if (const Index user = run_.value(found_.noticed_in).item; user != found_.item)
       say(fmt::format("the difference reaches {} of {}", describe_value(run_, found_.noticed_in),
                       with_place(worker(user))),
           worker(user).call);
+    if (found_.seems_harmless) say("but the numbers that the host read afterwards agree");
   }
 
   void add_picture() {
@@ -264,6 +293,7 @@ class DivergenceWriter {
   const RunLog::Launch& launch_;
   std::string graph_;
   Index only_in_run_ = kNone, only_in_reference_ = kNone;
+  Index lacking_launch_ = run_.item(node_).launch;
   Finding finding_;
 };
 

@@ -5,6 +5,12 @@
 
 namespace graphlint::analyzers {
 
+const Scalar* counterpart_in(const RunLog::Site& site, const Scalar& scalar) {
+  const auto found =
+      std::ranges::find_if(site.scalars, [&scalar](const Scalar& one) { return one.is_same_argument(scalar); });
+  return found != site.scalars.end() ? &*found : nullptr;
+}
+
 bool is_padded(RunPair pair, const ValuePairs& values) {
   return std::ranges::any_of(values, [pair](const auto& both) {
     return pair.run.value(both.first).form->layout->count() > pair.reference.value(both.second).form->layout->count();
@@ -16,13 +22,10 @@ std::optional<Frozen> find_frozen(RunPair pair, RunLog::Index item, RunLog::Inde
   const RunLog::Site &mine = pair.run.site(item), &theirs = pair.reference.site(reference_item);
   std::optional<Frozen> bound;
   for (const Scalar& scalar : mine.scalars) {
-    const auto other =
-        std::ranges::find_if(theirs.scalars, [&scalar](const Scalar& one) { return one.is_same_argument(scalar); });
-    if (other == theirs.scalars.end() || other->bits == scalar.bits) continue;
+    const Scalar* other = counterpart_in(theirs, scalar);
+    if (other == nullptr || other->bits == scalar.bits) continue;
     if (scalar.is_real || other->is_real || scalar.integer() < other->integer())
-      return Frozen{.kind = Frozen::Kind::kScalar,
-                    .scalar = scalar,
-                    .ratio = scalar.is_real && other->is_real ? other->real() / scalar.real() : 1};
+      return Frozen{Frozen::Kind::kScalar, scalar};
     if (!bound && !is_padded(pair, values))
       bound = {.kind = Frozen::Kind::kScalar, .scalar = scalar, .can_be_bound = true};
   }
@@ -36,12 +39,19 @@ std::optional<Frozen> find_frozen(RunPair pair, RunLog::Index item, RunLog::Inde
   return bound;
 }
 
-bool is_scaled_by(const Frozen& frozen, RunPair pair, RunLog::Index output, RunLog::Index reference_output) {
+std::optional<Frozen> find_scaling(RunPair pair, RunLog::Index output, RunLog::Index reference_output) {
   constexpr double kLeastChange = 0.01, kTolerance = 0.2;
-  const double wanted = std::abs(std::log(frozen.ratio));
-  if (!std::isfinite(wanted) || wanted < kLeastChange) return false;
   const std::optional<double> factor = factor_between(pair, output, reference_output);
-  return factor && std::abs(std::abs(std::log(*factor)) - wanted) < kTolerance * wanted;
+  if (!factor) return std::nullopt;
+  const RunLog::Site& theirs = pair.reference.site(pair.reference.value(reference_output).item);
+  for (const Scalar& scalar : pair.run.site(pair.run.value(output).item).scalars) {
+    const Scalar* other = counterpart_in(theirs, scalar);
+    const double change =
+        other != nullptr && scalar.is_real && other->is_real ? std::abs(std::log(other->real() / scalar.real())) : 0;
+    if (change >= kLeastChange && std::abs(std::abs(std::log(*factor)) - change) < kTolerance * change)
+      return Frozen{Frozen::Kind::kScalar, scalar};
+  }
+  return std::nullopt;
 }
 
 bool has_frozen_offset(RunPair pair, RunLog::Index value, RunLog::Index reference_value) {

@@ -12,9 +12,12 @@ struct Frozen {
   Kind kind{};
   Scalar scalar{};                                                       // the node's
   RunLog::Index value = RunLog::kNone, reference_value = RunLog::kNone;  // for a shape or an offset
-  double ratio = 1;           // of the reference's number to the node's, if both are real
+
   bool can_be_bound = false;  // an integer that is larger than the reference's, as an upper bound is
 };
+
+// The same argument of another call. Null if that has none.
+const Scalar* counterpart_in(const RunLog::Site& site, const Scalar& scalar);
 
 // The most telling one. What comes with padded tensors does not count.
 std::optional<Frozen> find_frozen(RunPair pair, RunLog::Index item, RunLog::Index reference_item,
@@ -25,7 +28,7 @@ bool has_frozen_offset(RunPair pair, RunLog::Index value, RunLog::Index referenc
 
 bool is_padded(RunPair pair, const ValuePairs& values);
 
-// The output differs by the very factor that the number does, or by its inverse. That shows through much noise.
-bool is_scaled_by(const Frozen& frozen, RunPair pair, RunLog::Index output, RunLog::Index reference_output);
+// The number by whose very factor, or its inverse, the output differs. That shows through much noise.
+std::optional<Frozen> find_scaling(RunPair pair, RunLog::Index output, RunLog::Index reference_output);
 
 }  // namespace graphlint::analyzers

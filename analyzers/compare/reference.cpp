@@ -97,6 +97,9 @@ class ReferenceComparer final : public Rule {
     say(Excuse::kRandom, "of a random draw");
     say(Excuse::kRounding, "rounding tipped a choice or was amplified");
     say(Excuse::kUntyped, "memory of unknown type differs, which may be rounding");
+    if (comparison.differing != 0)
+      findings_.note_blind_spot(fmt::format("any use of {} in launches that differed from the reference",
+                                            count_of(comparison.differing, "result")));
     if (comparison.parted_at != RunLog::kNone) {
       findings_.note_blind_spot(
           fmt::format("the comparison ends at {}, where the program reads integers that differ for such a reason",

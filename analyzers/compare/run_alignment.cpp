@@ -53,15 +53,18 @@ class RunAligner {
   }
 
  private:
-  static constexpr Index kFirstItems = 12, kMostSkipped = 512, kFewSkipped = 4;
+  static constexpr Index kFirstItems = 12, kMostSkipped = 512, kFewSkipped = 4, kMostPassed = 8;
+  static constexpr double kNearError = 0.1;
 
   // A first pair of items, and how well what follows them fits.
   struct Start {
     Index here = kNone, there = kNone, end = 0;
-    bool is_alike = false;  // at least half of the first items have a counterpart
-    double agreement = 0;   // the share of the inputs from outside that are equal, bit for bit
+    bool is_alike = false;       // at least half of the first items have a counterpart
+    double agreement = 0;        // the share of the inputs from outside that are equal, bit for bit
+    bool is_near = true;         // they all are, up to rounding
+    bool has_new_input = false;  // an equal one was made for this step, unlike a weight
 
-    [[nodiscard]] auto rank() const { return std::tuple(there != kNone, is_alike, agreement); }
+    [[nodiscard]] auto rank() const { return std::tuple(there != kNone, is_alike, agreement, has_new_input); }
     [[nodiscard]] bool is_perfect() const { return is_alike && agreement == 1; }
   };
 
@@ -92,19 +95,20 @@ class RunAligner {
     if (other.where != pattern_of(here) && (other.what != pattern_of(here) || is_claimed)) return false;
     pair_values(pair_, here, there, pairs_);
     return !run_.site(here).is_operator || std::ranges::all_of(pairs_, [this](const auto& both) {
-      const model::Layout &mine = *run_.value(both.first).form->layout,
-                          &theirs = *reference_.value(both.second).form->layout;
-      return mine.type() == theirs.type() && mine.sizes().size() == theirs.sizes().size();
+      const RunLog::Form &mine = *run_.value(both.first).form, &theirs = *reference_.value(both.second).form;
+      return mine.layout->type() == theirs.layout->type() &&
+             mine.layout->sizes().size() == theirs.layout->sizes().size() &&
+             (!mine.is_weight || !theirs.is_weight || !mine.is_output() ||
+              mine.layout->count() == theirs.layout->count());
     });
   }
 
   // After fits().
   [[nodiscard]] bool agrees() const {
-    constexpr double kNear = 0.1;
     bool has_evidence = false;
     for (const auto& [mine, theirs] : pairs_) {
       const std::optional<Distance> distance = distance_between(pair_, mine, theirs);
-      if (distance && distance->error > kNear) return false;
+      if (distance && distance->error > kNearError) return false;
       has_evidence |= distance.has_value();
     }
     return has_evidence;
@@ -126,6 +130,7 @@ class RunAligner {
     const Index next_step = beginnings.end() - own > beginnings_left ? own[beginnings_left] : reference_.size();
     while (here < end) {
       if (fits(here, there)) {
+        there = find_better_fit(here, there, next_step);
         join_them(here++, there++);
       } else if (const auto [skipped, resumed] = resume(here, end, there, next_step); resumed != kNone) {
         here += skipped;
@@ -134,6 +139,22 @@ class RunAligner {
         here += kMostSkipped;
       }
     }
+  }
+
+  // After fits(). All of a backward pass has one line, so a call with other shapes may be a neighbour that the run
+  // lacks.
+  Index find_better_fit(Index here, Index there, Index limit) {
+    const auto has_like_shapes = [this] {
+      return std::ranges::all_of(pairs_, [this](const auto& both) {
+        return have_rows_in_common(*run_.value(both.first).form, *reference_.value(both.second).form);
+      });
+    };
+    if (has_like_shapes()) return there;
+    for (Index next = there + 1; next < std::min(limit, there + kMostPassed); ++next) {
+      if (fits(here, next) && has_like_shapes() && agrees()) return next;
+    }
+    fits(here, there);
+    return there;
   }
 
   // How many of the run's items to skip, and where the reference goes on. A long jump needs more than a name.
@@ -172,10 +193,11 @@ class RunAligner {
         if (input.form->is_output() || (writer != kNone && writer >= begin)) continue;
         const std::optional<Distance> distance = distance_between(pair_, value, other);
         ++inputs;
-        equal += distance && distance->error == 0 &&
-                         input.form->layout->count() >= reference_.value(other).form->layout->count()
-                     ? 1
-                     : 0;
+        const bool is_equal = distance && distance->error == 0 &&
+                              input.form->layout->count() >= reference_.value(other).form->layout->count();
+        equal += is_equal ? 1 : 0;
+        start.is_near &= distance && distance->error <= kNearError;
+        start.has_new_input |= is_equal && writer != kNone && writer >= last_launch_end_ && !input.form->is_weight;
       }
     });
     start.is_alike = 2 * matched >= end - begin;
@@ -200,7 +222,10 @@ class RunAligner {
     std::size_t taken = 0, untaken = 0;
     for (Index item = eager; item < launch.begin; ++item) {
       if (run_.item(item).launch != kNone || run_.site(item).what != run_.site(anchor).what) continue;
-      const auto is_its = [&](Index place) { return try_start(item, item, launch.begin, place).is_perfect(); };
+      const auto is_its = [&](Index place) {
+        const Start start = try_start(item, item, launch.begin, place);
+        return start.is_alike && start.is_near;
+      };
       const auto next = places.subspan(taken, std::min<std::size_t>(places.size() - taken, kFewSkipped));
       const auto found = std::ranges::find_if(next, is_its);
       found != next.end() ? taken += static_cast<std::size_t>(found - next.begin()) + 1 : ++untaken;
@@ -214,6 +239,7 @@ class RunAligner {
   // The first nodes may be the ones that the reference does not run in this step.
   Start find_start(const RunLog::Launch& launch, Index eager, Index cursor) {
     claim_lines(launch);
+    last_launch_end_ = eager;
     Start best;
     std::vector<Index> patterns;
     for (Index anchor = launch.begin;
@@ -293,6 +319,7 @@ class RunAligner {
   std::vector<std::vector<Index>> places_;  // of each of the reference's names
   std::vector<Index> owners_;               // the latest launch that has each of them too
   std::vector<Index> translated_;           // each of the run's names, as the reference's
+  Index last_launch_end_ = 0;
   ValuePairs pairs_;
   RunAlignment result_;
 };

@@ -76,6 +76,7 @@ class RunLog {
   [[nodiscard]] Index size() const { return static_cast<Index>(items_.size()); }
   [[nodiscard]] const Item& item(Index index) const { return items_[index]; }
   [[nodiscard]] const Site& site(Index index) const { return *items_[index].site; }
+  [[nodiscard]] bool is_node(Index index) const { return index != kNone && items_[index].launch != kNone; }
   [[nodiscard]] const std::deque<Launch>& launches() const { return launches_; }
   [[nodiscard]] const std::vector<const std::string*>& names() const { return names_; }
 

@@ -99,6 +99,10 @@ double gap_between(const RowSums& one, const RowSums& other) {
 
 }  // namespace
 
+bool have_rows_in_common(const RunLog::Form& one, const RunLog::Form& other) {
+  return common_rows(one, other).has_value();
+}
+
 std::optional<Distance> distance_between(RunPair pair, RunLog::Index value, RunLog::Index reference_value,
                                          Moment moment) {
   const RunLog::Value &mine = pair.run.value(value), &theirs = pair.reference.value(reference_value);

@@ -24,7 +24,9 @@ struct Distance {
 // kChanges leaves out the rows of an output that neither run changed, which hold whatever was there.
 enum class Moment : std::uint8_t { kBefore, kAfter, kChanges };
 
-// Nothing if they have no row in common.
+bool have_rows_in_common(const RunLog::Form& one, const RunLog::Form& other);
+
+// Nothing if they have none.
 std::optional<Distance> distance_between(RunPair pair, RunLog::Index value, RunLog::Index reference_value,
                                          Moment moment = Moment::kChanges);
 

@@ -78,7 +78,8 @@ const RuleEntry& replay_diverges() {
       .what_happens =
           "With --against, this finding points at the first captured call whose result differs, and says which operand "
           "and rows do, and who wrote them last. It is a warning if the difference is seen only in memory of unknown "
-          "type, or if it came with an upload after the runs had agreed, since they may have had other requests.",
+          "type, or if it came with an upload after the runs had agreed, since they may have had other requests. It is "
+          "a note if the floats that the host reads afterwards agree.",
       .why =
           "A graph has state that eager mode has not: the rows of its padding, whatever its warm-up left, and buffers "
           "whose reset lies outside it.",

@@ -174,15 +174,17 @@ TEST_CASE("a slice of a cache keeps the length of its capture") {
 }
 
 TEST_CASE("a frozen number whose result nothing reads is harmless") {
-  CHECK(Compared([](Tensors& gpu) {
-          const View in = gpu.given({4, 8}, 0);
-          View out;
-          double number = 1;
-          const auto step = gpu.graphed([&] { gpu.mul(in, number), out = gpu.add(in, in); });
-          step(), gpu.download(out);
-          number = 2;
-          step(), gpu.download(out);
-        }).agrees());
+  Compared run([](Tensors& gpu) {
+    const View in = gpu.given({4, 8}, 0);
+    View out;
+    double number = 1;
+    const auto step = gpu.graphed([&] { gpu.mul(in, number), out = gpu.add(in, in); });
+    step(), gpu.download(out);
+    number = 2;
+    step(), gpu.download(out);
+  });
+  CHECK(run.agrees());
+  CHECK(contains(run.left_out(), "any use of 1 result in launches that differed"));
 }
 
 }  // namespace graphlint::test

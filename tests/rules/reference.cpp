@@ -91,6 +91,24 @@ TEST_CASE("eager steps may come between the launches") {
   });
 }
 
+TEST_CASE("a launch is not laid on an eager step before it that differs by rounding") {
+  Compared run([](Tensors& gpu) {
+    Server server(gpu);
+    const auto work = [&] {
+      const auto product = [&](float self, float other) { return self * other * (gpu.has_graphs ? 1.000001F : 1); };
+      server.hidden = gpu.map("aten::mm", server.in, server.weight, product);
+      server.second_layer();
+    };
+    const auto step = gpu.graphed(work);
+    const View captured = server.out;
+    server.serve(1, work);
+    if (gpu.has_graphs) server.out = captured;
+    server.serve(2, step);
+  });
+  CHECK(run.agrees());
+  CHECK(run.left_out() == "");
+}
+
 TEST_CASE("a step may be cut into graphs, with eager work between them") {
   check_both_ways([](Server& server, const auto& before_last) {
     const auto first = server.gpu.graphed([&] { server.first_layer(); }),

@@ -36,7 +36,7 @@ Compared::Program totalling(bool resets) {
     const View in = gpu.given({4, 8}, 0), total = gpu.make({4, 8});
     const auto work = [&] { gpu.accumulate(total, gpu.mul(in, 2), kCause); };
     gpu.fill(total, 0);
-    if (gpu.has_graphs) work();
+    if (gpu.has_graphs) gpu.copy_to(in, gpu.rand_like(in)), work();
     const auto step = gpu.graphed(work);
     if (gpu.has_graphs && resets) gpu.fill(total, 0);
     for (unsigned seed = 1; seed < 3; ++seed) gpu.upload(in, sample(32, seed)), step();
@@ -85,6 +85,33 @@ TEST_CASE("what a warm-up leaves in the state is found where a launch first read
 }
 
 TEST_CASE("a warm-up whose state is reset agrees") { CHECK(Compared(totalling(true)).agrees()); }
+
+TEST_CASE("a difference that the program cancels before the host reads anything is a note") {
+  Compared run([](Tensors& gpu) {
+    const View in = gpu.given({4, 8}, 0), total = gpu.given({4, 8}, 1);
+    const auto work = [&] { gpu.accumulate(total, in); };
+    if (gpu.has_graphs) gpu.upload(in, sample(32, 9)), work(), gpu.upload(in, sample(32, 0));
+    const auto step = gpu.graphed(work);
+    const View before = gpu.clone(total);
+    step(), step();
+    gpu.download(gpu.map("aten::sub", total, before, std::minus()));
+  });
+  CHECK(run.verdict() == "note replay-diverges");
+}
+
+TEST_CASE("the output of another graph than the one that was launched is named where it is read") {
+  Compared run([](Tensors& gpu) {
+    const View in = gpu.make({4, 8});
+    View out;
+    const auto work = [&] { out = gpu.mul(in, 2); };
+    const auto first = gpu.graphed(work), second = gpu.graphed(work);
+    gpu.upload(in, sample(32, 1)), second(), gpu.download(out, kCause);
+    gpu.upload(in, sample(32, 2)), first(), gpu.download(out, kCause);
+  });
+  REQUIRE(run.verdict() == "error replay-diverges");
+  CHECK(run.line() == kCause.number);
+  CHECK(contains(run.text(), "an old result is read instead of that of launch 1 of graph 1"));
+}
 
 TEST_CASE("rounding agrees, and a jump out of it is found at its layer") {
   CHECK(Compared(rounding(0)).agrees());

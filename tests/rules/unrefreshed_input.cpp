@@ -106,6 +106,19 @@ TEST_CASE("state that a captured step binds to a new tensor starts afresh in eve
   CHECK(run.line() == kCause.number);
 }
 
+TEST_CASE("state that the graph updates in place is lost when the host binds it anew") {
+  Compared run([](Tensors& gpu) {
+    const View in = gpu.given({4, 8}, 0);
+    View state = gpu.given({4, 8}, 1), out;
+    const auto step = gpu.graphed([&] { gpu.accumulate(state, in), out = gpu.mul(state, 2); });
+    step(), gpu.download(out);
+    state = gpu.given({4, 8}, 2, kCause);
+    step(), gpu.download(out);
+  });
+  REQUIRE(run.verdict() == "error unrefreshed-input");
+  CHECK(run.line() == kCause.number);
+}
+
 TEST_CASE("a name that is bound to a new tensor leaves the graph with the old one") {
   Refresh refresh;
   SUBCASE("uploaded at every step") {
