@@ -129,12 +129,14 @@ void RunLog::add_value(const model::ActionValues& action, const model::OperandVa
   Value& value = values_.back();
   if (operand.is_output() && value.form->depends_on_old()) {
     const auto before = std::ranges::find_if(action.operands, [&operand](const model::OperandValues& other) {
-      return other.role == OperandRole::kBefore && other.address == operand.address && other.layout == operand.layout;
+      return other.role == OperandRole::kBefore && other.address == operand.address && other.layout == operand.layout &&
+             other.row_size == operand.row_size;
     });
     const Value* source = value.source_count != 0 ? &values_[this->source(value, 0)] : nullptr;
     if (before != action.operands.end()) {
       value.rows_before = keep_rows(*before);
-    } else if (source != nullptr && source->address == value.address && source->form->layout == operand.layout) {
+    } else if (source != nullptr && source->address == value.address && source->form->layout == operand.layout &&
+               source->form->row_size == operand.row_size) {
       value.rows_before = source->rows;
     }
   }

@@ -138,4 +138,9 @@ RECORDING("a PyTorch that is not recognised runs, is checked by its kernels' wor
   }
 }
 
+RECORDING("a write to an older CPU tensor in a capture is found, and no temporary, view or repeated write is") {
+  for (const std::string& command : torch_commands("host_effects"))
+    expect_finding(run(command), "unreplayed-host-effect", "count");
+}
+
 }  // namespace graphlint::test

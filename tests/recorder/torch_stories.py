@@ -154,6 +154,22 @@ def one_launch():
     print("done", kept.tolist())
 
 
+def host_effects():
+    """Only the count is older than the capture, and changed by it."""
+    count, shape, mirrored = torch.zeros(()), torch.zeros(2, 1), torch.zeros(4)
+    with capture():
+        launch(shape)
+        count.view(1).add_(1)  # cause: count
+        mirrored.mul_(2)
+        shape.t_()
+        shape.clone()[0].add_(1)
+        torch.tensor([1, 2]).add_(1)
+        torch.from_numpy(shape.numpy().copy()).add_(1)
+    for _ in range(3):
+        cuda.cuGraphLaunch(executable, stream)
+        mirrored.mul_(2)
+
+
 def unusual_tensors():
     """Prints what a program can see of its tensors, its profile and its compiled graphs."""
 
