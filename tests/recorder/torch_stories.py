@@ -158,7 +158,7 @@ def host_effects():
     """Only the count is older than the capture, and changed by it."""
     count, shape, mirrored = torch.zeros(()), torch.zeros(2, 1), torch.zeros(4)
     with capture():
-        launch(shape)
+        launch()
         count.view(1).add_(1)  # cause: count
         mirrored.mul_(2)
         shape.t_()
