@@ -49,7 +49,7 @@ class Findings {
   void keep_alive(std::shared_ptr<const void> symbols) { other_symbols_ = std::move(symbols); }
   [[nodiscard]] const std::shared_ptr<const void>& other_symbols() const { return other_symbols_; }
 
-  std::optional<model::ProcessFacts::Compared> compared;
+  std::optional<model::ComparedCounts> compared;
 
   // In order of their first report, each with what may explain it. `input` tells apart those of different dumps.
   std::vector<Finding> take(const std::string& input = "");

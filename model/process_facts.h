@@ -14,6 +14,10 @@
 
 namespace graphlint::model {
 
+struct ComparedCounts {
+  std::uint64_t launches = 0, results = 0;
+};
+
 struct ProcessFacts {
   ProcessName name;
   events::ProcessStarted started;
@@ -53,11 +57,7 @@ struct ProcessFacts {
   };
   Kept kept;
 
-  // With a reference.
-  struct Compared {
-    std::uint64_t launches = 0, results = 0;
-  };
-  std::optional<Compared> compared;
+  std::optional<ComparedCounts> compared;  // with a reference
 
   [[nodiscard]] bool has(events::Probe probe) const { return std::ranges::count(started.probes, probe) != 0; }
 

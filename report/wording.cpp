@@ -86,7 +86,7 @@ std::string fingerprints_of(const std::vector<model::ProcessFacts>& processes) {
 
 // Empty if there is nothing to say.
 std::string comparison_of(const Report& report) {
-  std::optional<model::ProcessFacts::Compared> all;
+  std::optional<model::ComparedCounts> all;
   for (const model::ProcessFacts& process : report.analysis.processes) {
     if (!process.compared) continue;
     if (!all) all.emplace();
