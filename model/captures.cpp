@@ -98,7 +98,8 @@ void Captures::on(const events::HostTensorWritten& written) {
   if (op == nullptr || layout == nullptr || written.written.argument >= op->arguments.size())
     throw DamagedTrace("a write names no operator or no tensor");
   const auto is_on_device = [this](Address address) {
-    return memory_.find(address) && !memory_.find(address)->is_host();
+    const AllocationRef& allocation = memory_.find(address);
+    return allocation && !allocation->is_host();
   };
   if (op->keeps_items || std::ranges::any_of(written.operands, is_on_device)) return;
   observers_.notify(&Observer::on_host_effect, HostEffect{calls_.resolve(written.call),

@@ -218,7 +218,7 @@ class RunComparer {
   void suspect_unless_excused(Index index, Index other, const Distance& distance, State& state, Inflow& inflow) {
     const RunLog::Value& value = run_.value(index);
     const bool is_uploaded = state.maker != kNone && run_.site(state.maker).transfer == Transfer::kUpload;
-    const Index other_writer = reference_.last_writer(reference_.value(other));
+    const Index other_writer = reference_.last_writer(other);
     const bool is_computed_there = other_writer != kNone && reference_.site(other_writer).transfer == Transfer::kNone;
     if (state.excuse == Excuse::kNone && is_uploaded && !is_computed_there) state.excuse = Excuse::kOtherInput;
     if (state.excuse == Excuse::kNone && !value.form->layout->is_typed()) state.excuse = Excuse::kUntyped;

@@ -52,7 +52,7 @@ class DivergenceWriter {
  private:
   [[nodiscard]] const model::Worker& worker(Index item) const { return run_.site(item).worker; }
   [[nodiscard]] Index reference_writer() const {
-    return found_.input != kNone ? reference_.last_writer(reference_.value(found_.reference_input)) : kNone;
+    return found_.input != kNone ? reference_.last_writer(found_.reference_input) : kNone;
   }
   [[nodiscard]] std::string launch_of(Index node) const {
     return name_of(run_.launches()[run_.item(node).launch].launched);
@@ -68,7 +68,7 @@ class DivergenceWriter {
     return reference_writer() != kNone ? alignment_.of_reference[reference_writer()] : kNone;
   }
   [[nodiscard]] Index first_reader() const {
-    const Index copier = run_.last_writer(run_.value(found_.input));
+    const Index copier = run_.last_writer(found_.input);
     return copier != found_.source ? copier : found_.item;
   }
   [[nodiscard]] bool is_in_earlier_launch(Index one, Index other) const {
@@ -240,7 +240,7 @@ class DivergenceWriter {
   }
 
   [[nodiscard]] std::string last_written(Index value) const {
-    const Index writer = run_.last_writer(run_.value(value));
+    const Index writer = run_.last_writer(value);
     return writer != kNone ? "; last written by " + with_place(worker(writer)) : "; nothing was seen to write it";
   }
 

@@ -30,7 +30,11 @@ ItemPairs keep_in_order(const ItemPairs& pairs) {
     const auto place = std::ranges::lower_bound(ends, pairs[index].second, {},
                                                 [&pairs](std::size_t end) { return pairs[end].second; });
     if (place != ends.begin()) before[index] = *std::prev(place);
-    place != ends.end() ? * place = index : ends.emplace_back(index);
+    if (place != ends.end()) {
+      *place = index;
+    } else {
+      ends.push_back(index);
+    }
   }
   ItemPairs kept(ends.size());
   for (std::size_t count = kept.size(), index = count != 0 ? ends.back() : 0; count != 0; index = before[index])
@@ -45,8 +49,7 @@ ItemPairs find_landmarks(RunPair pair, ItemRange in_run, ItemRange in_reference)
   ItemPairs pairs;
   for (const auto& [digest, item] : items_by_results(pair.run, in_run)) {
     const auto other = theirs.find(digest);
-    if (item != RunLog::kNone && pair.run.item(item).launch == RunLog::kNone && other != theirs.end() &&
-        other->second != RunLog::kNone)
+    if (item != RunLog::kNone && !pair.run.is_node(item) && other != theirs.end() && other->second != RunLog::kNone)
       pairs.emplace_back(item, other->second);
   }
   std::ranges::sort(pairs);

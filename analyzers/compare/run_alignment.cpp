@@ -91,7 +91,7 @@ class RunAligner {
   bool fits(Index here, Index there) {
     if (there >= reference_.size()) return false;
     const RunLog::Site& other = reference_.site(there);
-    const bool is_claimed = run_.item(here).launch != kNone && owners_[other.where] == run_.item(here).launch;
+    const bool is_claimed = run_.is_node(here) && owners_[other.where] == run_.item(here).launch;
     if (other.where != pattern_of(here) && (other.what != pattern_of(here) || is_claimed)) return false;
     pair_values(pair_, here, there, pairs_);
     return !run_.site(here).is_operator || std::ranges::all_of(pairs_, [this](const auto& both) {
@@ -189,7 +189,7 @@ class RunAligner {
       start.end = theirs + 1;
       for (const auto& [value, other] : pairs_) {
         const RunLog::Value& input = run_.value(value);
-        const Index writer = run_.last_writer(input);
+        const Index writer = run_.last_writer(value);
         if (input.form->is_output() || (writer != kNone && writer >= begin)) continue;
         const std::optional<Distance> distance = distance_between(pair_, value, other);
         ++inputs;
@@ -221,7 +221,7 @@ class RunAligner {
     };
     std::size_t taken = 0, untaken = 0;
     for (Index item = eager; item < launch.begin; ++item) {
-      if (run_.item(item).launch != kNone || run_.site(item).what != run_.site(anchor).what) continue;
+      if (run_.is_node(item) || run_.site(item).what != run_.site(anchor).what) continue;
       const auto is_its = [&](Index place) {
         const Start start = try_start(item, item, launch.begin, place);
         return start.is_alike && start.is_near;
@@ -287,7 +287,7 @@ class RunAligner {
   void align_by_names(Index here, Index end, Index there, Index limit) {
     constexpr Index kNear = 16;
     for (; here < end; ++here) {
-      if (run_.item(here).launch != kNone) continue;
+      if (run_.is_node(here)) continue;
       Index chosen = kNone;
       const std::span<const Index> places = places_of(here, there);
       for (const Index place : places.first(std::min<std::size_t>(places.size(), kFewSkipped))) {
@@ -308,8 +308,7 @@ class RunAligner {
 
   [[nodiscard]] bool reads_launch(Index item) const {
     for (Index value = run_.first_value(item); value < run_.end_value(item); ++value) {
-      const Index writer = run_.last_writer(run_.value(value));
-      if (!run_.value(value).form->is_output() && writer != kNone && run_.item(writer).launch != kNone) return true;
+      if (!run_.value(value).form->is_output() && run_.is_node(run_.last_writer(value))) return true;
     }
     return false;
   }

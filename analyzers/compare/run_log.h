@@ -91,8 +91,8 @@ class RunLog {
   [[nodiscard]] Index source(const Value& value, std::size_t number) const {
     return sources_[value.first_source + number];
   }
-  [[nodiscard]] Index last_writer(const Value& value) const {
-    return value.source_count != 0 ? values_[source(value, 0)].item : kNone;
+  [[nodiscard]] Index last_writer(Index value) const {
+    return values_[value].source_count != 0 ? values_[source(values_[value], 0)].item : kNone;
   }
 
  private:

@@ -12,7 +12,7 @@ bool StaleInputs::is_stale(Index index, Index other) {
 // Nothing has written it since the launch before, or since the capture.
 bool StaleInputs::is_left_behind(Index index) const {
   const RunLog::Value& value = run_.value(index);
-  const Index writer = run_.last_writer(value), launch = run_.item(value.item).launch;
+  const Index writer = run_.last_writer(index), launch = run_.item(value.item).launch;
   if (writer == kNone) return true;
   if (run_.item(writer).launch == launch) return false;
   return launch != 0 ? writer < run_.launches()[launch - 1].begin
@@ -21,8 +21,7 @@ bool StaleInputs::is_left_behind(Index index) const {
 
 // The reference has written its own since the step before.
 bool StaleInputs::was_renewed(Index index, Index other) const {
-  const Index launch = run_.item(run_.value(index).item).launch,
-              writer = reference_.last_writer(reference_.value(other));
+  const Index launch = run_.item(run_.value(index).item).launch, writer = reference_.last_writer(other);
   return launch != 0 && writer != kNone && !alignment_.of_launches[launch - 1].is_empty() &&
          writer >= alignment_.of_launches[launch - 1].end;
 }
@@ -48,7 +47,7 @@ RunLog::Index StaleInputs::find_other_buffer(Index index, Index other) {
 }
 
 bool StaleInputs::has_other_writer(Index index, Index other) const {
-  const Index mine = run_.last_writer(run_.value(index)), theirs = reference_.last_writer(reference_.value(other));
+  const Index mine = run_.last_writer(index), theirs = reference_.last_writer(other);
   return run_.is_node(run_.value(index).item) &&
          ((run_.is_node(mine) && alignment_.of_run[mine] == kNone) ||
           (was_renewed(index, other) && alignment_.of_reference[theirs] == kNone));
@@ -78,11 +77,10 @@ void StaleInputs::explain(Divergence& found) {
     found.frozen = misplaced;
   } else if (is_left_behind(found.input)) {
     found.other_buffer = find_other_buffer(found.input, found.reference_input);
-  } else if (run_.is_node(run_.last_writer(run_.value(found.input))) &&
-             was_renewed(found.input, found.reference_input)) {
+  } else if (run_.is_node(run_.last_writer(found.input)) && was_renewed(found.input, found.reference_input)) {
     // State that the graph itself updates, and that the host has replaced.
     const Index other = find_other_buffer(found.input, found.reference_input);
-    const Index meant = alignment_.of_reference[reference_.last_writer(reference_.value(found.reference_input))];
+    const Index meant = alignment_.of_reference[reference_.last_writer(found.reference_input)];
     if (other != kNone && run_.value(other).item == meant && !run_.is_node(meant)) found.other_buffer = other;
   }
 }

@@ -487,6 +487,18 @@ struct TensorNamed {
   GRAPHLINT_EVENT(137, tensor, name)
 };
 
+// An operator whose tensors are all the host's is about to write one. In a capture it is logged if that tensor is older
+// than the capture, and elsewhere if a capture has written the same.
+struct HostTensorWritten {
+  Call call{};
+  OperatorId op{};
+  Tensor written{};
+  std::vector<Address> operands{};  // of all its tensors
+  GRAPHLINT_EVENT(143, call, op, written, operands)
+};
+
+// ---- What the probes add and see
+
 // Follows the instantiation, the update or the change of a child graph in which probes were added, and numbers the
 // nodes.
 struct MarkersAdded {
@@ -531,15 +543,7 @@ struct ValuesRepeated {
   GRAPHLINT_EVENT(142, request_count, pattern)
 };
 
-// An operator whose tensors are all the host's is about to write one. In a capture it is logged if that tensor is older
-// than the capture, and elsewhere if a capture has written the same.
-struct HostTensorWritten {
-  Call call{};
-  OperatorId op{};
-  Tensor written{};
-  std::vector<Address> operands{};  // of all its tensors
-  GRAPHLINT_EVENT(143, call, op, written, operands)
-};
+// ---- The end
 
 // The last record of a sealed trace; a trace without it was cut off.
 struct TraceEnded {
