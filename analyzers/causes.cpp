@@ -53,7 +53,7 @@ std::span<const Cause> table_of_causes() {
                                   "overwritten-output", "unrefreshed-input",   "replay-diverges"};
   static const std::vector<Cause> kTable{
       {kBadLaunch, kExplains, kWrongValues, kExecutable},
-      {{"uninitialised-read", "unreplayed-host-effect"}, kExplains, kWrongValues, kExecutable},
+      {{"uninitialised-read", "unreplayed-host-effect", "host-race"}, kExplains, kWrongValues, kExecutable},
       {kBadLaunch, kExplains, {"replay-fault", "replay-hang", "graph-call-failed"}, kExecutable},
       {{"update-rejected"}, kExplains, {"replay-fault"}, kExecutable},
       {{"graph-allocation-order"}, kExplains, {"replay-fault"}, kEagerWork},

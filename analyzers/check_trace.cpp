@@ -26,8 +26,7 @@ class ProcessCheck {
     if (options.has_only_extra_rule) return;
     for (const RuleEntry* rule : all_rules()) {
       if (rule->make == nullptr) continue;
-      if (std::ranges::find(facts_.started.capabilities, rule->needs) == facts_.started.capabilities.end() &&
-          facts_.started.pid != 0) {
+      if (!facts_.has(rule->needs) && facts_.started.pid != 0) {
         facts_.note_blind_spot(fmt::format("{} lacks facts that this trace's recorder could not see", rule->info.id));
       }
       process_.add_observer(*rules_.emplace_back(rule->make({process_, findings_})));

@@ -1,5 +1,7 @@
 #include "model/allocation.h"
 
+#include <algorithm>
+
 #include "model/access_history.h"
 #include "model/executable.h"
 #include "model/unmapped_ranges.h"
@@ -13,6 +15,13 @@ void Resource::add_user(Executable* user) {
 
 void Resource::remove_user(Executable* user) {
   if (users_) users_->erase(user);
+}
+
+std::vector<const Executable*> Resource::users() const {
+  if (!users_) return {};
+  std::vector<const Executable*> sorted(users_->begin(), users_->end());
+  std::ranges::sort(sorted, {}, [](const Executable* user) { return user->instantiated.serial; });
+  return sorted;
 }
 
 void Resource::notify_users() {

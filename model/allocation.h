@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <unordered_set>
+#include <vector>
 
 #include "model/call.h"
 #include "model/clock.h"
@@ -37,6 +38,7 @@ class Resource {
   void add_user(Executable* user);
   void remove_user(Executable* user);
   [[nodiscard]] bool has_users() const { return users_ && !users_->empty(); }
+  [[nodiscard]] std::vector<const Executable*> users() const;  // oldest first
 
   // Has the executables that refer to it looked at again when they are next launched.
   void notify_users();
@@ -148,6 +150,9 @@ struct Allocation : Resource {
   [[nodiscard]] bool contains(Address address) const { return address - begin < size; }
   [[nodiscard]] bool is_pageable() const { return kind == MemoryKind::kHeap || kind == MemoryKind::kStack; }
   [[nodiscard]] bool is_host() const;
+  [[nodiscard]] bool is_pinned() const {
+    return parent ? parent->is_pinned() : kind == MemoryKind::kPinned || kind == MemoryKind::kRegistered;
+  }
   [[nodiscard]] bool is_arena() const {
     return segment || (kind != MemoryKind::kBlock && made.has(&Stack::in_allocator));
   }

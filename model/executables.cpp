@@ -62,6 +62,12 @@ void Executables::on(const events::Named& named) {
     edit(executable->graph().info).name = given_name(named);
 }
 
+void Executables::on(const events::PinnedMemoryChanged& changed) {
+  const Executable* executable = look_up(changed.exec);
+  if (executable != nullptr || changed.exec == events::ExecHandle::kNone)
+    observers_.notify(&Observer::on_pinned_change, PinnedChange{executable, changed.address, changed.words});
+}
+
 void Executables::finish() {
   std::vector<const Executable*> remaining;
   remaining.reserve(live_.size());

@@ -30,6 +30,7 @@ class Executables {
   void on(const events::ExecDestroyed& destroyed) { retire(destroyed.exec); }
   void on(const events::GraphLaunched& launched) { launch(launched, Outcome::kRan); }
   void on(const events::Named& named);
+  void on(const events::PinnedMemoryChanged& changed);
   void finish();
 
   enum class Outcome : bool { kRefused, kRan };

@@ -34,6 +34,13 @@ struct HostEffect {
   const Capture* capture = nullptr;  // that its thread had open
 };
 
+// Pinned memory has changed since the executable's last launch, or else since the last eager copy from that address.
+struct PinnedChange {
+  const Executable* executable = nullptr;
+  Address address = 0;
+  std::uint64_t words = 0;  // as in events::PinnedMemoryChanged
+};
+
 class Observer {
  public:
   virtual ~Observer() = default;
@@ -41,6 +48,7 @@ class Observer {
   virtual void on_allocation(const Allocation& /*allocation*/) { is_indifferent_ = true; }
   virtual void on_work(const Work& /*work*/) { is_indifferent_ = true; }
   virtual void on_host_effect(const HostEffect& /*effect*/) {}
+  virtual void on_pinned_change(const PinnedChange& /*change*/) {}
   virtual void on_capture_closed(const Capture& /*capture*/) {}
   virtual void on_graph_changed(const GraphChange& /*change*/) {}
 

@@ -60,6 +60,9 @@ struct ProcessFacts {
   std::optional<ComparedCounts> compared;  // with a reference
 
   [[nodiscard]] bool has(events::Probe probe) const { return std::ranges::count(started.probes, probe) != 0; }
+  [[nodiscard]] bool has(events::Capability capability) const {
+    return std::ranges::count(started.capabilities, capability) != 0;
+  }
 
   void note_blind_spot(const std::string& text, bool hides_too_much = false) {
     constexpr std::size_t kMost = 100, kLongest = 400;

@@ -71,6 +71,7 @@ class Timeline {
 
   // Everything that other processes can have waited for, through events that they share with this one.
   void share(const Clock& clock) { wait(collector(shared_), clock); }
+  [[nodiscard]] bool is_shared() const { return shared_ != nullptr; }
   const Clock& shared() { return collector(shared_).clock; }
 
   // The host may have been told of this much, by a host function or a flag in memory.

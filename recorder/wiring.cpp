@@ -19,6 +19,7 @@
 #include "recorder/driver/host_memory.h"
 #include "recorder/driver/listeners.h"
 #include "recorder/driver/operations.h"
+#include "recorder/driver/pinned_reads.h"
 #include "recorder/probes/executables.h"
 #include "recorder/probes/progress/watch.h"
 #include "recorder/probes/values/memory.h"
@@ -71,6 +72,7 @@ void listeners::on_eager_work(CUstream stream, const events::WorkIssued& work) {
 }
 
 void listeners::on_node(CUgraphNode node, const events::Operation& operation, CUstream stream, CUgraphExec exec) {
+  pinned_reads::on_node(node, operation, exec);
   if (!wants_tensors()) return;
   cupy::announce_arrays(operation);
   if (exec != nullptr) return values::on_node_set(exec, node, operation);
@@ -78,6 +80,7 @@ void listeners::on_node(CUgraphNode node, const events::Operation& operation, CU
 }
 
 void listeners::on_node_copied(CUgraphNode original, CUgraphNode copy) {
+  pinned_reads::on_node_copied(original, copy);
   if (wants_tensors()) values::on_node_copied(original, copy);
 }
 

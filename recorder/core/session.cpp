@@ -97,7 +97,7 @@ __attribute__((constructor)) void configure() {
   locked::define(events::ProcessStarted{static_cast<std::uint32_t>(getpid()),
                                         program_invocation_short_name,
                                         rank(),
-                                        {kDriver, kHostMemory, kExceptions, kPython, kFrameworkBlocks},
+                                        {kDriver, kHostMemory, kExceptions, kPython, kFrameworkBlocks, kPinnedContents},
                                         wanted_probes().list});
   for (const auto& [text, loss] : log.blind_spots) locked::define(events::BlindSpot{text, loss == Loss::kIncomplete});
 }

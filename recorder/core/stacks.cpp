@@ -118,9 +118,10 @@ StackId current_stack() {
 }
 
 StackId stack_if_useful() {
-  return graphs_exist.load(std::memory_order_relaxed) || python::minor_version() == 0 ? current_stack()
-                                                                                      : StackId::kNone;
+  return do_graphs_exist() || python::minor_version() == 0 ? current_stack() : StackId::kNone;
 }
+
+bool do_graphs_exist() { return graphs_exist.load(std::memory_order_relaxed); }
 
 void note_graphs_exist() { graphs_exist.store(true, std::memory_order_relaxed); }
 

@@ -14,6 +14,7 @@ events::StackId current_stack();
 // it is taken only once the process has a graph that a finding could be about.
 events::StackId stack_if_useful();
 void note_graphs_exist();
+bool do_graphs_exist();
 
 NativeUnwinder& this_threads_unwinder();
 

@@ -7,6 +7,7 @@
 
 #include "recorder/core/log.h"
 #include "recorder/driver/listeners.h"
+#include "recorder/driver/pinned_memory.h"
 
 namespace graphlint::recorder {
 namespace {
@@ -56,6 +57,7 @@ std::optional<LiveAllocation> log_released(const events::Released& released) {
   listeners::on_memory(released);
   const std::lock_guard lock(recorder_mutex());
   locked::log(released);
+  locked::forget_pinned(released.address);
   auto& live = process_state<LiveAllocations>().by_address;
   const auto entry = live.find(released.address);
   if (released.kind == events::MemoryKind::kMapping || entry == live.end()) return std::nullopt;

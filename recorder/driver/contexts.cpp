@@ -9,6 +9,7 @@
 #include "recorder/core/threads.h"
 #include "recorder/driver/allocations.h"
 #include "recorder/driver/kernels.h"
+#include "recorder/driver/pinned_memory.h"
 #include "recorder/driver/queries.h"
 
 namespace graphlint::recorder {
@@ -84,6 +85,7 @@ void log_context_destroyed(events::Call call, CUcontext context) {
   if (const auto entry = process_state<Contexts>().live.extract(context)) {
     locked::log(events::ContextDestroyed{call, entry.mapped().id});
     locked::forget_allocations_of(entry.mapped().id);
+    locked::forget_pinned_of(entry.mapped().id);
     ++destructions;
   }
 }

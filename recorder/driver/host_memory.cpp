@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cstring>
 #include <vector>
 
 #include "recorder/core/log.h"
@@ -115,16 +114,7 @@ std::vector<Candidate> candidates_in(const events::Operation& operation) {
         consider(region.address, region.space == events::Region::Space::kHost);
     }
   }
-  if (operation.kind != events::NodeKind::kKernel) return candidates;
-  // Only whole arguments: the padding of a struct is full of stale stack and heap addresses.
-  const KernelLayout& layout = locked::layout_of(operation.kernel);
-  for (std::size_t index = 0; index < layout.parameters.size(); ++index) {
-    const auto [offset, size] = layout.parameters[index];
-    Address word = 0;
-    if (layout.is_no_pointer[index] || size != sizeof word || offset + size > operation.parameters.size()) continue;
-    std::memcpy(&word, operation.parameters.data() + offset, sizeof word);
-    consider(word, false);
-  }
+  locked::for_each_whole_address(operation, [&consider](Address word) { consider(word, false); });
   return candidates;
 }
 

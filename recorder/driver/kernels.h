@@ -3,6 +3,7 @@
 
 #include <cuda.h>
 
+#include <cstring>
 #include <string>
 #include <vector>
 
@@ -36,7 +37,21 @@ const KernelLayout& layout_of(void* kernel);
 
 namespace locked {
 const KernelLayout& layout_of(events::KernelId id);
+
+// Of a kernel node, the whole arguments that may be addresses. The padding of a struct is full of stale ones.
+template <class Visit>
+void for_each_whole_address(const events::Operation& operation, Visit visit) {
+  if (operation.kind != events::NodeKind::kKernel) return;
+  const KernelLayout& layout = layout_of(operation.kernel);
+  for (std::size_t index = 0; index < layout.parameters.size(); ++index) {
+    const auto [offset, size] = layout.parameters[index];
+    events::Address word = 0;
+    if (layout.is_no_pointer[index] || size != sizeof word || offset + size > operation.parameters.size()) continue;
+    std::memcpy(&word, operation.parameters.data() + offset, sizeof word);
+    visit(word);
+  }
 }
+}  // namespace locked
 
 // After an unload, when the driver may hand the same handles out for other kernels.
 void forget_kernels();

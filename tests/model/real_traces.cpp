@@ -130,7 +130,8 @@ TEST_CASE("each fault of the libtorch sample is found") {
   }
   const Analysis repaired = check_named("libtorch.ok"), rebound = check_named("libtorch.rebound-output");
   CHECK(repaired.findings.empty());
-  CHECK(totals_of(repaired).blind_spots.empty());
+  for (const analyzers::Totals totals = totals_of(repaired); const std::string& spot : totals.blind_spots)
+    CHECK(contains(spot, "this trace's recorder did not watch"));
   const auto count = [](const Analysis& analysis, bool analyzers::GraphBuffer::*mark) {
     return std::ranges::count(analysis.graphs.back().memory.buffers, true, mark);
   };

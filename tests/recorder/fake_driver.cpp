@@ -196,6 +196,14 @@ CUresult cuMemFree(CUdeviceptr address) {
   return allocated.erase(address) != 0 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
+CUresult cuMemHostAlloc(void** address, size_t size, unsigned flags) {
+  const int access = (flags & CU_MEMHOSTALLOC_WRITECOMBINED) != 0 ? PROT_NONE : PROT_READ | PROT_WRITE;
+  *address = mmap(nullptr, size, access, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  const std::lock_guard lock(memory_mutex);
+  return give(&real_memory[reinterpret_cast<CUdeviceptr>(*address)], size);
+}
+CUresult cuMemFreeHost(void* address) { return cuMemFree(reinterpret_cast<CUdeviceptr>(address)); }
+
 CUresult cuMemAllocAsync(CUdeviceptr* address, size_t size, CUstream stream) {
   enqueue(stream, CU_GRAPH_NODE_TYPE_MEM_ALLOC);
   return cuMemAlloc(address, size);
@@ -241,6 +249,7 @@ CUresult cuIpcOpenEventHandle(CUevent* event, CUipcEventHandle handle) {
   std::memcpy(event, &handle, sizeof(void*));
   return CUDA_SUCCESS;
 }
+CUresult cuEventSynchronize(CUevent /*event*/) { return fake_catch_up(), CUDA_SUCCESS; }
 CUresult cuEventDestroy(CUevent /*event*/) { return unless_refused(); }
 
 // Every function lies in one module, which is part of every library.

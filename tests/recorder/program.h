@@ -17,6 +17,7 @@ using Stories = std::map<std::string, std::function<void()>>;
 Stories call_stories();
 Stories child_stories();
 Stories memory_stories();
+Stories pinned_stories();
 Stories probe_stories();
 Stories process_stories();
 Stories thread_stories();

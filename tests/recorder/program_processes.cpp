@@ -106,6 +106,7 @@ int main(int /*argc*/, char** argv) {
   Stories stories = memory_stories();
   stories.merge(call_stories());
   stories.merge(child_stories());
+  stories.merge(pinned_stories());
   stories.merge(probe_stories());
   stories.merge(process_stories());
   stories.merge(thread_stories());

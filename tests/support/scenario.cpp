@@ -36,7 +36,7 @@ Scenario::Scenario(trace::RecordSink* sink, bool reaches_pageable_memory, const 
   using enum events::Capability;
   write(events::RunEnded{events::RunEnded::How::kExited, 0, true});
   write(events::ProcessStarted{
-      1, "scenario", "", {kDriver, kHostMemory, kExceptions, kPython, kFrameworkBlocks}, probes});
+      1, "scenario", "", {kDriver, kHostMemory, kExceptions, kPython, kFrameworkBlocks, kPinnedContents}, probes});
   write(events::ContextDefined{0, reaches_pageable_memory});
   switch_thread(1);
   stream = new_stream();

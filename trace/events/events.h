@@ -232,6 +232,16 @@ struct HostMemorySeen {
   GRAPHLINT_EVENT(42, address, frame)
 };
 
+// Pinned memory no longer holds what it held when the executable was last launched, or last looked at since. With no
+// executable, that goes for the latest eager copy from this address.
+struct PinnedMemoryChanged {
+  static constexpr std::uint64_t kWordBytes = 4, kWatchedBytes = 64 * kWordBytes;
+  ExecHandle exec{};
+  Address address = 0;
+  std::uint64_t words = 0;  // behind a kernel's pointer, a bit for each that changed; 0 for the source of a copy
+  GRAPHLINT_EVENT(144, exec, address, words)
+};
+
 struct StackFrameChanged {
   StackFrameId frame{};
   bool live = false;
@@ -560,6 +570,6 @@ using AllEvents =
                NodeChanged, NodeRemoved, EdgeChanged, Instantiated, ExecUpdated, NodeEnabled, ExecDestroyed,
                GraphLaunched, CallFailed, Named, ThreadEnded, EventShared, NodeMadeUpdatable, OperatorDefined,
                LayoutDefined, OperatorEntered, OperatorLeft, ModuleEntered, TensorNamed, MarkersAdded, ProgressSeen,
-               ValuesAsked, ValuesSeen, ValuesRepeated, HostTensorWritten>;
+               ValuesAsked, ValuesSeen, ValuesRepeated, HostTensorWritten, PinnedMemoryChanged>;
 
 }  // namespace graphlint::events

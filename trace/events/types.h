@@ -128,7 +128,7 @@ enum class CallRole : std::uint8_t {
 };
 
 // What a recorder could see. A rule that lacks its facts reports a blind spot.
-enum class Capability : std::uint8_t { kDriver, kHostMemory, kExceptions, kPython, kFrameworkBlocks, kCount };
+enum class Capability : std::uint8_t { kDriver, kHostMemory, kExceptions, kPython, kFrameworkBlocks, kPinnedContents };
 
 enum class Probe : std::uint8_t { kProgress, kValues };
 

@@ -5,6 +5,7 @@
 #include "recorder/driver/hooks/graphs.h"
 #include "recorder/driver/host_memory.h"
 #include "recorder/driver/listeners.h"
+#include "recorder/driver/pinned_reads.h"
 
 namespace graphlint::recorder::hooks {
 
@@ -20,6 +21,7 @@ template <class... Rest>
 void instantiate(DriverCall& call, cuuint64_t flags, CUgraphExec* exec, CUgraph graph, Rest... rest) {
   const bool is_for_device = (flags & CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH) != 0;
   const auto log_success = [&] {
+    pinned_reads::on_graph_taken(*exec, graph);
     log(events::Instantiated{call.site(), handle_of(*exec), handle_of(graph),
                              (flags & CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH) != 0, is_for_device,
                              count_nodes(graph)});
@@ -52,7 +54,10 @@ inline CUresult instantiate_with_params(CUgraphExec* exec, CUgraph graph, CUDA_G
 
 template <class... Rest>
 void update(DriverCall& call, std::array<CUgraphNode*, 2> blamed, CUgraphExec exec, CUgraph graph, Rest... rest) {
-  const auto log_success = [&] { log(events::ExecUpdated{call.site(), handle_of(exec), handle_of(graph)}); };
+  const auto log_success = [&] {
+    pinned_reads::on_graph_taken(exec, graph);
+    log(events::ExecUpdated{call.site(), handle_of(exec), handle_of(graph)});
+  };
   hand_over(call, {Handover::Kind::kUpdate, graph, &exec, nullptr, blamed}, log_success, exec, graph, rest...);
 }
 
@@ -107,7 +112,10 @@ inline CUresult enable_node(CUgraphExec exec, CUgraphNode node, unsigned enabled
 inline CUresult destroy_exec(CUgraphExec exec) {
   DriverCall call(Role::kUseExec, {.exec = exec});
   const auto forward = [&] { return call.forward(exec); };
-  if (call.is_recorded()) log(events::ExecDestroyed{call.site(), handle_of(exec)});
+  if (call.is_recorded()) {
+    pinned_reads::on_exec_destroyed(exec);
+    log(events::ExecDestroyed{call.site(), handle_of(exec)});
+  }
   call.is_recorded() ? listeners::on_exec_destruction(exec, forward) : static_cast<void>(forward());
   return call.finish();
 }
@@ -125,6 +133,7 @@ inline CUresult launch_exec(CUgraphExec exec, CUstream stream) {
   CUstream target = call.on(stream);
   if (call.is_recorded()) {
     check_watched_host_memory();
+    pinned_reads::before_launch(exec, target);
     listeners::before_launch(exec, target);
     log(events::GraphLaunched{call.site(), handle_of(exec), handle_of(target)});
   }

@@ -17,6 +17,7 @@
 #include "recorder/driver/listeners.h"
 #include "recorder/driver/operations.h"
 #include "recorder/driver/physical_memory.h"
+#include "recorder/driver/pinned_memory.h"
 
 namespace graphlint::recorder::hooks {
 
@@ -55,6 +56,16 @@ CUresult allocate(CUdeviceptr* address, size_t size, Rest... rest) {
   return call.finish();
 }
 
+template <class... Flags>
+CUresult allocate_pinned(CUdeviceptr* address, size_t size, Flags... flags) {
+  DriverCall call(Role::kAllocate);
+  if (call.forward(address, size, flags...)) {
+    note_pinned(MemoryKind::kPinned, *address, size, (flags | ... | 0U));
+    log_allocation(call, MemoryKind::kPinned, *address, size);
+  }
+  return call.finish();
+}
+
 inline CUresult allocate_pitched(CUdeviceptr* address, size_t* pitch, size_t width, size_t height, unsigned element) {
   DriverCall call(Role::kAllocate);
   if (call.forward(address, pitch, width, height, element))
@@ -80,6 +91,7 @@ inline CUresult register_host_memory(CUdeviceptr address, size_t size, unsigned 
   DriverCall call(Role::kAllocate);
   if (call.forward(address, size, flags)) {
     watch_heap_address(address);  // it can also be freed without being unregistered
+    note_pinned(MemoryKind::kRegistered, address, size, flags);
     log_allocation(call, MemoryKind::kRegistered, address, size);
   }
   return call.finish();

@@ -7,6 +7,7 @@
 #include "recorder/driver/contexts.h"
 #include "recorder/driver/exceptions.h"
 #include "recorder/driver/listeners.h"
+#include "recorder/driver/pinned_reads.h"
 #include "recorder/driver/unknown_entry_points.h"
 
 namespace graphlint::recorder::hooks {
@@ -102,6 +103,7 @@ inline CUresult wait_in_context(void* context, CUevent event) {
 }
 
 inline void log_synchronized(const events::Synchronized& synchronized) {
+  pinned_reads::before_wait(synchronized);
   log(synchronized);
   listeners::on_synchronized();
 }
@@ -141,12 +143,14 @@ CUresult synchronize_context(Context... context) {
 
 inline CUresult destroy_context(CUcontext context) {
   DriverCall call(Role::kOther);
+  if (call.is_recorded()) pinned_reads::before_context_ends();
   if (call.forward(context)) log_context_destroyed(call.site(), context);
   return call.finish();
 }
 
 inline CUresult release_primary_context(CUdevice device) {
   DriverCall call(Role::kOther);
+  if (call.is_recorded()) pinned_reads::before_context_ends();
   if (call.forward(device)) log_contexts_destroyed_on(call.site(), device);
   return call.finish();
 }

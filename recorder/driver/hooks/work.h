@@ -6,6 +6,7 @@
 #include "recorder/driver/captures.h"
 #include "recorder/driver/listeners.h"
 #include "recorder/driver/operations.h"
+#include "recorder/driver/pinned_reads.h"
 
 namespace graphlint::recorder::hooks {
 
@@ -18,6 +19,7 @@ inline void log_work(DriverCall& call, Operation operation, bool synchronous_api
   if (const auto capture = capture_of(stream)) return log_captured_nodes(call.site(), *capture, std::move(operation));
   const events::WorkIssued issued{call.eager_site(), handle_of(stream), operation.kind, std::move(operation.regions),
                                   synchronous_api};
+  if (issued.kind == NodeKind::kCopy) pinned_reads::before_copy(issued);
   log(issued);
   listeners::on_eager_work(stream, issued);
 }
