@@ -1,22 +1,13 @@
 // What the values probe read in the operands of a launch's nodes, or of one eager action.
 #pragma once
 
-#include <boost/container_hash/hash.hpp>
 #include <memory>
 #include <span>
-#include <unordered_map>
 #include <vector>
 
 #include "model/graph.h"
 
 namespace graphlint::model {
-
-using Rows = std::vector<events::Fingerprint>;
-
-// Rows are logged again only where they differ from the last ones of the same place.
-template <class Last>
-using ByPlace =
-    std::unordered_map<std::pair<Address, const Layout*>, Last, boost::hash<std::pair<Address, const Layout*>>>;
 
 struct OperandValues {
   using Role = events::OperandValues::Role;
@@ -27,7 +18,7 @@ struct OperandValues {
   std::uint32_t argument = 0;
   bool is_exact = false, has_infinity = false;
   std::uint64_t row_size = 1, nan_rows = 0, nan_offset = 0;
-  std::shared_ptr<const Rows> rows;  // null where no fingerprints were kept
+  std::uint64_t first_row = 0;  // among the rows of all the readings so far, if fingerprints were kept
 
   [[nodiscard]] bool is_output() const { return role == Role::kWritten || role == Role::kResult; }
   [[nodiscard]] Address end() const { return address + layout->span(); }
@@ -57,6 +48,7 @@ struct Reading {
   const Launched* launch = nullptr;       // null for eager work
   std::span<const ActionValues> actions;  // in an order that they can have run in
   bool has_fingerprints = false;          // or else it has only the actions that met a NaN
+  std::span<const events::Fingerprint> rows{};  // that are new; an operand that has not changed keeps its earlier ones
 };
 
 }  // namespace graphlint::model

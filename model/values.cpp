@@ -101,7 +101,9 @@ void Values::note_eager_work() {
     return action.operator_call && action.operator_call->op->framework != nullptr &&
            call_number_of(*earlier) == call_number_of(action);
   };
-  const auto earlier = std::ranges::find_if(recent, is_same_call);
+  const bool is_new_call = call_number_of(action) > latest_call_;
+  latest_call_ = std::max(latest_call_, call_number_of(action));
+  const auto earlier = is_new_call ? recent.end() : std::ranges::find_if(recent, is_same_call);
   if (earlier == recent.end()) {
     recent.push_front(
         std::make_shared<EagerAction>(EagerAction{action, {action.scalars.begin(), action.scalars.end()}}));
@@ -182,7 +184,8 @@ void Values::answer(std::uint64_t number, const events::ValuesSeen& seen) {
   if (actions.empty()) return;
   if (seen.has_fingerprints) count_as_kept(request);
   observers_.notify(&Observer::on_reading,
-                    Reading{request.graph ? &request.launch : nullptr, actions, seen.has_fingerprints});
+                    Reading{request.graph ? &request.launch : nullptr, actions, seen.has_fingerprints, new_rows_});
+  new_rows_.clear();
 }
 
 OperandValues Values::resolve(const events::OperandValues& operand, bool has_fingerprints) {
@@ -196,10 +199,12 @@ OperandValues Values::resolve(const events::OperandValues& operand, bool has_fin
       values.row_count() > events::OperandValues::kMostRows)
     throw DamagedTrace("an operand's values do not fit its shape");
   if (!has_fingerprints) return values;
-  std::shared_ptr<const Rows>& last = last_rows_[{values.address, values.layout}];
-  if (!operand.rows.empty()) last = std::make_shared<const Rows>(operand.rows);
-  if (!last || last->size() != values.row_count()) throw DamagedTrace("an operand's values do not fit its shape");
-  values.rows = last;
+  LastRows& last = last_rows_[{values.address, values.layout}];
+  if (!operand.rows.empty()) last = {row_count_, operand.rows.size()};
+  if (last.count != values.row_count()) throw DamagedTrace("an operand's values do not fit its shape");
+  new_rows_.insert(new_rows_.end(), operand.rows.begin(), operand.rows.end());
+  row_count_ += operand.rows.size();
+  values.first_row = last.first;
   return values;
 }
 

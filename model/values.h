@@ -1,6 +1,7 @@
 // Joins the values probe's answers, which come late, to the work that they are about.
 #pragma once
 
+#include <boost/container_hash/hash.hpp>
 #include <deque>
 #include <unordered_map>
 
@@ -56,7 +57,15 @@ class Values {
   std::deque<Request> requests_;  // the latest
   std::uint64_t request_count_ = 0;
   std::vector<events::ValuesSeen> patterns_;
-  ByPlace<std::shared_ptr<const Rows>> last_rows_;
+
+  // Rows are logged again only where they differ from the last ones of the same place.
+  using Place = std::pair<Address, const Layout*>;
+  struct LastRows {
+    std::uint64_t first = 0, count = 0;
+  };
+  std::unordered_map<Place, LastRows, boost::hash<Place>> last_rows_;
+  std::vector<events::Fingerprint> new_rows_;
+  std::uint64_t row_count_ = 0, latest_call_ = 0;
 };
 
 }  // namespace graphlint::model

@@ -50,10 +50,16 @@ std::string name_in_any_run(const RunLog::Site& site) {
 
 }  // namespace
 
+std::size_t RunLog::Form::Hash::operator()(const Form& form) const {
+  return std::hash<const void*>()(form.layout) * 31 + std::hash<const void*>()(form.buffer_made) * 7 +
+         std::hash<const void*>()(form.buffer_name) + form.buffer_size + form.argument;
+}
+
 void RunLog::add(const model::Reading& reading) {
   if (!reading.has_fingerprints) return;
   if (std::max({rows_.size(), values_.size(), sources_.size()}) > kNone / 2)
     throw Error("a process has more than the limit of 2 billion fingerprints, which cannot be compared");
+  rows_.insert(rows_.end(), reading.rows.begin(), reading.rows.end());
   if (reading.launch != nullptr &&
       (launches_.empty() || launches_.back().launched.call.serial != reading.launch->call.serial))
     launches_.push_back({*reading.launch, size()});
@@ -94,7 +100,7 @@ const RunLog::Site& RunLog::site_of(const model::ActionValues& action) {
   };
   std::size_t hash = boost::hash_value(identity_of(site));
   for (const Scalar& scalar : site.scalars) boost::hash_combine(hash, scalar.bits);
-  for (auto [known, end] = sites_.equal_range(hash); known != end; ++known) {
+  for (auto known = sites_.find(hash); known != sites_.end() && known->first == hash; ++known) {
     if (identity_of(known->second) == identity_of(site) && known->second.scalars == site.scalars) return known->second;
   }
   const model::Frame* line = site.worker.call.location();
@@ -113,14 +119,6 @@ RunLog::Index RunLog::intern(std::string name) {
   return entry->second;
 }
 
-RunLog::Index RunLog::keep_rows(const model::OperandValues& operand) {
-  LastRows& last = last_rows_[{operand.address, operand.layout}];
-  if (last.rows == operand.rows) return last.first;
-  last = {operand.rows, static_cast<Index>(rows_.size())};
-  rows_.insert(rows_.end(), operand.rows->begin(), operand.rows->end());
-  return last.first;
-}
-
 void RunLog::add_value(const model::ActionValues& action, const model::OperandValues& operand) {
   const bool is_whole = is_touched_whole(action, operand);
   add_value({operand.layout, operand.row_size, operand.role, operand.argument, is_whole,
@@ -134,13 +132,13 @@ void RunLog::add_value(const model::ActionValues& action, const model::OperandVa
     });
     const Value* source = value.source_count != 0 ? &values_[this->source(value, 0)] : nullptr;
     if (before != action.operands.end()) {
-      value.rows_before = keep_rows(*before);
+      value.rows_before = static_cast<Index>(before->first_row);
     } else if (source != nullptr && source->address == value.address && source->form->layout == operand.layout &&
                source->form->row_size == operand.row_size) {
       value.rows_before = source->rows;
     }
   }
-  value.rows = keep_rows(operand);
+  value.rows = static_cast<Index>(operand.first_row);
 }
 
 // What an earlier buffer left at the same addresses is no source of an output.
@@ -171,7 +169,7 @@ void RunLog::add_value(Form form, const model::Use* use, model::Address begin, m
                      .first_source = static_cast<Index>(sources_.size()),
                      .offset = buffer != nullptr ? static_cast<std::uint32_t>(begin - buffer->begin) : 0,
                      .source_count = static_cast<std::uint8_t>(found_.size())});
-  sources_.insert(sources_.end(), found_.begin(), found_.end());
+  std::ranges::copy(found_, std::back_inserter(sources_));
 }
 
 }  // namespace graphlint::analyzers

@@ -3,9 +3,9 @@
 
 #include <boost/container/deque.hpp>
 #include <deque>
-#include <set>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "analyzers/address_map.h"
@@ -47,7 +47,11 @@ class RunLog {
 
     [[nodiscard]] bool is_output() const { return role != model::OperandValues::Role::kRead; }
     [[nodiscard]] bool depends_on_old() const { return !is_output() || reads_old || !is_whole; }
-    auto operator<=>(const Form&) const = default;
+    bool operator==(const Form&) const = default;
+
+    struct Hash {
+      std::size_t operator()(const Form& form) const;
+    };
   };
 
   struct Value {
@@ -100,14 +104,9 @@ class RunLog {
     Index value = 0;
     std::uint32_t buffer = 0;
   };
-  struct LastRows {
-    std::shared_ptr<const model::Rows> rows;
-    Index first = 0;
-  };
 
   const Site& site_of(const model::ActionValues& action);
   Index intern(std::string name);
-  Index keep_rows(const model::OperandValues& operand);
   void add_value(const model::ActionValues& action, const model::OperandValues& operand);
   void add_value(Form form, const model::Use* use, model::Address begin, model::Address end);
 
@@ -123,13 +122,12 @@ class RunLog {
   std::deque<Launch> launches_;
 
   std::unordered_multimap<std::size_t, Site> sites_;
-  std::set<Form> forms_;
+  std::unordered_set<Form, Form::Hash> forms_;
   std::unordered_map<std::string, Index> indices_;
   std::vector<const std::string*> names_;
   AddressMap<Written> written_;
   std::vector<std::uint32_t> buffers_;  // of the values of the item that is being added
   std::vector<Index> found_;
-  model::ByPlace<LastRows> last_rows_;
 };
 
 }  // namespace graphlint::analyzers
