@@ -5,13 +5,15 @@ target_link_libraries(graphlint_rules PRIVATE graphlint_model)
 
 add_library(graphlint_analyzers STATIC
   analysis.cpp capture_verdict.cpp catalogue.cpp causes.cpp check_trace.cpp conflict_level.cpp describe.cpp
-  display.cpp driver_reason.cpp escapes.cpp findings.cpp identity.cpp nan_flow.cpp node_order.cpp operand.cpp
-  operand_words.cpp pinned_traffic.cpp pool_ranges.cpp
+  display.cpp driver_reason.cpp escapes.cpp findings.cpp graph_shapes.cpp identity.cpp nan_flow.cpp node_order.cpp operand.cpp
+  operand_words.cpp pinned_traffic.cpp pool_ranges.cpp refreshes.cpp
   rule.cpp running_node.cpp scalars.cpp stale_memory.cpp totals.cpp unordered_uses.cpp unseen_allocators.cpp
+  upkeep.cpp
   compare/diff.cpp compare/diff_alignment.cpp compare/diff_nodes.cpp compare/diff_operators.cpp
   compare/diff_update.cpp compare/divergence.cpp compare/divergence_report.cpp compare/frozen_arguments.cpp
   compare/landmarks.cpp compare/reference.cpp compare/run_alignment.cpp compare/run_log.cpp compare/stale_inputs.cpp
-  compare/value_distance.cpp
+  compare/value_distance.cpp steps/census.cpp steps/obstacle.cpp steps/refusals.cpp steps/step_log.cpp
+  steps/variation.cpp
   $<TARGET_OBJECTS:graphlint_rules>)
 target_link_libraries(graphlint_analyzers PUBLIC graphlint_model)
 

@@ -14,6 +14,7 @@
 #include "analyzers/graph_memory.h"
 #include "analyzers/rule.h"
 #include "analyzers/totals.h"
+#include "analyzers/upkeep.h"
 #include "model/process_facts.h"
 #include "model/user_code.h"
 
@@ -26,6 +27,7 @@ struct GraphRecord {
   bool capture_failed = false;
   model::Call breaking_call{};  // of a failed capture; its serial is 0 if no call broke it
   GraphMemory memory{};         // unknown for a dump
+  Upkeep upkeep{};
 };
 
 struct Analysis {

@@ -35,6 +35,7 @@ const Entry* other_than(const std::array<const Entry*, 2>& latest, const Entry& 
 
 void Catalogue::on_work(const model::Work& work) {
   if (work.action.kind == model::NodeKind::kFree) return;
+  upkeep_.on_work(work.action);
   for (const model::Use& use : work.action.uses) {
     if (!use.allocation || use.certainty == model::Certainty::kPadding) continue;
     Traffic& traffic = traffic_of(use.allocation);
@@ -50,6 +51,7 @@ void Catalogue::on_work(const model::Work& work) {
 }
 
 void Catalogue::on_capture_closed(const model::Capture& capture) {
+  upkeep_.on_capture();
   GraphRecord& record = entries_[capture.graph->info->number].record;
   record.memory.own_peak_bytes = std::max(record.memory.own_peak_bytes, capture.peak_pool_bytes);
   if (capture.ending == model::Capture::Ending::kEnded) return;
@@ -67,6 +69,7 @@ void Catalogue::on_launch(const model::Launch& launch) {
   if (launch.failed) return;
   Entry& entry = entries_[launch.executable.info().number];
   const model::Summary& summary = launch.executable.summary();
+  upkeep_.on_launch(launch, entry.record.upkeep);
   if (entry.first_launch == 0) entry.first_launch = launch.call.serial;
   entry.last_launch = launch.call.serial;
   entry.last_launch_call = launch.call;

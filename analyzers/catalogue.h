@@ -14,6 +14,7 @@ namespace graphlint::analyzers {
 class Catalogue final : public model::Observer {
  public:
   void on_work(const model::Work& work) override;
+  void on_wait(const model::Call& call) override { upkeep_.on_wait(call); }
   void on_capture_closed(const model::Capture& capture) override;
   void on_graph_retired(const model::Graph& graph) override;
   void on_launch(const model::Launch& launch) override;
@@ -48,6 +49,7 @@ class Catalogue final : public model::Observer {
 
   std::map<std::uint32_t, Entry> entries_;
   std::unordered_map<std::uint64_t, Traffic> traffic_;
+  UpkeepMeter upkeep_;
   std::size_t next_sweep_ = 0;
 };
 

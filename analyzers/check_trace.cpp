@@ -7,6 +7,7 @@
 
 #include "analyzers/catalogue.h"
 #include "analyzers/rule.h"
+#include "analyzers/steps/census.h"
 #include "analyzers/unseen_allocators.h"
 #include "model/process.h"
 #include "trace/outcomes.h"
@@ -32,6 +33,7 @@ class ProcessCheck {
       process_.add_observer(*rules_.emplace_back(rule->make({process_, findings_})));
     }
     process_.add_observer(unseen_allocators_);
+    if (!facts_.started.step.empty()) process_.add_observer(census_.emplace(process_, facts_.step));
     if (options.keep_graphs != KeepGraphs::kNo) process_.add_observer(catalogue_.emplace());
   }
 
@@ -59,6 +61,7 @@ class ProcessCheck {
   Findings findings_;
   std::vector<std::unique_ptr<Rule>> rules_;
   UnseenAllocators unseen_allocators_{findings_};
+  std::optional<StepCensus> census_;
   std::optional<Catalogue> catalogue_;
 };
 
@@ -90,7 +93,8 @@ class Checker::Handler final : public trace::RecordSink {
     constexpr std::size_t kMostProcesses = 100'000, kLongestName = 256;
     if (current_) throw DamagedTrace("one process begins inside another");
     if (++process_count_ > kMostProcesses) throw DamagedTrace("it has more than the limit of 100,000 processes");
-    if (started.program.size() + started.rank.size() + started.capabilities.size() > 4 * kLongestName)
+    if (started.program.size() + started.rank.size() + started.capabilities.size() + started.step.size() >
+        4 * kLongestName)
       throw DamagedTrace("a process's name is too long");
     const auto name = model::ProcessName::of(started.rank, static_cast<std::uint32_t>(process_count_));
     current_ = std::make_unique<ProcessCheck>(model::ProcessFacts{.name = name, .started = started}, options_,

@@ -42,7 +42,11 @@ class Line {
       add_missing(shown_.picture.nodes, nodes_, picture.nodes);
       add_missing(shown_.picture.stale_buffers, buffers_, picture.stale_buffers);
     }
-    if (!wordings_.insert(wording_of(other)).second || ++shown_.faults > kMostNamed + 1) return;
+    if (!wordings_.insert(wording_of(other)).second) return;
+    ++shown_.faults;
+    if (other.variety != shown_.variety)
+      return named_.push_back({fmt::format("also here: {}; {}", other.label, other.help)});
+    if (named_.size() >= kMostNamed) return static_cast<void>(++unnamed_);
     const bool has_own_label = other.label != shown_.label || other.details.empty();
     named_.push_back(has_own_label ? Detail{"also here: " + other.label, other.buffer}
                                    : Detail{"also: " + other.details.front().text, other.details.front().call});
@@ -50,9 +54,7 @@ class Line {
 
   Finding take() {
     shown_.details.insert(shown_.details.end(), named_.begin(), named_.end());
-    if (shown_.faults > kMostNamed + 1)
-      shown_.details.push_back(
-          {fmt::format("and {} at this line", count_of(shown_.faults - kMostNamed - 1, "more fault"))});
+    if (unnamed_ != 0) shown_.details.push_back({fmt::format("and {} at this line", count_of(unnamed_, "more fault"))});
     return std::move(shown_);
   }
 
@@ -62,7 +64,7 @@ class Line {
   static std::string wording_of(const Finding& finding) {
     std::string wording = finding.buffer.stack != nullptr ? place_key(finding.buffer) : "";
     for (const model::Kernel* kernel : finding.kernels) wording += '\n' + name_of(*kernel);
-    return wording;
+    return wording.append(finding.variety);
   }
 
   Finding shown_;
@@ -71,6 +73,7 @@ class Line {
   std::set<std::uint64_t> buffers_;
   std::set<std::string> wordings_;
   std::vector<Detail> named_;
+  std::uint64_t unnamed_ = 0;
 };
 
 }  // namespace

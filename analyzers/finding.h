@@ -75,6 +75,7 @@ struct Finding {
   std::vector<const model::Kernel*> kernels{};
   model::Call buffer{}, graph_site{};  // where they were made
   model::Call counterpart{};           // the other half of a pair
+  std::string_view variety{};          // for a rule that finds several kinds of fault at one line
   bool line_can_move = false;          // a garbage collector made the call, at whichever line was running
   FindingKey key{};
 

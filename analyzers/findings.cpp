@@ -25,7 +25,8 @@ Finding& Findings::note(const RuleInfo& rule, const Sighting& sighting) {
   Key key{&rule,
           {sighting.call.stack, sighting.call.entry_point,
            sighting.buffer != nullptr ? sighting.buffer->made.stack : nullptr, sighting.kernels[0], sighting.kernels[1],
-           sighting.graph != nullptr ? sighting.graph->made.stack : nullptr, sighting.counterpart.stack},
+           sighting.graph != nullptr ? sighting.graph->made.stack : nullptr, sighting.counterpart.stack,
+           sighting.variety.data()},
           {is_of_dump ? sighting.call.serial : 0, is_of_dump ? sighting.counterpart.serial : 0}};
   if (findings_.size() >= kMostFindings && !by_identity_.contains(key)) {
     note_blind_spot("there are more than the limit of 50,000 findings, and the rest were not told apart", true);
@@ -45,6 +46,7 @@ void Findings::replace(Finding& finding, Finding made, const Sighting& sighting)
   made.level = sighting.level;
   made.call = sighting.call;
   made.counterpart = sighting.counterpart;
+  made.variety = sighting.variety;
   if (const model::Allocation* buffer = sighting.buffer) {
     made.buffer = buffer->made;
     made.buffer_facts = {buffer->name, buffer->layout, buffer->begin, buffer->end(), buffer->is_pageable()};

@@ -23,7 +23,8 @@ struct Sighting {
   std::array<const model::Kernel*, 2> kernels{};
   const model::GraphInfo* graph = nullptr;
   Ties ties{};
-  model::Call counterpart{};  // the other half of a pair that is at fault together
+  model::Call counterpart{};   // the other half of a pair that is at fault together
+  std::string_view variety{};  // a constant
 };
 
 class Findings {
@@ -55,7 +56,7 @@ class Findings {
   std::vector<Finding> take(const std::string& input = "");
 
  private:
-  using Key = std::tuple<const RuleInfo*, std::array<const void*, 7>, std::array<std::uint64_t, 2>>;
+  using Key = std::tuple<const RuleInfo*, std::array<const void*, 8>, std::array<std::uint64_t, 2>>;
 
   Finding& note(const RuleInfo& rule, const Sighting& sighting);
   static void replace(Finding& finding, Finding made, const Sighting& sighting);

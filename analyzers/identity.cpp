@@ -35,7 +35,7 @@ FindingKey key_of(const Finding& finding) {
   for (const model::Frame* frame : origin_of_buffer(finding)) text += "\nbuffer " + place_key(finding.buffer, frame);
   for (const model::Kernel* kernel : finding.kernels) text += "\nkernel " + kernel->full_name;
   if (finding.graph_site.stack != nullptr) text += "\ngraph " + place_key(finding.graph_site);
-  text += "\nwith " + place_key(finding.counterpart);
+  text += "\nwith " + place_key(finding.counterpart) + std::string(finding.variety);
   return FindingKey{std::hash<std::string>()(text)};
 }
 

@@ -10,16 +10,6 @@
 namespace graphlint::analyzers {
 namespace {
 
-std::vector<Scalar> scalars_of_operator(const model::OperatorCall& call) {
-  std::vector<Scalar> scalars;
-  for (const events::Number& number : call.numbers) {
-    const bool goes_on = !scalars.empty() && scalars.back().argument == number.argument;
-    scalars.push_back({number.argument, static_cast<std::uint16_t>(goes_on ? scalars.back().position + 1 : 0),
-                       number.kind == events::Number::Kind::kReal, number.bits});
-  }
-  return scalars;
-}
-
 // An eager launch has only the words that are not zero.
 std::uint64_t bytes_at(const model::Action& action, std::uint32_t offset, std::uint32_t size) {
   std::uint64_t bytes = 0;
@@ -61,9 +51,22 @@ std::string Scalar::text() const {
 }
 
 std::vector<Scalar> scalars_of(const model::ActionValues& values) {
+  return values.has_operator_tensors ? scalars_of_operator(*values.action->operator_call)
+                                     : scalars_of_kernel(*values.action);
+}
+
+std::vector<Scalar> scalars_of_operator(const model::OperatorCall& call) {
+  std::vector<Scalar> scalars;
+  for (const events::Number& number : call.numbers) {
+    const bool goes_on = !scalars.empty() && scalars.back().argument == number.argument;
+    scalars.push_back({number.argument, static_cast<std::uint16_t>(goes_on ? scalars.back().position + 1 : 0),
+                       number.kind == events::Number::Kind::kReal, number.bits});
+  }
+  return scalars;
+}
+
+std::vector<Scalar> scalars_of_kernel(const model::Action& action) {
   constexpr std::uint32_t kWord = sizeof(model::Address), kMember = sizeof(float);
-  const model::Action& action = *values.action;
-  if (values.has_operator_tensors) return scalars_of_operator(*action.operator_call);
   std::vector<Scalar> scalars;
   if (action.kernel == nullptr) return scalars;
   for (const model::Parameter& parameter : action.kernel->parameters) {

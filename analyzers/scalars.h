@@ -26,6 +26,8 @@ struct Scalar {
 
 // Its operator's if its operands are, and otherwise its kernel's.
 std::vector<Scalar> scalars_of(const model::ActionValues& action);
+std::vector<Scalar> scalars_of_operator(const model::OperatorCall& call);
+std::vector<Scalar> scalars_of_kernel(const model::Action& action);
 
 // "lr", "argument 3", "byte 12 of argument 3"
 std::string name_of(const Scalar& scalar, const model::Worker& worker, bool is_operators);

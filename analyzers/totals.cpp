@@ -1,6 +1,6 @@
 #include "analyzers/totals.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>
@@ -38,6 +38,8 @@ void add_process(const model::ProcessFacts& process, Totals& totals) {
   totals.graphs_never_launched += process.graphs_never_launched;
   totals.nodes += process.nodes;
   totals.launches += process.launches;
+  if (!process.started.step.empty()) totals.step = process.started.step;
+  totals.step_calls += process.step.calls;
   totals.blind_spots.insert(process.blind_spots.begin(), process.blind_spots.end());
   if (std::string why = gap_in(process); !why.empty()) totals.gaps.push_back({process.name, std::move(why)});
   if (process.ending == ProcessEnding::kCutOff && process.stopped_by_job && process.last_launch &&
@@ -75,6 +77,22 @@ std::string why_no_graphs(const Analysis& analysis, const Totals& totals) {
          (is_known ? analysis.runs.front().why_not_loaded : "something may have cleared LD_PRELOAD");
 }
 
+std::string why_no_steps(const Analysis& analysis, const std::string& name) {
+  const auto has = [&analysis](auto test) {
+    return std::ranges::find_if(analysis.processes, test, &model::ProcessFacts::step);
+  };
+  std::string why = has([](const auto& step) { return step.idle_calls != 0; }) != analysis.processes.end()
+                        ? fmt::format("{} ran, but launched no work outside graphs", name)
+                        : fmt::format("no Python function or NVTX range named {} began once CUDA had started", name);
+  if (const auto one = has([](const auto& step) { return !step.other_functions.empty(); });
+      one != analysis.processes.end())
+    why += fmt::format("; functions that repeat and launch work: {}", fmt::join(one->step.other_functions, ", "));
+  if (const auto one = has([](const auto& step) { return !step.other_ranges.empty(); });
+      one != analysis.processes.end())
+    why += fmt::format("; ranges that repeat: {}", fmt::join(one->step.other_ranges, ", "));
+  return why;
+}
+
 }  // namespace
 
 std::vector<std::string> Totals::why_incomplete() const {
@@ -89,7 +107,9 @@ Totals totals_of(const Analysis& analysis) {
   if (analysis.cut_off) totals.gaps.push_back({{}, "the trace file was cut off"});
   for (const model::ProcessFacts& process : analysis.processes) add_process(process, totals);
   for (const events::RunEnded& run : analysis.runs) add_run(run, totals);
+  if (totals.step_calls != 0) return totals;
   if (totals.graphs == 0) totals.why_empty = why_no_graphs(analysis, totals);
+  if (!totals.step.empty()) totals.why_empty = why_no_steps(analysis, totals.step);
   return totals;
 }
 

@@ -23,6 +23,8 @@ struct Gap {
 
 struct Totals {
   std::uint64_t graphs = 0, working_graphs = 0, graphs_never_launched = 0, nodes = 0, launches = 0;
+  std::string step;  // the name that --step was given
+  std::uint64_t step_calls = 0;
   std::set<std::string> blind_spots;
   std::vector<Gap> gaps;        // empty if the recording is whole
   std::string program_failure;  // "exited with status 2"; empty if it did not fail

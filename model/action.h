@@ -48,6 +48,7 @@ struct Action {
   std::string arguments;                                  // of a node, as the device sees them
   std::span<const events::KernelLaunched::Word> scalars;  // of eager work, while it is being reported
 
+  bool is_synchronous = false;  // eager work from a call that takes no stream
   bool reaches_pageable_memory = false;
   bool is_updatable_from_device = false;
 

@@ -91,6 +91,7 @@ const Action& Actions::eager(const events::KernelLaunched& launched) {
 
 const Action& Actions::eager(const events::WorkIssued& issued) {
   Action& action = reset_eager(issued.kind, calls_.resolve(issued.call));
+  action.is_synchronous = issued.synchronous_api;
   bind_regions(memory_, issued.regions, Pageable::kIgnore, action.uses);
   finish(action);
   return action;
@@ -108,6 +109,7 @@ Action& Actions::reset_eager(NodeKind kind, const Call& call) {
   eager_.scope = operators_.scope();
   eager_.operator_call = operators_.current().call;
   eager_.kernel = nullptr;
+  eager_.is_synchronous = false;
   eager_.scalars = {};
   eager_.uses.clear();
   eager_.aliases.clear();

@@ -41,7 +41,10 @@ struct Stack {
   bool makes_workspace = false;     // that a framework keeps for a library, outside any tensor
   bool in_graph_machinery = false;  // a framework keeps its own state for a graph, such as a random seed
   bool manages_graphs = false;      // a framework that owns the pool, and checks its inputs' addresses at each replay
-  bool in_vendor_library = false;   // cuBLAS, cuDNN, NCCL and their kind
+  bool adapts_to_capture = false;   // a framework's housekeeping, which it leaves out during a capture
+  bool in_compiled_code = false;    // that a framework's compiler made
+  const Frame* compiled_call = nullptr;  // the user's line that called the outermost compiled function
+  bool in_vendor_library = false;        // cuBLAS, cuDNN, NCCL and their kind
 };
 
 // Points into the Symbols that made it.
@@ -58,6 +61,11 @@ struct Call {
 
   // The line that version 1 fingerprints go by, which may lie in tooling or above the line to fix.
   [[nodiscard]] const Frame* fingerprinted_location() const;
+
+  // Of a wait: it returns at once, whether or not the work is done.
+  [[nodiscard]] bool only_asks() const {
+    return entry_point != nullptr && entry_point->find("Synchronize") == std::string::npos;
+  }
 
   [[nodiscard]] bool has(bool Stack::*property) const { return stack != nullptr && stack->*property; }
 };

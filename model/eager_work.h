@@ -23,6 +23,9 @@ class EagerWork {
   void on(const events::KernelLaunched& launched) { run(actions_.eager(launched), streams_.enter(launched.stream)); }
   void on(const events::WorkIssued& issued);
   void on(const events::Released& released);
+  void on(const events::Synchronized& synchronized) {
+    if (synchronized.call.name != events::NameId::kNone) observers_.notify_wait(calls_.resolve(synchronized.call));
+  }
 
   [[nodiscard]] bool is_pending() const;
 

@@ -41,14 +41,33 @@ struct PinnedChange {
   std::uint64_t words = 0;  // as in events::PinnedMemoryChanged
 };
 
+// One call of the step that the user would like to capture.
+struct Step {
+  Call began;
+  events::ThreadId thread{};
+  bool is_range = false;  // or else the innermost Python frame is its function's
+
+  // Once it has ended.
+  bool is_whole = false;
+  std::uint64_t nanoseconds = 0, waiting_nanoseconds = 0;
+};
+
 class Observer {
  public:
   virtual ~Observer() = default;
 
   virtual void on_allocation(const Allocation& /*allocation*/) { is_indifferent_ = true; }
   virtual void on_work(const Work& /*work*/) { is_indifferent_ = true; }
+  // The host waited for the GPU, or asked and found it done.
+  virtual void on_wait(const Call& /*call*/) { is_indifferent_ = true; }
   virtual void on_host_effect(const HostEffect& /*effect*/) {}
   virtual void on_pinned_change(const PinnedChange& /*change*/) {}
+
+  virtual void on_step_ended(const Step& /*step*/) {}
+  virtual void on_step_offered(const events::StepOffered& /*offered*/) {}
+  virtual void on_uncapturable_optimiser(const Call& /*call*/) {}
+  virtual void on_release_in_step(const Allocation& /*allocation*/) {}  // while any thread is in one
+
   virtual void on_capture_closed(const Capture& /*capture*/) {}
   virtual void on_graph_changed(const GraphChange& /*change*/) {}
 

@@ -11,7 +11,7 @@ namespace graphlint::model {
 class Observers {
  public:
   void add(Observer& observer) {
-    for (auto* list : {&all_, &of_allocations_, &of_work_, &of_launches_}) list->push_back(&observer);
+    for (auto* list : {&all_, &of_allocations_, &of_work_, &of_waits_, &of_launches_}) list->push_back(&observer);
   }
 
   template <class... Parameters, class... Arguments>
@@ -21,6 +21,7 @@ class Observers {
 
   void notify_allocation(const Allocation& made) { notify_interested(of_allocations_, &Observer::on_allocation, made); }
   void notify_work(const Work& work) { notify_interested(of_work_, &Observer::on_work, work); }
+  void notify_wait(const Call& call) { notify_interested(of_waits_, &Observer::on_wait, call); }
   void notify_launch(const Launch& launch) { notify_interested(of_launches_, &Observer::on_launch, launch); }
 
  private:
@@ -37,7 +38,7 @@ class Observers {
       std::erase_if(observers, [](Observer* observer) { return std::exchange(observer->is_indifferent_, false); });
   }
 
-  std::vector<Observer*> all_, of_allocations_, of_work_, of_launches_;
+  std::vector<Observer*> all_, of_allocations_, of_work_, of_waits_, of_launches_;
 };
 
 }  // namespace graphlint::model

@@ -18,7 +18,9 @@ struct Operator {
 
   // Set if it is a framework's own. It then touches its tensors as declared, and has no others up its sleeve.
   const Framework* framework = nullptr;
-  bool keeps_items = false;     // it changes only the shape or the flags of what it writes
+  bool keeps_items = false;  // it changes only the shape or the flags of what it writes
+  bool is_copy = false;      // of each tensor that it reads to one that it writes, in order
+  bool has_shape_from_data = false;
   bool finds_overflow = false;  // in gradients that were scaled on purpose, so that the step can be skipped
 };
 

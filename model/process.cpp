@@ -13,6 +13,7 @@ void Process::finish(const events::ProcessEnded& ended) {
   facts_.stopped_by_job = ended.stopped_by_job;
   const bool could_have_ended_them = ended.how == events::ProcessEnded::How::kFinished && !failures_.has_faulted();
   captures_.close_all(could_have_ended_them ? Capture::Ending::kNeverEnded : Capture::Ending::kInterrupted);
+  steps_.finish();
   graphs_.finish();
   executables_.finish();
   if (!failures_.has_faulted()) progress_.finish();

@@ -6,6 +6,7 @@
 
 #include "model/failures.h"
 #include "model/progress.h"
+#include "model/steps.h"
 #include "model/values.h"
 
 namespace graphlint::model {
@@ -24,6 +25,7 @@ class Process {
   [[nodiscard]] const std::map<events::CaptureId, Capture>& open_captures() const { return captures_.open(); }
   [[nodiscard]] const Progress& progress() const { return progress_; }
   [[nodiscard]] const EagerWork& eager_work() const { return eager_work_; }
+  [[nodiscard]] const Steps& steps() const { return steps_; }
   [[nodiscard]] const ProcessFacts& facts() const { return facts_; }
 
   // Takes every event between ProcessStarted and ProcessEnded, less those that trace::Outcomes leaves out, and each
@@ -32,7 +34,7 @@ class Process {
   void apply(const Event& event) {
     calls_.begin_event();
     route(event, calls_, operators_, handles_, eager_work_, streams_, memory_, hazards_, actions_, graphs_, captures_,
-          executables_, markers_, progress_, values_, failures_);
+          executables_, markers_, progress_, values_, steps_, failures_);
   }
   void apply(const events::BlindSpot& spot) { facts_.note_blind_spot(spot.text, spot.incomplete); }
   void finish(const events::ProcessEnded& ended);
@@ -68,6 +70,7 @@ class Process {
   Markers markers_{graphs_, executables_};
   Progress progress_{facts_, markers_};
   Values values_{facts_, calls_, observers_, actions_, executables_, markers_};
+  Steps steps_{calls_, observers_, memory_};
   Handles handles_{facts_, calls_, observers_, graphs_, captures_, executables_};
   Failures failures_{calls_, operators_, observers_, streams_, eager_work_, graphs_, captures_, executables_, handles_};
 };

@@ -59,6 +59,14 @@ struct ProcessFacts {
 
   std::optional<ComparedCounts> compared;  // with a reference
 
+  // Of the step that the user would like to capture. Only calls that launch work count.
+  struct StepFacts {
+    std::uint64_t calls = 0, idle_calls = 0;
+    std::uint64_t launches = 0, nanoseconds = 0, waiting_nanoseconds = 0;  // of the call whose host time is the median
+    std::vector<std::string> other_functions, other_ranges;                // that repeat, if it has no calls
+  };
+  StepFacts step;
+
   [[nodiscard]] bool has(events::Probe probe) const { return std::ranges::count(started.probes, probe) != 0; }
   [[nodiscard]] bool has(events::Capability capability) const {
     return std::ranges::count(started.capabilities, capability) != 0;

@@ -45,9 +45,9 @@ struct Launched {
 
 // A large launch comes in several.
 struct Reading {
-  const Launched* launch = nullptr;       // null for eager work
-  std::span<const ActionValues> actions;  // in an order that they can have run in
-  bool has_fingerprints = false;          // or else it has only the actions that met a NaN
+  const Launched* launch = nullptr;             // null for eager work
+  std::span<const ActionValues> actions;        // in an order that they can have run in
+  bool has_fingerprints = false;                // or else it has only the actions that met a NaN
   std::span<const events::Fingerprint> rows{};  // that are new; an operand that has not changed keeps its earlier ones
 };
 

@@ -8,6 +8,7 @@
 #include "recorder/adapters/cupy_kernels.h"
 #include "recorder/adapters/python_collector.h"
 #include "recorder/adapters/python_raise.h"
+#include "recorder/adapters/python_steps.h"
 #include "recorder/adapters/torch/allocators.h"
 #include "recorder/adapters/torch/operators.h"
 #include "recorder/adapters/triton/kernels.h"
@@ -51,12 +52,15 @@ void listeners::on_driver_ready() {
   torch::attach();
   python_raise::attach();
   python_collector::attach_soon();
+  python_steps::attach_soon();
 }
 
 void listeners::on_capture_began() {
   python_raise::on_capture_began();
   torch::on_capture_began();
 }
+
+void listeners::on_step_began() { torch::on_step_began(); }
 
 void listeners::on_work() {
   if (wants_tensors()) torch::watch_throughout();
@@ -144,7 +148,9 @@ KernelDeclarations listeners::on_module_loaded(const char* path) {
 
 void listeners::on_extension_load(const char* init_function) {
   cupy::on_extension_load(init_function);
-  if (torch::is_main_extension(init_function) || cupy::is_imported()) python_collector::attach_now();
+  if (!torch::is_main_extension(init_function) && !cupy::is_imported()) return;
+  python_collector::attach_now();
+  python_steps::attach_now();
 }
 
 }  // namespace graphlint::recorder

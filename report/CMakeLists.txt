@@ -11,6 +11,7 @@ add_library(graphlint_report STATIC
   fingerprint.cpp
   graph_listing.cpp
   graph_listing_json.cpp
+  graph_sites.cpp
   html.cpp
   ignore_comments.cpp
   json.cpp

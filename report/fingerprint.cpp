@@ -67,6 +67,8 @@ Identity identity_of(const analyzers::Finding& finding, const Sources& sources) 
   if (const std::string call = finding.call.name(); makers.empty() && !call.empty() && !finding.line_can_move)
     identity.parts.push_back("call " + call);
 
+  if (!finding.variety.empty()) identity.parts.push_back("kind " + std::string(finding.variety));
+
   std::set<std::string> kernels;
   for (const model::Kernel* kernel : finding.kernels) kernels.insert("kernel " + without_parameters(*kernel));
   identity.parts.insert(identity.parts.end(), kernels.begin(), kernels.end());

@@ -4,10 +4,13 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <set>
 
 #include "analyzers/describe.h"
 #include "report/escape.h"
+#include "report/graph_sites.h"
+#include "report/wording.h"
 
 namespace graphlint::report {
 namespace {
@@ -77,6 +80,15 @@ class Listing {
     if (!is_dump || record.memory.own_peak_bytes != 0) add_memory(record);
   }
 
+  void add_site(const GraphSite& site) {
+    site.graphs.size() == 1 ? add_graph(*site.graphs.front()) : add_several(site);
+    const auto bytes = [](double amount) { return format_bytes(static_cast<std::uint64_t>(std::llround(amount))); };
+    const auto count = [](double amount) { return fmt::format("{:g}", std::round(amount * 10) / 10); };
+    add_costs("copied in", site.copied_bytes, bytes);
+    add_costs("eager", site.eager_launches, count);
+    add_costs("waits", site.waits, count);
+  }
+
   void add_buffers(const GraphRecord& record) {
     const NodesById nodes = nodes_by_id(*record.graph);
     for (const auto& [group, heading] : kGroups) {
@@ -116,6 +128,48 @@ class Listing {
     if (record.capture_failed) return "0; its capture did not finish";
     if (info.launches == 0 && info.passed_to != 0) return fmt::format("0; it went into graph {}", info.passed_to);
     return info.launches == 0 && !record.instantiated ? "0; never instantiated" : std::to_string(info.launches);
+  }
+
+  void add_several(const GraphSite& site) {
+    constexpr std::size_t kLongestList = 30;
+    std::set<std::uint32_t> numbers;
+    std::set<model::ProcessName> processes;
+    for (const GraphRecord* record : site.graphs) {
+      numbers.insert(record->graph->info->number);
+      processes.insert(record->graph->info->process);
+    }
+    std::string list = describe_ranges(numbers);
+    if (list.size() > kLongestList) list = list.substr(0, list.rfind(", ", kLongestList)) + ", ...";
+    const model::GraphInfo& first = *site.graphs.front()->graph->info;
+    line(fmt::format("{} graphs ({}){}: {} at {}", site.graphs.size(), list,
+                     has_many_processes_ ? " of " + describe_processes({processes.begin(), processes.end()}) : "",
+                     name_of(first.origin), where(first.made)));
+    line(fmt::format("  nodes     {}{}", site.fewest_nodes,
+                     site.most_nodes != site.fewest_nodes ? fmt::format(" to {}", site.most_nodes) : " each"));
+    line(fmt::format("  launches  {}", site.launches));
+    line("  differ in " + (site.difference.empty() ? "neither work nor sizes" : site.difference));
+    if (site.reserved_bytes != 0)
+      line(fmt::format("  pools     {} reserved in {}", format_bytes(site.reserved_bytes),
+                       count_of(site.pools, "pool")));
+    if (site.most_outside_bytes != 0)
+      line(fmt::format("  outside   up to {} each", format_bytes(site.most_outside_bytes)));
+  }
+
+  // What happens less than once in five launches is no upkeep.
+  void add_costs(std::string_view row, const std::vector<GraphSite::Cost>& costs, std::string (*format)(double)) {
+    constexpr std::size_t kMostLines = 3;
+    constexpr double kRare = 0.2;
+    double total = 0;
+    std::vector<std::string> lines;
+    for (const auto& [call, amount] : costs) {
+      total += amount;
+      if (lines.size() < kMostLines && amount >= kRare)
+        lines.push_back(fmt::format("{} at {}", format(amount), where(call)));
+    }
+    if (lines.empty()) return;
+    const bool is_one_line = lines.size() == 1 && format(total) == format(costs.front().amount);
+    line(fmt::format("  {:9} {} before a launch{}", row, format(total),
+                     is_one_line ? ", at " + where(costs.front().call) : ": " + join(lines, ", ")));
   }
 
   void add_memory(const GraphRecord& record) {
@@ -176,6 +230,31 @@ std::string graphs_as_text(const analyzers::Analysis& analysis, const GraphRecor
     listing.line("");
   }
   listing.add_totals(analysis);
+  return listing.take();
+}
+
+std::string sites_as_text(const analyzers::Analysis& analysis) {
+  constexpr std::size_t kMostSites = 8;
+  std::vector<GraphSite> sites = sites_of(analysis);
+  const bool has_groups = sites.size() != analysis.graphs.size();
+  const std::size_t left_out = analysis.runs.empty() ? 0 : sites.size() - std::min(sites.size(), kMostSites);
+  if (left_out != 0) {
+    std::ranges::stable_sort(sites, std::greater(), &GraphSite::launches);
+    sites.resize(kMostSites);
+  }
+  Listing listing(analysis);
+  for (const GraphSite& site : sites) {
+    listing.add_site(site);
+    listing.line("");
+  }
+  if (left_out != 0)
+    listing.line(fmt::format("and {} with no more launches than these", count_of(left_out, "other line")));
+  listing.add_totals(analysis);
+  if (std::ranges::any_of(analysis.processes, [](const model::ProcessFacts& process) {
+        return process.launches > 1 && !process.has(events::Capability::kWaitCalls);
+      }))
+    listing.line("not seen: most waits, whose lines this trace's recorder did not keep");
+  if (has_groups || left_out != 0) listing.line("--each lists every graph");
   return listing.take();
 }
 

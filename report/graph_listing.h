@@ -1,4 +1,4 @@
-// The output of `graphlint graphs`: every graph or one, and their buffers.
+// The output of `graphlint graphs`: the graphs of each line, every graph or one, and their buffers.
 #pragma once
 
 #include <map>
@@ -12,6 +12,7 @@ namespace graphlint::report {
 // `chosen` is null to list them all. A chosen graph always has its buffers listed.
 std::string graphs_as_text(const analyzers::Analysis& analysis, const analyzers::GraphRecord* chosen,
                            bool with_buffers = false);
+std::string sites_as_text(const analyzers::Analysis& analysis);
 std::string graphs_as_json(const analyzers::Analysis& analysis, const analyzers::GraphRecord* chosen,
                            bool with_buffers = false);
 

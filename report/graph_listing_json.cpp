@@ -1,5 +1,6 @@
 #include "analyzers/describe.h"
 #include "report/graph_listing.h"
+#include "report/graph_sites.h"
 #include "report/json_names.h"
 
 namespace graphlint::report {
@@ -70,6 +71,25 @@ Json graph_of(const analyzers::GraphRecord& record, bool with_buffers) {
   return graph;
 }
 
+Json listed_costs(const std::vector<GraphSite::Cost>& costs) {
+  Json listed = Json::array();
+  for (const auto& [call, amount] : costs) listed.push_back({{"location", place_of(call)}, {"per_launch", amount}});
+  return listed;
+}
+
+Json listed_site(const GraphSite& site) {
+  Json numbers = Json::array();
+  for (const analyzers::GraphRecord* record : site.graphs) numbers.push_back(record->graph->info->number);
+  return {{"location", place_of(site.graphs.front()->graph->info->made)},
+          {"graphs", numbers},
+          {"launches", site.launches},
+          {"difference", site.difference},
+          {"reserved_bytes", site.reserved_bytes},
+          {"copied_bytes", listed_costs(site.copied_bytes)},
+          {"eager_launches", listed_costs(site.eager_launches)},
+          {"waits", listed_costs(site.waits)}};
+}
+
 }  // namespace
 
 std::string graphs_as_json(const analyzers::Analysis& analysis, const analyzers::GraphRecord* chosen,
@@ -78,8 +98,11 @@ std::string graphs_as_json(const analyzers::Analysis& analysis, const analyzers:
   for (const analyzers::GraphRecord& record : analysis.graphs) {
     if (chosen == nullptr || chosen == &record) graphs.push_back(graph_of(record, with_buffers || chosen != nullptr));
   }
-  const Json listing{
-      {"version", 1}, {"incomplete", analyzers::totals_of(analysis).why_incomplete()}, {"graphs", graphs}};
+  Json listing{{"version", 1}, {"incomplete", analyzers::totals_of(analysis).why_incomplete()}, {"graphs", graphs}};
+  if (chosen == nullptr) {
+    Json& sites = listing["sites"] = Json::array();
+    for (const GraphSite& site : sites_of(analysis)) sites.push_back(listed_site(site));
+  }
   return file_text_of(listing);
 }
 

@@ -70,11 +70,18 @@ Json json_of(const model::ProcessFacts& process, const Sources& sources) {
                    {"finished", process.last_launch->finished},
                    {"location", location_of(process.last_launch->call, sources)}};
   }
-  return {{"label", process.name.text()},
-          {"program", process.started.program},
-          {"graphs", process.graphs},
-          {"launches", process.launches},
-          {"last_launch", last_launch}};
+  Json json{{"label", process.name.text()},
+            {"program", process.started.program},
+            {"graphs", process.graphs},
+            {"launches", process.launches},
+            {"last_launch", last_launch}};
+  if (process.started.step.empty()) return json;
+  json["step"] = {{"name", process.started.step},
+                  {"calls", process.step.calls},
+                  {"launches", process.step.launches},
+                  {"nanoseconds", process.step.nanoseconds},
+                  {"waiting_nanoseconds", process.step.waiting_nanoseconds}};
+  return json;
 }
 
 Json summary_json(const Report& report) {

@@ -16,17 +16,6 @@ using analyzers::count_of;
 using analyzers::Finding;
 using analyzers::Level;
 
-std::string describe_ranges(const std::set<std::uint32_t>& numbers) {
-  std::vector<std::string> ranges;
-  for (auto next = numbers.begin(); next != numbers.end();) {
-    const std::uint32_t first = *next;
-    std::uint32_t last = first;
-    while (++next != numbers.end() && *next == last + 1) ++last;
-    ranges.push_back(first == last ? std::to_string(first) : fmt::format("{}-{}", first, last));
-  }
-  return join(ranges, ", ");
-}
-
 std::string callers_of(const model::Call& call, const Sources& sources) {
   constexpr std::size_t kMostCallers = 3;
   const std::vector<const model::Frame*> frames = frames_of(call);
@@ -103,6 +92,24 @@ std::string comparison_of(const Report& report) {
          "--against";
 }
 
+std::string duration_of(std::uint64_t nanoseconds) {
+  const double microseconds = static_cast<double>(nanoseconds) / 1e3;
+  return microseconds < 1e3 ? fmt::format("{:.0f} us", microseconds) : fmt::format("{:.1f} ms", microseconds / 1e3);
+}
+
+// Ranks are alike, so one of them speaks for all. Empty if no call has ended.
+std::string saving_of(const std::vector<model::ProcessFacts>& processes) {
+  const auto busiest =
+      std::ranges::max_element(processes, {}, [](const auto& process) { return process.step.launches; });
+  if (busiest == processes.end() || busiest->step.launches == 0) return "";
+  const model::ProcessFacts::StepFacts& step = busiest->step;
+  return fmt::format(
+      "a graph of {} would replace {}, and save at most the {} that the host is busy in a call of {}; "
+      "recording adds to both times",
+      busiest->started.step, count_of(step.launches, "launch"),
+      duration_of(step.nanoseconds - step.waiting_nanoseconds), duration_of(step.nanoseconds));
+}
+
 // 64 ranks that were killed together make one line.
 std::vector<std::string> merge_gaps(const std::vector<analyzers::Gap>& gaps) {
   std::vector<std::string> merged;
@@ -144,6 +151,17 @@ std::string displayed_code(std::string_view code) {
   for (const char letter : code.substr(0, kLongestLine))
     shown += letter == '\t' ? std::string_view("    ") : std::string_view(&letter, 1);
   return code.size() > kLongestLine ? shown + "..." : shown;
+}
+
+std::string describe_ranges(const std::set<std::uint32_t>& numbers) {
+  std::vector<std::string> ranges;
+  for (auto next = numbers.begin(); next != numbers.end();) {
+    const std::uint32_t first = *next;
+    std::uint32_t last = first;
+    while (++next != numbers.end() && *next == last + 1) ++last;
+    ranges.push_back(first == last ? std::to_string(first) : fmt::format("{}-{}", first, last));
+  }
+  return join(ranges, ", ");
 }
 
 std::string describe_processes(const std::vector<model::ProcessName>& processes) {
@@ -199,6 +217,8 @@ std::vector<Notice> notices_of(const Report& report) {
     notices.push_back({Level::kNote, fingerprints_of(report.analysis.processes)});
   if (std::string compared = comparison_of(report); !compared.empty())
     notices.push_back({Level::kNote, std::move(compared)});
+  if (std::string saving = saving_of(report.analysis.processes); !saving.empty())
+    notices.push_back({Level::kNote, std::move(saving)});
   for (const std::string& blind_spot : totals.blind_spots) notices.push_back({Level::kNote, "not seen: " + blind_spot});
   for (const std::string& reason : merge_gaps(totals.gaps))
     notices.push_back({Level::kWarning, "the recording is incomplete: " + reason});
@@ -222,8 +242,11 @@ std::vector<Notice> notices_of(const Report& report) {
 
 std::string summary_of(const Report& report) {
   const analyzers::Totals& totals = report.totals;
-  std::string summary = fmt::format("{}; checked {} with {}", count_findings(report), count_of(totals.graphs, "graph"),
-                                    count_of(totals.nodes, "node"));
+  std::string summary = count_findings(report) + "; checked ";
+  if (!totals.step.empty()) summary += fmt::format("{} of {}", count_of(totals.step_calls, "call"), totals.step);
+  if (!totals.step.empty() && totals.graphs == 0) return summary;
+  summary += fmt::format("{}{} with {}", totals.step.empty() ? "" : ", and ", count_of(totals.graphs, "graph"),
+                         count_of(totals.nodes, "node"));
   if (report.analysis.runs.empty()) return summary;  // dumps know nothing of launches or processes
   summary += " and " + count_of(totals.launches, "launch");
   if (report.analysis.processes.size() > 1) summary += " in " + count_of(report.analysis.processes.size(), "process");

@@ -1,6 +1,7 @@
 // The sentences that several outputs share. They are plain text, which each output escapes in its own way.
 #pragma once
 
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,6 +16,8 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 std::string displayed_code(std::string_view code);
 
 // Ranks 0, 1, 2 and 5 give "ranks 0-2, 5".
+std::string describe_ranges(const std::set<std::uint32_t>& numbers);  // "1-3, 7"
+
 std::string describe_processes(const std::vector<model::ProcessName>& processes);
 
 // What follows a finding's source line: its details, its callers, how often and where it happened, and the help.

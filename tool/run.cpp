@@ -85,6 +85,8 @@ struct RunCommand {
     if (!settings.reference().empty()) recorder.probes.insert("values");
     if (recorder.probe_launches.first != 0 && !recorder.probes.contains("values"))
       throw Error("--probe-launches chooses where fingerprints are kept, so it needs --probe values");
+    if (constexpr std::size_t kLongest = 200; recorder.step.size() > kLongest)
+      throw Error("--step takes a name of at most 200 bytes");
     const Path trace = expand_output_pattern(output);
     if (std::error_code ignored; fs::equivalent(trace, settings.reference(), ignored))
       throw Error(
@@ -161,7 +163,7 @@ Command make_run_command() {
       .summary = "Record a program, then check its trace",
       .examples = {"-- ./app --its-arguments",
                    "--timeout 10m --baseline baseline.json --sarif out.sarif -- python serve.py",
-                   "--probe progress --timeout 5m -- python serve.py",
+                   "--probe progress --timeout 5m -- python serve.py", "--step Trainer.step -- python train.py",
                    "--no-check -o 'traces/%q{RANK}.trace' -- python train.py"},
       .exit_codes = kGateExitCodes,
       .arguments = {{"PROGRAM", "The program and its arguments", add_text(run->program),
@@ -177,6 +179,8 @@ Command make_run_command() {
            {"--operators", "WHEN",
             "Record a framework's operators: auto (where a rule can need them), all or none (default: auto)",
             set_choice(run->recorder.operators, "choice", {"auto", "all", "none"})},
+           {"--step", "NAME", "List what stands in the way of capturing this Python function or NVTX range",
+            set_text(run->recorder.step)},
            {.name = "--probe",
             .value_name = "LIST",
             .help = "Add work to graphs, to look inside their launches: progress, values",

@@ -107,6 +107,7 @@ std::vector<std::string> Preload::environment(const trace::Path& raw_directory,
   variables[events::kRawDirectoryVariable] = fs::absolute(raw_directory).string();
   if (settings.size_cap != 0) variables[events::kSizeCapVariable] = std::to_string(settings.size_cap);
   if (!settings.operators.empty()) variables[events::kOperatorsVariable] = settings.operators;
+  if (!settings.step.empty()) variables[events::kStepVariable] = settings.step;
   if (!settings.probes.empty()) variables[events::kProbesVariable] = fmt::to_string(fmt::join(settings.probes, ","));
   if (const auto [first, last] = settings.probe_launches; first != 0)
     variables[events::kProbeLaunchesVariable] = fmt::format("{}-{}", first, last);

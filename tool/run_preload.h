@@ -20,7 +20,7 @@ std::string why_not_preloadable(const trace::Path& program);
 // What is left at zero or empty takes the recorder's default.
 struct RecorderSettings {
   std::uint64_t size_cap = 0;
-  std::string operators;
+  std::string operators, step;
   std::set<std::string> probes;
   NumberRange probe_launches;
 };

@@ -23,8 +23,9 @@ std::span<const Framework* const> all_frameworks() {
   return kAll;
 }
 
-std::string_view advice_for(Advice advice, const Call& call, std::string_view plain) {
-  const Framework* framework = call.stack != nullptr ? call.stack->framework : nullptr;
+std::string_view advice_for(Advice advice, const Call& call, std::string_view plain, const Operator* op) {
+  if (call.stack == nullptr) return plain;
+  const Framework* framework = op != nullptr && op->framework != nullptr ? op->framework : call.stack->framework;
   if (framework == nullptr || framework->advise == nullptr) return plain;
   const std::string_view own = framework->advise(advice, *call.stack);
   return own.empty() ? plain : own;

@@ -32,6 +32,17 @@ enum class Advice : std::uint8_t {
   kKeepSavedBuffers,
   kGiveCaptureOwnPool,
   kCaptureOnce,
+  kKeepValueOnDevice,
+  kFixResultShape,
+  kMakeOnDevice,
+  kUseCurrentStream,
+  kMakeCapturable,
+  kPassNumberInMemory,
+  kIndexOnDevice,
+  kPadShapes,
+  kChooseOnDevice,
+  kAvoidRefresh,
+  kGraphEveryPiece,
 };
 
 struct Framework {
@@ -78,7 +89,7 @@ struct Framework {
 
 std::span<const Framework* const> all_frameworks();
 
-// In the words of the framework that the call came through, or else `plain`.
-std::string_view advice_for(Advice advice, const Call& call, std::string_view plain);
+// In the words of the framework that has the operator or that the call came through, or else `plain`.
+std::string_view advice_for(Advice advice, const Call& call, std::string_view plain, const Operator* op = nullptr);
 
 }  // namespace graphlint::model

@@ -18,7 +18,18 @@ bool is_inductor_output(const events::FrameDefined& frame) {
          hash.find_first_not_of("abcdefghijklmnopqrstuvwxyz234567") == std::string_view::npos;
 }
 
+void note_compiled_call(const Frame& frame, Stack& stack) {
+  if (!frame.file.ends_with("torch/_dynamo/eval_frame.py")) return;
+  const auto caller = std::find_if(std::ranges::find(stack.frames, &frame), stack.frames.end(),
+                                   [](const Frame* outer) { return outer->is_users(); });
+  if (caller != stack.frames.end()) stack.compiled_call = *caller;
+}
+
 bool read_torch_frame(const Frame& frame, Stack& stack) {
+  note_compiled_call(frame, stack);
+  stack.in_compiled_code |= frame.file.ends_with("torch/_inductor/output_code.py") || is_inductor_output(frame);
+  stack.adapts_to_capture |=
+      starts_with_any(frame.function, {"at::", "c10::"}) && contains(frame.function, "Allocator");
   stack.in_backward_pass |=
       starts_with_any(frame.function, {"torch::autograd::Engine::", "torch::autograd::python::PythonEngine::"}) ||
       frame.file.ends_with("torch/autograd/__init__.py");
@@ -86,6 +97,10 @@ bool read_torch_operator(Operator& op) {
   op.keeps_items =
       contains_any(op.name, {"resize_", "squeeze_", "transpose_", "::t_", "::swap", "as_strided_", "::set_", "detach_",
                              "requires_grad_", "retain_grad", "rename_", "record_stream"});
+  op.is_copy = is_any(op.name, {"aten::copy_", "aten::_foreach_copy_"});
+  op.has_shape_from_data =
+      contains_any(op.name, {"nonzero", "masked_select", "unique", "repeat_interleave", "bincount"}) &&
+      op.name != "aten::is_nonzero";
   op.finds_overflow = op.name.starts_with("aten::_amp_foreach_non_finite_check");
   for (events::Declaration& argument : op.arguments) {
     argument.is_indexed = reaches_part_of(op.name, argument);
@@ -150,11 +165,25 @@ bool is_compiled(const Stack& stack) {
   });
 }
 
+constexpr std::string_view kOnShapeFromData =
+    "this operator's result has a shape that depends on the data; use a mask or a padded result of fixed size";
+
+bool passes_through_file(const Stack& stack, std::string_view part) {
+  return std::ranges::any_of(stack.frames, [part](const Frame* frame) { return contains(frame->file, part); });
+}
+
+bool is_in_scaler(const Stack& stack) {
+  return passes_through_file(stack, "amp/grad_scaler.py") && !passes_through_file(stack, "torch/optim/");
+}
+
 // Many operators wait for the GPU, each for a reason of its own.
 std::string_view advise_on_wait(const Stack& stack) {
+  if (is_in_scaler(stack))
+    return "the gradient scaler decides on the host whether to skip the step; make the optimiser with `fused=True`, "
+           "which decides on the GPU, and read the scale only after the replay";
   if (passes_through(stack,
                      {"nonzero_cuda", "nonzero_out", "masked_select", "unique", "repeat_interleave", "bincount"}))
-    return "this operator's result has a shape that depends on the data; use a mask or a padded result of fixed size";
+    return kOnShapeFromData;
   if (passes_through(stack, {"is_nonzero"}))
     return "a replay cannot branch in Python; compute both sides and choose with torch.where";
   if (passes_through(stack, {"_local_scalar_dense", "native::item"}))
@@ -170,6 +199,39 @@ std::string_view advise_on_wait(const Stack& stack) {
 
 std::string_view advise_in_python(Advice advice, const Stack& stack) {
   switch (advice) {
+    case Advice::kKeepValueOnDevice:
+      if (is_in_scaler(stack) || passes_through(stack, {"is_nonzero"})) return advise_on_wait(stack);
+      if (passes_through(stack, {"linalg"}))
+        return "this operator checks its result on the host; use its `_ex` form, or run it between two graphs";
+      return "keep the value in a CUDA tensor, and read it after the replay; to branch on it, compute both sides and "
+             "choose with torch.where";
+    case Advice::kFixResultShape:
+      return kOnShapeFromData;
+    case Advice::kMakeOnDevice:
+      return "make the tensor once before the step, or on the GPU; if its values change, `copy_` them into a static "
+             "CUDA tensor before each replay";
+    case Advice::kUseCurrentStream:
+      return "have the extension launch on `at::cuda::getCurrentCUDAStream()`";
+    case Advice::kMakeCapturable:
+      return "make the optimiser with `capturable=True`";
+    case Advice::kPassNumberInMemory:
+      return passes_through_file(stack, "torch/optim/")
+                 ? "give the optimiser its `lr` as a CUDA tensor, and `capturable=True` if it has that option"
+                 : "keep the number in a CUDA tensor, and update that in place; a CPU tensor is frozen too";
+    case Advice::kIndexOnDevice:
+      return "keep the position in a CUDA tensor, and use `index_select` or `index_copy_` instead of a slice";
+    case Advice::kPadShapes:
+      return "pad to a fixed size or a few buckets; a cache that grows needs a static one, written with `index_copy_`";
+    case Advice::kChooseOnDevice:
+      return "capture a graph for each path, or run both and choose with torch.where";
+    case Advice::kAvoidRefresh:
+      return stack.manages_graphs
+                 ? "if the tensor stays where it is, mark it with `torch._dynamo.mark_static_address`, or "
+                   "make it a buffer of the module"
+                 : "";
+    case Advice::kGraphEveryPiece:
+      return "`TORCH_LOGS=cudagraphs,perf_hints` says why, often an input that is changed in place or a CPU tensor; "
+             "`fullgraph=True` finds the breaks";
     case Advice::kEndCaptureOnEveryPath:
       return "end the capture in a `finally` block, as `with torch.cuda.graph(...)` does";
     case Advice::kForkStream:

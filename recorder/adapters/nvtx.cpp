@@ -1,9 +1,11 @@
-// NVTX ranges, which name the graphs and nodes that are made inside them.
+// NVTX ranges, which name the graphs and nodes that are made inside them, and may mark the step.
 #include <cstddef>
 
 #include "recorder/driver/bind.h"
 
 #include "recorder/core/ranges.h"
+#include "recorder/core/wanted_step.h"
+#include "recorder/driver/steps.h"
 
 namespace graphlint::recorder::nvtx {
 namespace {
@@ -28,11 +30,19 @@ constexpr unsigned kPushEx = 8, kPushAscii = 9, kPushWide = 10, kPop = 11, kDoma
 constexpr int kUntracked = -2;  // what a push or a pop returns when no tool is present
 
 int push(const char* name) {
-  push_range(name != nullptr ? name : "");
+  const std::string_view text = name != nullptr ? name : "";
+  push_range(text);
+  if (text.empty() || wanted_step().empty()) return kUntracked;
+  if (text == wanted_step()) {
+    steps::begin(steps::Marker::kRange, range_depth());
+  } else {
+    steps::offer(steps::Marker::kRange, text);
+  }
   return kUntracked;
 }
 
 int pop() {
+  steps::end(range_depth());
   pop_range();
   return kUntracked;
 }

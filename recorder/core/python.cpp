@@ -83,14 +83,14 @@ const Interpreter& interpreter() {
 }
 
 template <class Visit>
-void walk(Visit visit) {
+void walk(Visit visit, std::size_t most = kMaxFrames) {
   const Interpreter& python = interpreter();
   const char* thread = python.layout != nullptr ? python.this_thread() : nullptr;
   if (thread == nullptr) return;
   const Layout& layout = *python.layout;
   const char* frame = field(thread, layout.thread_frame);
   if (frame != nullptr && layout.cframe_frame != kAbsent) frame = field(frame, layout.cframe_frame);
-  for (std::size_t depth = 0; frame != nullptr && depth < kMaxFrames; frame = field(frame, layout.frame_previous)) {
+  for (std::size_t depth = 0; frame != nullptr && depth < most; frame = field(frame, layout.frame_previous)) {
     if (layout.frame_owner != kAbsent && field<char>(frame, layout.frame_owner) >= kFirstShimOwner) continue;
     const char* code = reference_at(frame, layout.frame_code);
     if (code == nullptr || field(code, kObjectType) != python.code_type) continue;
@@ -163,26 +163,38 @@ std::vector<Frame> frames() {
 events::FrameDefined describe(Frame frame) {
   const Layout& layout = *interpreter().layout;
   return {.language = events::Language::kPython,
-          .function = text_of(field(frame.code, layout.code_name), layout),
+          .function = function_of(frame),
           .file = text_of(field(frame.code, layout.code_file), layout),
           .line = static_cast<std::uint32_t>(std::max(0, interpreter().line_of(frame.code, frame.instruction))),
           .function_line = field<std::uint32_t>(frame.code, layout.code_first_line)};
 }
 
+Frame running_frame() {
+  Frame found;
+  walk([&found](Frame frame, const Layout& /*layout*/) { found = frame; }, 1);
+  return found;
+}
+
+std::string function_of(Frame frame) {
+  return text_of(field(frame.code, interpreter().layout->code_name), *interpreter().layout);
+}
+
 events::FrameDefined innermost_frame() {
-  const std::vector<Frame> all = frames();
-  return all.empty() ? events::FrameDefined{} : describe(all.front());
+  const Frame frame = running_frame();
+  return frame.code != nullptr ? describe(frame) : events::FrameDefined{};
+}
+
+Object* receiver_of(Frame frame) {
+  if (field<int>(frame.code, interpreter().layout->code_arguments) == 0) return nullptr;
+  auto* first = pointer_to<Object>(address_of(reference_at(frame.locals, 0)));
+  return first != nullptr && std::string_view(type_name(first)) == "cell" ? field<Object*>(first, kCellContent) : first;
 }
 
 void find_receivers(bool (*is_wanted)(std::string_view function), std::vector<Object*>& receivers) {
   receivers.clear();
   walk([&](Frame frame, const Layout& layout) {
-    if (!is_wanted(ascii_of(field(frame.code, layout.code_name), layout)) ||
-        field<int>(frame.code, layout.code_arguments) == 0)
-      return;
-    auto* first = pointer_to<Object>(address_of(reference_at(frame.locals, 0)));
-    if (first != nullptr && std::string_view(type_name(first)) == "cell") first = field<Object*>(first, kCellContent);
-    if (first != nullptr) receivers.push_back(first);
+    if (!is_wanted(ascii_of(field(frame.code, layout.code_name), layout))) return;
+    if (Object* first = receiver_of(frame)) receivers.push_back(first);
   });
 }
 

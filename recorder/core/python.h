@@ -31,10 +31,13 @@ AddressRange evaluation_loop();
 // because only the thread itself changes them.
 std::uint64_t hash_frames(std::uint64_t seed);
 std::vector<Frame> frames();
+Frame running_frame();                 // without code on a thread that is not in Python
+std::string function_of(Frame frame);  // from 3.11 on, with its classes
+Object* receiver_of(Frame frame);      // its first argument, usually `self`; may be null
 events::FrameDefined describe(Frame frame);
 events::FrameDefined innermost_frame();  // empty on a thread that is not in Python
 
-// The first argument, usually `self`, of each frame whose function is wanted; innermost first.
+// That of each frame whose function is wanted; innermost first.
 void find_receivers(bool (*is_wanted)(std::string_view function), std::vector<Object*>& receivers);
 
 // These need only that the object stays alive.

@@ -29,6 +29,8 @@ void pop_range() {
   if (ranges.depth > 0 && --ranges.depth < kDeepest) ranges.names.pop_back();
 }
 
+std::size_t range_depth() { return thread_state<Ranges>().depth; }
+
 events::NameId open_ranges() {
   std::string path;
   for (const std::string& range : thread_state<Ranges>().names) {

@@ -9,6 +9,7 @@ namespace graphlint::recorder {
 
 void push_range(std::string_view name);
 void pop_range();
+std::size_t range_depth();
 
 // This thread's open ranges, outermost first, joined by '/'.
 events::NameId open_ranges();

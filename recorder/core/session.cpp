@@ -14,6 +14,7 @@
 #include "recorder/core/raw_folder.h"
 #include "recorder/core/variables.h"
 #include "recorder/core/wanted_probes.h"
+#include "recorder/core/wanted_step.h"
 #include "trace/events/raw_log.h"
 
 namespace graphlint::recorder {
@@ -94,11 +95,13 @@ __attribute__((constructor)) void configure() {
   open_writer = &log.writer;
   phase = Phase::kRecording;
   using enum events::Capability;
-  locked::define(events::ProcessStarted{static_cast<std::uint32_t>(getpid()),
-                                        program_invocation_short_name,
-                                        rank(),
-                                        {kDriver, kHostMemory, kExceptions, kPython, kFrameworkBlocks, kPinnedContents},
-                                        wanted_probes().list});
+  locked::define(events::ProcessStarted{
+      static_cast<std::uint32_t>(getpid()),
+      program_invocation_short_name,
+      rank(),
+      {kDriver, kHostMemory, kExceptions, kPython, kFrameworkBlocks, kPinnedContents, kWaitCalls},
+      wanted_probes().list,
+      wanted_step()});
   for (const auto& [text, loss] : log.blind_spots) locked::define(events::BlindSpot{text, loss == Loss::kIncomplete});
 }
 

@@ -15,6 +15,7 @@
 #include "recorder/core/python.h"
 #include "recorder/core/symbols.h"
 #include "recorder/core/threads.h"
+#include "recorder/core/wanted_step.h"
 
 namespace graphlint::recorder {
 namespace {
@@ -118,7 +119,7 @@ StackId current_stack() {
 }
 
 StackId stack_if_useful() {
-  return do_graphs_exist() || python::minor_version() == 0 ? current_stack() : StackId::kNone;
+  return do_graphs_exist() || python::minor_version() == 0 || !wanted_step().empty() ? current_stack() : StackId::kNone;
 }
 
 bool do_graphs_exist() { return graphs_exist.load(std::memory_order_relaxed); }

@@ -11,7 +11,7 @@ namespace graphlint::recorder {
 events::StackId current_stack();
 
 // The stack of eager work or of a block's release. In Python it costs several percent of a small operation, so
-// it is taken only once the process has a graph that a finding could be about.
+// it is taken only once the process has a graph, or a step, that a finding could be about.
 events::StackId stack_if_useful();
 void note_graphs_exist();
 bool do_graphs_exist();

@@ -15,6 +15,7 @@ namespace graphlint::recorder::listeners {
 void on_driver_ready();
 
 void on_capture_began();
+void on_step_began();
 
 // This thread is about to log work, or a call's failure.
 void on_work();

@@ -44,7 +44,7 @@ inline void write_an_output(analyzers::Analysis analysis, std::size_t choice) {
       return require_printable(to_sarif(report));
     case 4:
       return require_printable(report::graphs_as_text(report.analysis, nullptr) +
-                               report::graphs_as_text(report.analysis, graph));
+                               report::sites_as_text(report.analysis) + report::graphs_as_text(report.analysis, graph));
     case 5:
       return require_printable(report::graphs_as_json(report.analysis, graph));
     case 6:

@@ -10,7 +10,7 @@ set_target_properties(fake_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
 
 # Optimised, so that stacks have inlined frames. Position-dependent, which is the harder case for weak symbols.
 add_executable(fake_program program_calls.cpp program_children.cpp program_memory.cpp program_pinned.cpp
-  program_probes.cpp program_processes.cpp program_threads.cpp program_values.cpp)
+  program_probes.cpp program_processes.cpp program_steps.cpp program_threads.cpp program_values.cpp)
 target_link_libraries(fake_program PRIVATE fake_cuda)
 target_compile_options(fake_program PRIVATE -g -O1 -fno-builtin $<$<CXX_COMPILER_ID:GNU>:-fno-pie>)
 target_link_options(fake_program PRIVATE $<$<CXX_COMPILER_ID:GNU>:-no-pie>)
@@ -69,7 +69,7 @@ add_test(NAME ptx_is_current COMMAND ${PROJECT_SOURCE_DIR}/scripts/make-ptx --ch
 
 graphlint_test_suite(recorder SOURCES calls_test.cpp children_test.cpp faults_test.cpp footprint_test.cpp
   kernels_test.cpp naming_test.cpp own_malloc_test.cpp pinned_test.cpp progress_test.cpp
-  python_test.cpp routes_test.cpp run_test.cpp table_test.cpp
+  python_test.cpp routes_test.cpp run_test.cpp steps_test.cpp table_test.cpp
   torch_operators_test.cpp torch_test.cpp values_test.cpp watched_addresses_test.cpp)
 target_compile_definitions(test_recorder PRIVATE GRAPHLINT_CUDA_INCLUDE_DIR="${GRAPHLINT_CUDA_INCLUDE_DIR}")
 add_dependencies(test_recorder graphlint graphlint_recorder fake_program fake_routes other_hook other_malloc

@@ -20,6 +20,7 @@ Stories memory_stories();
 Stories pinned_stories();
 Stories probe_stories();
 Stories process_stories();
+Stories step_stories();
 Stories thread_stories();
 Stories value_stories();
 

@@ -109,6 +109,7 @@ int main(int /*argc*/, char** argv) {
   stories.merge(pinned_stories());
   stories.merge(probe_stories());
   stories.merge(process_stories());
+  stories.merge(step_stories());
   stories.merge(thread_stories());
   stories.merge(value_stories());
   stories.at(argv[1])();

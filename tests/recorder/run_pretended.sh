@@ -1,5 +1,5 @@
 #!/bin/bash
-# Scores the cases about values that need only PyTorch, on its CPU kernels behind the fake driver.
+# Scores the cases about values and steps that need only PyTorch, on its CPU kernels behind the fake driver.
 # usage: run_pretended.sh GRAPHLINT LIBCUDA
 set -euo pipefail
 cd "$(dirname "$0")/../cases"
@@ -13,5 +13,5 @@ traces=$(mktemp -d)
 trap 'rm -rf "$traces"' EXIT
 python=$(printf '%q ' "${torches##*:}" "$PWD/../recorder/site-packages/cuda/pretend.py" "$2")
 mapfile -t compared < <(grep -LE '^(import|from) (triton|transformers)' replay/*.py)
-./score.py "$1" nan --python "$python" --keep "$traces"
+./score.py "$1" nan steps/*.py --python "$python" --keep "$traces"
 FAKE_ROUNDING=1 ./score.py "$1" "${compared[@]}" --python "$python" --keep "$traces"

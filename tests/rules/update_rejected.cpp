@@ -89,7 +89,7 @@ STORY("what follows a rejection decides") {
   }
   SUBCASE("and so is running it eagerly") {
     twice();
-    CHECK(verdict().empty());
+    CHECK(verdict() == "note eager-fallback");
   }
   SUBCASE("giving up is not") {
     destroy(exec);

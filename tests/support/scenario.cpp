@@ -31,12 +31,17 @@ Operation memset(Buffer buffer, std::uint64_t rows, std::uint64_t pitch) {
 }
 
 Scenario::Scenario(trace::RecordSink* sink, bool reaches_pageable_memory, const std::vector<events::Probe>& probes,
-                   analyzers::AnalysisOptions options)
+                   analyzers::AnalysisOptions options, const std::string& step)
     : checker_(std::move(options)), sink_(sink != nullptr ? sink : &checker_) {
   using enum events::Capability;
   write(events::RunEnded{events::RunEnded::How::kExited, 0, true});
   write(events::ProcessStarted{
-      1, "scenario", "", {kDriver, kHostMemory, kExceptions, kPython, kFrameworkBlocks, kPinnedContents}, probes});
+      1,
+      "scenario",
+      "",
+      {kDriver, kHostMemory, kExceptions, kPython, kFrameworkBlocks, kPinnedContents, kWaitCalls},
+      probes,
+      step});
   write(events::ContextDefined{0, reaches_pageable_memory});
   switch_thread(1);
   stream = new_stream();

@@ -60,13 +60,15 @@ class Scenario {
   // With a sink, the records go there and are not checked.
   explicit Scenario(trace::RecordSink* sink = nullptr, bool reaches_pageable_memory = false,
                     const std::vector<events::Probe>& probes = {},
-                    analyzers::AnalysisOptions options = {.keep_graphs = analyzers::KeepGraphs::kYes});
+                    analyzers::AnalysisOptions options = {.keep_graphs = analyzers::KeepGraphs::kYes},
+                    const std::string& step = "");
 
   StreamHandle stream{};  // non-blocking; where work goes unless another is named
   std::string range;      // the open NVTX ranges, joined by '/'
 
   // The stack of the calls that follow, innermost first. With none, each call's is the test's own line again.
   void call_from(const std::vector<events::FrameDefined>& frames);
+  void call_again_from(events::StackId stack) { chosen_stack_ = stack; }
 
   StreamHandle new_stream(bool non_blocking = true);
   void switch_thread(std::uint32_t thread);
@@ -74,6 +76,9 @@ class Scenario {
   void wait(StreamHandle waiter, EventHandle event, Line line = {});
   void wait(StreamHandle waiter, StreamHandle other, Line line = {}) { wait(waiter, record(other), line); }
   void synchronize(StreamHandle which) { write(events::Synchronized{.stream = which}); }
+  void wait_here(Line line = {}, const char* name = "cuStreamSynchronize") {
+    write(events::Synchronized{.stream = stream, .call = call(name, line)});
+  }
   void synchronize() { write(events::Synchronized{.context = events::ContextId{1}}); }
 
   Buffer allocate(std::uint64_t size = 1000, MemoryKind kind = MemoryKind::kDevice, Line line = {});

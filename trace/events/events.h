@@ -44,7 +44,8 @@ struct ProcessStarted {
   std::string rank{};
   std::vector<Capability> capabilities{};
   std::vector<Probe> probes{};
-  GRAPHLINT_EVENT(2, pid, program, rank, capabilities, probes)
+  std::string step{};  // the function or range that the user would like to capture
+  GRAPHLINT_EVENT(2, pid, program, rank, capabilities, probes, step)
 };
 
 struct ProcessEnded {
@@ -163,18 +164,19 @@ struct EventDestroyed {
   GRAPHLINT_EVENT(24, call, event)
 };
 
-// The host learned that a stream, an event or a whole context has finished. One field is set.
+// The host learned that a stream, an event or a whole context has finished. One of the three is set.
 struct Synchronized {
   StreamHandle stream{};
   EventHandle event{};
   ContextId context{};
-  GRAPHLINT_EVENT(25, stream, event, context)
+  Call call{};  // none if a free did the waiting
+  GRAPHLINT_EVENT(25, stream, event, context, call)
 };
 
 // ---- Work that runs at once
 
 struct KernelLaunched {
-  static constexpr std::uint32_t kLargestStruct = 128;  // whose words are among the scalars, under the values probe
+  static constexpr std::uint32_t kLargestStruct = 128;  // whose words are among the scalars, with probes or steps
 
   struct Word {
     std::uint32_t offset = 0;
@@ -497,14 +499,41 @@ struct TensorNamed {
   GRAPHLINT_EVENT(137, tensor, name)
 };
 
-// An operator whose tensors are all the host's is about to write one. In a capture it is logged if that tensor is older
-// than the capture, and elsewhere if a capture has written the same.
+// An operator whose tensors are all the host's is about to write one. In a capture or a step it is logged if that
+// tensor is older than that, and elsewhere if a capture has written the same.
 struct HostTensorWritten {
   Call call{};
   OperatorId op{};
   Tensor written{};
   std::vector<Address> operands{};  // of all its tensors
   GRAPHLINT_EVENT(143, call, op, written, operands)
+};
+
+// ---- The step that the user would like to capture
+
+// A call inside another on the same thread is not logged.
+struct StepBegan {
+  StackId stack{};
+  bool is_range = false;
+  GRAPHLINT_EVENT(145, stack, is_range)
+};
+
+struct StepEnded {
+  std::uint64_t nanosecond_count = 0, waiting_count = 0;  // in all, and of those in waits and copies
+  GRAPHLINT_EVENT(146, nanosecond_count, waiting_count)
+};
+
+// A function or a range that has begun twice, while the step has launched nothing.
+struct StepOffered {
+  std::string name{};
+  bool is_range = false;
+  GRAPHLINT_EVENT(147, name, is_range)
+};
+
+// An optimiser runs in the step, and its settings would make it refuse a capture.
+struct OptimiserUncapturable {
+  Call call{};  // whose name is the optimiser's class
+  GRAPHLINT_EVENT(148, call)
 };
 
 // ---- What the probes add and see
@@ -570,6 +599,7 @@ using AllEvents =
                NodeChanged, NodeRemoved, EdgeChanged, Instantiated, ExecUpdated, NodeEnabled, ExecDestroyed,
                GraphLaunched, CallFailed, Named, ThreadEnded, EventShared, NodeMadeUpdatable, OperatorDefined,
                LayoutDefined, OperatorEntered, OperatorLeft, ModuleEntered, TensorNamed, MarkersAdded, ProgressSeen,
-               ValuesAsked, ValuesSeen, ValuesRepeated, HostTensorWritten, PinnedMemoryChanged>;
+               ValuesAsked, ValuesSeen, ValuesRepeated, HostTensorWritten, PinnedMemoryChanged, StepBegan, StepEnded,
+               StepOffered, OptimiserUncapturable>;
 
 }  // namespace graphlint::events

@@ -15,6 +15,7 @@ namespace graphlint::events {
 constexpr const char* kRawDirectoryVariable = "GRAPHLINT_RAW_DIR";
 constexpr const char* kSizeCapVariable = "GRAPHLINT_MAX_LOG_BYTES";
 constexpr const char* kOperatorsVariable = "GRAPHLINT_OPERATORS";
+constexpr const char* kStepVariable = "GRAPHLINT_STEP";
 constexpr const char* kProbesVariable = "GRAPHLINT_PROBES";                   // their names, separated by commas
 constexpr std::array<std::string_view, 2> kProbeNames{"progress", "values"};  // by events::Probe
 constexpr const char* kProbeLaunchesVariable = "GRAPHLINT_PROBE_LAUNCHES";    // FIRST-LAST

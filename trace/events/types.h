@@ -128,7 +128,15 @@ enum class CallRole : std::uint8_t {
 };
 
 // What a recorder could see. A rule that lacks its facts reports a blind spot.
-enum class Capability : std::uint8_t { kDriver, kHostMemory, kExceptions, kPython, kFrameworkBlocks, kPinnedContents };
+enum class Capability : std::uint8_t {
+  kDriver,
+  kHostMemory,
+  kExceptions,
+  kPython,
+  kFrameworkBlocks,
+  kPinnedContents,
+  kWaitCalls
+};
 
 enum class Probe : std::uint8_t { kProgress, kValues };
 

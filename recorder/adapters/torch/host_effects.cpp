@@ -11,6 +11,7 @@
 #include "recorder/core/log.h"
 #include "recorder/core/stacks.h"
 #include "recorder/driver/captures.h"
+#include "recorder/driver/steps.h"
 
 namespace graphlint::recorder::torch {
 namespace {
@@ -56,8 +57,10 @@ bool list_host_tensors(std::span<const Value> values, std::vector<HostTensor>& t
 }
 
 bool is_worth_logging(events::Address address) {
-  if (this_thread_is_capturing()) {
-    if (thread_state<ThreadsHostTensors>().is_temporary(address)) return false;
+  const bool is_capturing = this_thread_is_capturing();
+  if ((is_capturing || steps::is_open()) && thread_state<ThreadsHostTensors>().is_temporary(address)) return false;
+  if (steps::is_open() && !is_capturing) return true;
+  if (is_capturing) {
     const std::lock_guard lock(recorder_mutex());
     auto& known = process_state<WrittenInCaptures>().writes_left;
     if (known.size() < WrittenInCaptures::kMostTensors) known[address] = WrittenInCaptures::kLaterWrites;
@@ -74,7 +77,7 @@ bool is_worth_logging(events::Address address) {
 }  // namespace
 
 void note_host_inputs(const Record& record) {
-  if (!any_capture_is_open() && !has_written_in_capture.load(std::memory_order_relaxed)) return;
+  if (!any_capture_is_open() && !has_written_in_capture.load(std::memory_order_relaxed) && !steps::is_open()) return;
   ThreadsHostTensors& mine = thread_state<ThreadsHostTensors>();
   const bool is_on_host = list_host_tensors(inputs_of(record), mine.listed);
   mine.inputs.clear();
@@ -94,10 +97,10 @@ void note_host_inputs(const Record& record) {
 
 // A result that lies in an input is a view of it, unless that input has just been made from Python's data.
 void note_host_results(const Record& record) {
-  if (!any_capture_is_open()) return;
+  if (!any_capture_is_open() && !steps::is_open()) return;
   ThreadsHostTensors& mine = thread_state<ThreadsHostTensors>();
   list_host_tensors(outputs_of(record), mine.listed);
-  if (mine.listed.empty() || !this_thread_is_capturing()) return;
+  if (mine.listed.empty() || !(steps::is_open() || this_thread_is_capturing())) return;
   for (const HostTensor& tensor : mine.listed) {
     const events::Address begin = tensor.facts.address, end = begin + span_of(tensor.facts);
     const bool is_view = std::ranges::any_of(

@@ -9,11 +9,13 @@
 
 #include "recorder/adapters/torch/host_effects.h"
 #include "recorder/adapters/torch/modules.h"
+#include "recorder/adapters/torch/optimisers.h"
 #include "recorder/adapters/torch/schemas.h"
 #include "recorder/adapters/torch/vigil.h"
 #include "recorder/core/log.h"
 #include "recorder/core/stacks.h"
 #include "recorder/driver/listeners.h"
+#include "recorder/driver/steps.h"
 
 namespace graphlint::recorder::torch {
 namespace {
@@ -73,6 +75,7 @@ class OpenRecords {
     std::uint32_t argument = 0;
     for (const Value& value : inputs_of(record)) note_argument(open, value, argument++);
     if (!open.is_builtin && listeners::wants_tensors()) announce_tensors(inputs_of(record));
+    if (!open.is_inside_builtin && steps::is_open()) check_running_optimiser();
     if (open.is_builtin && !open.is_inside_builtin) note_host_inputs(record);
   }
 
@@ -285,6 +288,12 @@ void on_capture_began() {
   if (current_vigil() == 0) return;
   has_seen_operators = true;
   forget_changed_models();
+  forget_host_temporaries();
+}
+
+void on_step_began() {
+  watch_throughout();
+  forget_checked_optimisers();
   forget_host_temporaries();
 }
 

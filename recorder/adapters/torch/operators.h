@@ -6,6 +6,7 @@
 namespace graphlint::recorder::torch {
 
 void on_capture_began();
+void on_step_began();
 
 // From now on, whether or not there is a capture. Cheap once it has succeeded.
 void watch_throughout();

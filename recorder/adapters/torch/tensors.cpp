@@ -6,8 +6,11 @@
 
 #include "recorder/adapters/torch/library.h"
 #include "recorder/core/flat_map.h"
+#include "recorder/core/process_state.h"
 #include "recorder/core/threads.h"
+#include "recorder/driver/allocations.h"
 #include "recorder/driver/layouts.h"
+#include "recorder/driver/pinned_memory.h"
 
 namespace graphlint::recorder::torch {
 namespace {
@@ -154,6 +157,12 @@ TensorFacts read_tensor(const TensorImpl* tensor) {
 std::optional<events::Number> number_in(const TensorFacts& tensor, std::uint32_t argument) {
   using Kind = events::Number::Kind;
   if (tensor.kind != TensorFacts::Kind::kHost || !tensor.sizes.empty()) return std::nullopt;
+  // One that is laid over the GPU's memory, such as managed memory, is an operand like any other.
+  if (is_near_allocation(tensor.address)) {
+    const std::lock_guard lock(recorder_mutex());
+    if (locked::is_in_live_allocation(tensor.address) && locked::pinned_bytes_from(tensor.address) == 0)
+      return std::nullopt;
+  }
   const void* data = pointer_to<void>(tensor.address);
   switch (tensor.type) {
     case kInt32:

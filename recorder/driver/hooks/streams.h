@@ -8,6 +8,7 @@
 #include "recorder/driver/exceptions.h"
 #include "recorder/driver/listeners.h"
 #include "recorder/driver/pinned_reads.h"
+#include "recorder/driver/steps.h"
 #include "recorder/driver/unknown_entry_points.h"
 
 namespace graphlint::recorder::hooks {
@@ -102,7 +103,8 @@ inline CUresult wait_in_context(void* context, CUevent event) {
   return call.finish();
 }
 
-inline void log_synchronized(const events::Synchronized& synchronized) {
+inline void log_synchronized(DriverCall& call, events::Synchronized synchronized) {
+  synchronized.call = call.eager_site();
   pinned_reads::before_wait(synchronized);
   log(synchronized);
   listeners::on_synchronized();
@@ -111,21 +113,23 @@ inline void log_synchronized(const events::Synchronized& synchronized) {
 // A query that succeeds says as much as a wait.
 inline CUresult synchronize_stream(CUstream stream) {
   DriverCall call(Role::kSynchronize);
+  const steps::Waiting waiting;
   CUstream target = call.on(stream);
-  if (call.forward(stream)) log_synchronized({.stream = handle_of(target)});
+  if (call.forward(stream)) log_synchronized(call, {.stream = handle_of(target)});
   return call.finish();
 }
 
 inline CUresult synchronize_event(CUevent event) {
   DriverCall call(Role::kSynchronize, {.event = event});
-  if (call.forward(event)) log_synchronized({.event = handle_of(event)});
+  const steps::Waiting waiting;
+  if (call.forward(event)) log_synchronized(call, {.event = handle_of(event)});
   return call.finish();
 }
 
 inline CUresult elapsed_time(float* milliseconds, CUevent start, CUevent end) {
   DriverCall call(Role::kSynchronize, {.event = end});
   if (call.forward(milliseconds, start, end)) {
-    for (CUevent event : {start, end}) log_synchronized({.event = handle_of(event)});
+    for (CUevent event : {start, end}) log_synchronized(call, {.event = handle_of(event)});
   }
   return call.finish();
 }
@@ -133,10 +137,11 @@ inline CUresult elapsed_time(float* milliseconds, CUevent start, CUevent end) {
 template <class... Context>
 CUresult synchronize_context(Context... context) {
   DriverCall call(Role::kSynchronize);
+  const steps::Waiting waiting;
   if (call.forward(context...)) {
     events::ContextId id = this_thread().context;
     ((id = context != nullptr ? known_context(context) : id), ...);
-    log_synchronized({.context = id});
+    log_synchronized(call, {.context = id});
   }
   return call.finish();
 }

@@ -7,6 +7,7 @@
 #include "recorder/driver/listeners.h"
 #include "recorder/driver/operations.h"
 #include "recorder/driver/pinned_reads.h"
+#include "recorder/driver/steps.h"
 
 namespace graphlint::recorder::hooks {
 
@@ -38,7 +39,7 @@ inline void log_kernel(DriverCall& call, const KernelLaunch& launch) {
   launched.block = launch.block;
   launched.shared_bytes = launch.shared_bytes;
   collect_arguments(layout, launch, launched);
-  if (listeners::wants_tensors()) collect_struct_members(layout, launch, launched);
+  if (steps::takes_launch() || listeners::wants_tensors()) collect_struct_members(layout, launch, launched);
   log(launched);
   listeners::on_eager_work(stream, launch);
 }
@@ -54,6 +55,7 @@ CUstream stream_among(Stream... stream) {
 template <NodeKind kKind, class Describe, class... Arguments>
 CUresult issue(CUstream stream, bool synchronous_api, Describe describe, Arguments... arguments) {
   DriverCall call(Role::kWork, {.work = kKind});
+  const steps::Waiting waiting(kKind == NodeKind::kCopy);
   call.on(stream);
   if (call.forward(arguments...)) log_work(call, describe(), synchronous_api);
   return call.finish();

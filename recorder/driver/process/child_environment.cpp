@@ -62,8 +62,10 @@ void remember_job_environment() {
   for (char** next = environ; *next != nullptr; ++next) {
     const std::string_view entry = *next, name = entry.substr(0, entry.find('='));
     const std::string_view value = entry.substr(std::min(entry.size(), name.size() + 1));
-    const bool is_setting =
-        name == events::kSizeCapVariable || name == events::kOperatorsVariable || name == events::kProbesVariable;
+    constexpr std::array kSettings{events::kSizeCapVariable,       events::kOperatorsVariable,
+                                   events::kStepVariable,          events::kProbesVariable,
+                                   events::kProbeLaunchesVariable, events::kValuesBudgetVariable};
+    const bool is_setting = std::ranges::find(kSettings, name) != kSettings.end();
     if (!value.empty() && (is_setting || (value == as_given && name != "LD_PRELOAD")))
       found->variables.push_back({std::string(name) + "=", std::string(value)});
   }

@@ -1,0 +1,45 @@
+// The kinds of thing that stand between an eager step and its capture.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "analyzers/finding.h"
+
+namespace graphlint::analyzers {
+
+struct Obstacle {
+  enum class Kind : std::uint8_t {
+    // A capture refuses these.
+    kWait,
+    kReadBack,
+    kShapeFromData,
+    kPageableUpload,
+    kBlockingCopy,
+    kLegacyStream,
+    kAllocation,
+    kGraphLaunch,
+    kOptimiser,
+    // It freezes these, or leaves them out, and says nothing.
+    kHostEffect,
+    kHostSource,
+    kNumber,
+    kOffset,
+    kShape,
+    kInput,
+    kState,
+    kControlFlow,
+  };
+
+  Kind kind{};
+  model::Worker worker;
+  std::string label;
+
+  [[nodiscard]] bool is_refused() const { return kind < Kind::kHostEffect; }
+  [[nodiscard]] bool is_variation() const { return kind >= Kind::kNumber; }
+  [[nodiscard]] std::string_view variety() const;  // part of a baseline's identities
+  [[nodiscard]] std::string message(std::string_view step) const;
+  [[nodiscard]] std::string_view help() const;
+};
+
+}  // namespace graphlint::analyzers
