@@ -15,13 +15,20 @@ const model::OperatorCall* own_operator_of(const model::Action& action) {
   return action.operator_call && action.operator_call->op->framework != nullptr ? action.operator_call.get() : nullptr;
 }
 
-// One for each operator's call, and for each other node.
+bool is_from_library(const model::Action& action) { return action.call.has(&model::Stack::in_vendor_library); }
+
+bool is_same_unit(const model::Action& first, const model::Action& next) {
+  const model::OperatorCall *call = own_operator_of(first), *next_call = own_operator_of(next);
+  if (call != nullptr || next_call != nullptr)
+    return call != nullptr && next_call != nullptr && call->number == next_call->number;
+  return is_from_library(first) && is_from_library(next) && first.call.location() == next.call.location();
+}
+
+// One for each call of an operator or a library, and for each other node.
 std::vector<const model::Action*> units_of(const model::Graph& graph) {
   std::vector<const model::Action*> units;
   model::for_each_node(graph, [&units](const model::Node& node) {
-    const model::OperatorCall* call = own_operator_of(*node.action);
-    const model::OperatorCall* previous = units.empty() ? nullptr : own_operator_of(*units.back());
-    if (call == nullptr || previous == nullptr || previous->number != call->number) units.push_back(node.action.get());
+    if (units.empty() || !is_same_unit(*units.back(), *node.action)) units.push_back(node.action.get());
   });
   return units;
 }
@@ -83,6 +90,8 @@ GraphShape shape_of(const model::Graph& graph) {
   for (const model::Action* unit : units_of(graph)) {
     if (const model::OperatorCall* call = own_operator_of(*unit)) {
       boost::hash_combine(shape.work, call->op->name);
+    } else if (is_from_library(*unit)) {
+      boost::hash_combine(shape.work, unit->call.stack->api_function);
     } else {
       boost::hash_combine(shape.work, unit->kind);
       if (unit->kernel != nullptr) boost::hash_combine(shape.work, unit->kernel->short_name);

@@ -8,7 +8,7 @@
 
 namespace graphlint::analyzers {
 
-// Hashes. An operator counts as the same work whichever kernels it picks.
+// Hashes. An operator or a library's function counts as the same work whichever kernels it picks.
 struct GraphShape {
   std::size_t work = 0, sizes = 0;
 };

@@ -147,7 +147,7 @@ class Listing {
     line(fmt::format("  nodes     {}{}", site.fewest_nodes,
                      site.most_nodes != site.fewest_nodes ? fmt::format(" to {}", site.most_nodes) : " each"));
     line(fmt::format("  launches  {}", site.launches));
-    line("  differ in " + (site.difference.empty() ? "neither work nor sizes" : site.difference));
+    if (!site.difference.empty()) line("  differ in " + site.difference);
     if (site.reserved_bytes != 0)
       line(fmt::format("  pools     {} reserved in {}", format_bytes(site.reserved_bytes),
                        count_of(site.pools, "pool")));

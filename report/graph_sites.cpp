@@ -46,6 +46,7 @@ void sum_up(GraphSite& site) {
   site.pools = pools.size();
   for (const auto& [pool, reserved] : pools) site.reserved_bytes += reserved;
   site.difference = analyzers::what_differs(working);
+  if (site.difference.empty() && working.size() > 1) site.difference = "neither work nor sizes";
   site.copied_bytes = costs_at(site, analyzers::Upkeep::Kind::kCopiedIn);
   site.eager_launches = costs_at(site, analyzers::Upkeep::Kind::kEagerLaunch);
   site.waits = costs_at(site, analyzers::Upkeep::Kind::kWait);

@@ -39,8 +39,7 @@ class CostlyRefresh final : public Rule {
   void on_launch(const model::Launch& launch) override {
     if (launch.failed) return;
     for (const Refresh& refresh : refreshes_.take(launch)) {
-      if (refresh.source && !refresh.source->is_host() && !resets_state(refresh, launch))
-        count(refresh, launch.executable);
+      if (refresh.source && !refresh.source->is_host() && !refresh.is_reset) count(refresh, launch.executable);
     }
   }
 
@@ -67,11 +66,6 @@ class CostlyRefresh final : public Rule {
     std::uint64_t copies = 0, bytes = 0, in_a_row = 0;
     bool has_changed = false;
   };
-
-  static bool resets_state(const Refresh& refresh, const model::Launch& launch) {
-    const auto& entries = launch.executable.summary().touches.at(refresh.target)->entries;
-    return std::ranges::any_of(entries, [](const auto& entry) { return entry.touch.access == model::Access::kWrite; });
-  }
 
   // The CPU writes managed memory unseen.
   static bool may_have_changed(const Refresh& earlier, const Refresh& later) {

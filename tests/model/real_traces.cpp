@@ -115,6 +115,19 @@ TEST_CASE("a fault in a PyTorch graph is certain beside the generator's seeding,
   CHECK(unsaid("written by vectorized_gather_kernel", analysis) != "");
 }
 
+TEST_CASE("each piece of a compiled function is charged for its own input, although the two share an address") {
+  const Analysis analysis = check_named("operands.compiled_eigh.ok");
+  const auto copied_in = [&analysis](std::size_t index) {
+    const analyzers::Upkeep& upkeep = analysis.graphs.at(index).upkeep;
+    std::uint64_t bytes = 0;
+    for (const auto& [key, item] : upkeep.items)
+      bytes += item.kind == analyzers::Upkeep::Kind::kCopiedIn ? item.amount : 0;
+    return bytes / upkeep.launches;
+  };
+  CHECK(copied_in(1) == 32 * 32 * sizeof(float));
+  CHECK(copied_in(2) == 32 * sizeof(float));
+}
+
 TEST_CASE("a program built with CUDA 12 is checked like any other") {
   CHECK(findings_of(check_named("gpu.cuda12.bug")) ==
         expected("update-not-applied", "tests/cases/cuda/build_cuda12.cu"));

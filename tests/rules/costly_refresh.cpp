@@ -29,8 +29,16 @@ REFRESHING("a source that never changes is copied in before each launch") {
                     cause);
     });
   }
+  SUBCASE("by an operator that takes several kernels for it") {
+    serve(2, [&](Buffer target, Buffer source) {
+      framework.enter("aten::_foreach_copy_", {output("self", {target}), input("src", {source})});
+      for (int part = 0; part < 3; ++part) issue(kernel("apply", {in_struct(source), in_struct(target)}), {}, cause);
+      framework.leave();
+    });
+  }
   REQUIRE(verdict() == "note costly-refresh");
   CHECK(line() == cause.number);
+  CHECK(contains(text(), "copies it 6 times, 12 MiB in all"));
   CHECK(contains(text(), "2 MiB is copied into a graph's input before each launch, and never changes"));
 }
 
