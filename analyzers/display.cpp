@@ -44,8 +44,10 @@ class Line {
     }
     if (!wordings_.insert(wording_of(other)).second) return;
     ++shown_.faults;
-    if (other.variety != shown_.variety)
-      return named_.push_back({fmt::format("also here: {}; {}", other.label, other.help)});
+    if (other.variety != shown_.variety) {
+      varieties_.push_back({fmt::format("also here: {}; {}", other.label, other.help)});
+      return static_cast<void>(varieties_.insert(varieties_.end(), other.details.begin(), other.details.end()));
+    }
     if (named_.size() >= kMostNamed) return static_cast<void>(++unnamed_);
     const bool has_own_label = other.label != shown_.label || other.details.empty();
     named_.push_back(has_own_label ? Detail{"also here: " + other.label, other.buffer}
@@ -54,6 +56,7 @@ class Line {
 
   Finding take() {
     shown_.details.insert(shown_.details.end(), named_.begin(), named_.end());
+    shown_.details.insert(shown_.details.end(), varieties_.begin(), varieties_.end());
     if (unnamed_ != 0) shown_.details.push_back({fmt::format("and {} at this line", count_of(unnamed_, "more fault"))});
     return std::move(shown_);
   }
@@ -72,7 +75,7 @@ class Line {
   std::set<model::NodeId> nodes_;
   std::set<std::uint64_t> buffers_;
   std::set<std::string> wordings_;
-  std::vector<Detail> named_;
+  std::vector<Detail> named_, varieties_;
   std::uint64_t unnamed_ = 0;
 };
 

@@ -44,6 +44,7 @@ struct Stack {
   bool adapts_to_capture = false;   // a framework's housekeeping, which it leaves out during a capture
   bool in_compiled_code = false;    // that a framework's compiler made
   const Frame* compiled_call = nullptr;  // the user's line that called the outermost compiled function
+  const Frame* model_line = nullptr;     // in a library of models, if that is further in than any line of the user's
   bool in_vendor_library = false;        // cuBLAS, cuDNN, NCCL and their kind
 };
 

@@ -5,6 +5,7 @@
 #include <array>
 #include <optional>
 
+#include "analyzers/describe.h"
 #include "model/frameworks/framework.h"
 
 namespace graphlint::analyzers {
@@ -57,6 +58,10 @@ const ObstacleWords& words_for(Obstacle::Kind kind) {
 }
 
 }  // namespace
+
+std::string Obstacle::placed_label() const {
+  return model_line() != nullptr ? fmt::format("{} ({})", label, where(*model_line())) : label;
+}
 
 std::string_view Obstacle::variety() const { return words_for(kind).variety; }
 

@@ -37,6 +37,10 @@ struct Obstacle {
 
   [[nodiscard]] bool is_refused() const { return kind < Kind::kHostEffect; }
   [[nodiscard]] bool is_variation() const { return kind >= Kind::kNumber; }
+  [[nodiscard]] const model::Frame* model_line() const {
+    return worker.call.stack != nullptr ? worker.call.stack->model_line : nullptr;
+  }
+  [[nodiscard]] std::string placed_label() const;  // with that line
   [[nodiscard]] std::string_view variety() const;  // part of a baseline's identities
   [[nodiscard]] std::string message(std::string_view step) const;
   [[nodiscard]] std::string_view help() const;

@@ -63,8 +63,8 @@ std::size_t StepLogger::line_of(const model::Call& call, const model::Step& step
     return hash_of_line(*one) == hash_of_line(*other);
   };
   const auto inside = std::mismatch(frames.rbegin(), frames.rend(), callers.rbegin(), callers.rend(), is_same).first;
-  std::for_each(inside, frames.rend(), [&hash = known->second](const model::Frame* frame) {
-    if (frame->is_users()) boost::hash_combine(hash, hash_of_line(*frame));
+  std::for_each(inside, frames.rend(), [&call, &hash = known->second](const model::Frame* frame) {
+    if (frame->is_users() || frame == call.stack->model_line) boost::hash_combine(hash, hash_of_line(*frame));
   });
   return known->second;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "analyzers/scalars.h"
@@ -24,9 +25,9 @@ struct StepAction {
   };
 
   model::Worker worker;
-  std::size_t line = 0;  // a hash of the user's frames inside the step
-  std::size_t site = 0;  // of that, with the operator and its module, or the kernel
-  std::uint64_t operator_call = 0;
+  std::size_t line = 0;                          // a hash of the user's frames inside the step
+  std::size_t site = 0;                          // of that, with the operator and its module, or the kernel
+  std::optional<std::uint64_t> operator_call{};  // its number
   Lesson lesson{};
   std::vector<Scalar> scalars{};
   std::vector<Operand> operands{};

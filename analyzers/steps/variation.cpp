@@ -84,8 +84,8 @@ class VariationFinder {
       if (std::exchange(has_branched, true) && is_backward(*first)) continue;
       const Site& site = sites_[first->site];
       Variation branch{{Kind::kControlFlow, first->worker,
-                        fmt::format("{} runs {}, and in the next call {}", describe(first->worker),
-                                    how_often(site.earlier.size()), how_often(site.count))},
+                        fmt::format("{} runs {} in one call, and {} in the next", describe(first->worker),
+                                    times(site.earlier.size()), times(site.count))},
                        first->site};
       const auto condition = std::find_if(first == log.actions.begin() ? first : first - 1, next, [&](const auto& one) {
         return one.lesson != Lesson::kNothing && (&one < &*first || one.line == first->line || &one == &next[-1]);
@@ -95,8 +95,6 @@ class VariationFinder {
       if (!is_new && line_number_of(branch) < line_number_of(known->second)) known->second = std::move(branch);
     }
   }
-
-  static std::string how_often(std::size_t count) { return count == 0 ? "not at all" : times(count); }
 
   static std::uint32_t line_number_of(const Variation& variation) {
     const model::Frame* line = variation.obstacle.worker.call.location();
@@ -124,8 +122,10 @@ class VariationFinder {
   }
 
   void compare(const StepAction& before, const StepAction& now) {
-    if (before.worker.kernel != now.worker.kernel && now.operator_call == 0) return mark_results(now);
-    if (before.operands.size() != now.operands.size()) return mark_results(now);
+    if (before.worker.kernel != now.worker.kernel && !now.operator_call) return mark_results(now);
+    if (before.operands.size() != now.operands.size() ||
+        before.operator_call.has_value() != now.operator_call.has_value())
+      return mark_results(now);
     is_excused_ = has_varied_ && is_backward(now);
     const bool has_changed =
         compare_shapes(before, now) || compare_scalars(before, now) || compare_extents(before, now);
@@ -164,13 +164,13 @@ class VariationFinder {
       const Scalar &old = before.scalars[index], &scalar = now.scalars[index];
       if (old == scalar || !old.is_same_argument(scalar)) continue;
       const bool is_member =
-          now.operator_call == 0 && now.worker.kernel->parameter_at(scalar.argument)->size > sizeof(model::Address);
+          !now.operator_call && now.worker.kernel->parameter_at(scalar.argument)->size > sizeof(model::Address);
       if (!is_member && std::exchange(has_changed, true)) continue;
       const SizeChange size{old.bits, scalar.bits};
       if (!scalar.is_real && inherits && ratios_.contains(size.ratio())) continue;
       std::string label =
           fmt::format("{} gets {} as {}, and then {}", describe(now.worker), old.text(),
-                      quoted(analyzers::name_of(scalar, now.worker, now.operator_call != 0)), scalar.text());
+                      quoted(analyzers::name_of(scalar, now.worker, now.operator_call.has_value())), scalar.text());
       Variation* added = scalar.is_real ? add(Kind::kNumber, now, scalar.real() - old.real(), std::move(label))
                                         : add_size(Kind::kNumber, now, size, std::move(label));
       if (added == nullptr) continue;
@@ -213,11 +213,11 @@ class VariationFinder {
   }
 
   static std::string name_of(const Operand& operand, const StepAction& action) {
-    if (action.operator_call == 0 && action.worker.kernel == nullptr) return "an operand of " + describe(action.worker);
-    return fmt::format(
-        "{} of {}",
-        name_of_operand(action.worker, action.operator_call != 0, model::OperandValues::Role::kRead, operand.argument),
-        describe(action.worker));
+    if (!action.operator_call && action.worker.kernel == nullptr) return "an operand of " + describe(action.worker);
+    return fmt::format("{} of {}",
+                       name_of_operand(action.worker, action.operator_call.has_value(),
+                                       model::OperandValues::Role::kRead, operand.argument),
+                       describe(action.worker));
   }
 
   Variation* add(Kind kind, const StepAction& action, double change, std::string label) {

@@ -4,6 +4,7 @@
 
 #include "model/frameworks/framework.h"
 #include "model/text_match.h"
+#include "trace/names.h"
 
 namespace graphlint::model::frameworks {
 namespace {
@@ -25,7 +26,17 @@ void note_compiled_call(const Frame& frame, Stack& stack) {
   if (caller != stack.frames.end()) stack.compiled_call = *caller;
 }
 
+void note_model_line(const Frame& frame, Stack& stack) {
+  if (stack.model_line != nullptr || frame.is_users() ||
+      !is_any(trace::package_of(frame.file), {"transformers", "torchvision", "torchaudio"}))
+    return;
+  const auto own = std::ranges::find(stack.frames, &frame);
+  if (std::none_of(stack.frames.begin(), own, [](const Frame* inner) { return inner->is_users(); }))
+    stack.model_line = &frame;
+}
+
 bool read_torch_frame(const Frame& frame, Stack& stack) {
+  note_model_line(frame, stack);
   note_compiled_call(frame, stack);
   stack.in_compiled_code |= frame.file.ends_with("torch/_inductor/output_code.py") || is_inductor_output(frame);
   stack.adapts_to_capture |=

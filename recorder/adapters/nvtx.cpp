@@ -1,8 +1,11 @@
 // NVTX ranges, which name the graphs and nodes that are made inside them, and may mark the step.
 #include <cstddef>
+#include <set>
+#include <string>
 
 #include "recorder/driver/bind.h"
 
+#include "recorder/core/process_state.h"
 #include "recorder/core/ranges.h"
 #include "recorder/core/wanted_step.h"
 #include "recorder/driver/steps.h"
@@ -25,19 +28,26 @@ struct Attributes {
 };
 
 constexpr unsigned kCallbacksTable = 1;
-constexpr int kCoreModule = 1, kDomainModule = 5, kAsciiMessage = 1;
-constexpr unsigned kPushEx = 8, kPushAscii = 9, kPushWide = 10, kPop = 11, kDomainPushEx = 4, kDomainPop = 5;
-constexpr int kUntracked = -2;  // what a push or a pop returns when no tool is present
+constexpr int kCoreModule = 1, kDomainModule = 5, kAsciiMessage = 1, kRegisteredMessage = 3;
+constexpr unsigned kStartEx = 4, kStartAscii = 5, kEnd = 7, kPushEx = 8, kPushAscii = 9, kPushWide = 10, kPop = 11;
+constexpr unsigned kDomainStartEx = 2, kDomainEnd = 3, kDomainPushEx = 4, kDomainPop = 5, kDomainRegisterAscii = 10;
+constexpr int kUntracked = -2;                      // what a push or a pop returns when no tool is present
+constexpr std::uint64_t kStartedStep = UINT32_MAX;  // the id of such a range, which is no depth of pushed ones
+
+const char* text_of(const Attributes* range, int type) {
+  return range != nullptr && range->message_type == type ? range->message : nullptr;
+}
+
+// Says whether it has the step's name.
+bool try_as_step(const char* name, std::uintptr_t call) {
+  if (name == nullptr || wanted_step().empty()) return false;
+  if (name != wanted_step()) return steps::offer(steps::Marker::kRange, name), false;
+  return steps::begin(steps::Marker::kRange, call), true;
+}
 
 int push(const char* name) {
-  const std::string_view text = name != nullptr ? name : "";
-  push_range(text);
-  if (text.empty() || wanted_step().empty()) return kUntracked;
-  if (text == wanted_step()) {
-    steps::begin(steps::Marker::kRange, range_depth());
-  } else {
-    steps::offer(steps::Marker::kRange, text);
-  }
+  push_range(name != nullptr ? name : "");
+  try_as_step(name, range_depth());
   return kUntracked;
 }
 
@@ -50,10 +60,31 @@ int pop() {
 int push_unnamed(const void* /*name*/) { return push(nullptr); }
 
 int push_attributes(const Attributes* range) {
-  return push(range != nullptr && range->message_type == kAsciiMessage ? range->message : nullptr);
+  push(text_of(range, kAsciiMessage));
+  try_as_step(text_of(range, kRegisteredMessage), range_depth());
+  return kUntracked;
 }
 
 int push_in_domain(const void* /*domain*/, const Attributes* range) { return push_attributes(range); }
+
+// The rest matter only to a step. A registered string's handle is a copy of its text.
+const char* register_string(const void* /*domain*/, const char* text) {
+  if (text == nullptr) return nullptr;
+  const std::lock_guard lock(recorder_mutex());
+  return process_state<std::set<std::string>>().emplace(text).first->c_str();
+}
+
+std::uint64_t start(const char* name) { return try_as_step(name, kStartedStep) ? kStartedStep : 0; }
+
+std::uint64_t start_attributes(const Attributes* range) {
+  return start(text_of(range, kAsciiMessage)) | start(text_of(range, kRegisteredMessage));
+}
+
+std::uint64_t start_in_domain(const void* /*domain*/, const Attributes* range) { return start_attributes(range); }
+
+void end(std::uint64_t id) { steps::end(id); }
+
+void end_in_domain(const void* /*domain*/, std::uint64_t id) { end(id); }
 
 template <class Function>
 void install(const CallbackTables& tables, int module, unsigned index, Function* function) {
@@ -75,6 +106,13 @@ GRAPHLINT_EXPORT int InitializeInjectionNvtx2(const void* (*get_table)(unsigned 
   install(*tables, kCoreModule, kPop, pop);
   install(*tables, kDomainModule, kDomainPushEx, push_in_domain);
   install(*tables, kDomainModule, kDomainPop, pop);
+  if (wanted_step().empty()) return 1;
+  install(*tables, kCoreModule, kStartEx, start_attributes);
+  install(*tables, kCoreModule, kStartAscii, start);
+  install(*tables, kCoreModule, kEnd, end);
+  install(*tables, kDomainModule, kDomainStartEx, start_in_domain);
+  install(*tables, kDomainModule, kDomainEnd, end_in_domain);
+  install(*tables, kDomainModule, kDomainRegisterAscii, register_string);
   return 1;
 }
 

@@ -12,6 +12,8 @@ fi
 traces=$(mktemp -d)
 trap 'rm -rf "$traces"' EXIT
 python=$(printf '%q ' "${torches##*:}" "$PWD/../recorder/site-packages/cuda/pretend.py" "$2")
-mapfile -t compared < <(grep -LE '^(import|from) (triton|transformers)' replay/*.py)
-./score.py "$1" nan steps/*.py --python "$python" --keep "$traces"
+needs_gpu='^(import|from) (cupy|jax|triton|transformers)|torch\.compile\('
+mapfile -t alone < <(grep -LE "$needs_gpu" nan/*.py steps/*.py)
+mapfile -t compared < <(grep -LE "$needs_gpu" replay/*.py)
+./score.py "$1" "${alone[@]}" --python "$python" --keep "$traces"
 FAKE_ROUNDING=1 ./score.py "$1" "${compared[@]}" --python "$python" --keep "$traces"

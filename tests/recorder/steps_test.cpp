@@ -2,23 +2,40 @@
 #include "tests/recorder/pythons.h"
 
 namespace graphlint::test {
+namespace {
+
+bool lacks_nvtx() {
+  const bool is_missing = !std::filesystem::exists(GRAPHLINT_CUDA_INCLUDE_DIR "/nvtx3/nvtx3.hpp");
+  if (is_missing) skip_without("NVTX's headers");
+  return is_missing;
+}
+
+}  // namespace
 
 RECORDING("an NVTX range is a step, with the ranges inside it, and the trace remembers that") {
+  if (lacks_nvtx()) return;
   const Outcome outcome = story("ranges", "--step iterate --json report.json");
   expect_finding(outcome, "capture-obstacle", "grid");
   expect(outcome, 1, "checked 5 calls of iterate\n");
   expect(outcome, 1, "a graph of iterate would replace 2 launches");
   expect(shell("graphlint check"), 1, "checked 5 calls of iterate\n");
   expect(shell("cat report.json"), 0, "\"calls\": 5");
+}
+
+RECORDING("so is a range with a registered name, and one that is started and ended") {
+  if (lacks_nvtx()) return;
   expect(story("ranges", "--step smooth"), 0, "no findings; checked 5 calls of smooth");
+  expect_finding(story("ranges", "--step round"), "capture-obstacle", "grid");
 }
 
 RECORDING("a step reaches a child whose environment was cleared") {
+  if (lacks_nvtx()) return;
   expect(run("env -i " + built("fake_program") + " ranges", "--step iterate"), 1, "5 calls of iterate");
 }
 
 RECORDING("a name that matches nothing gets the ranges that repeat") {
-  expect(story("ranges", "--step iterat"), 4, "ranges that repeat: iterate, smooth\n");
+  if (lacks_nvtx()) return;
+  expect(story("ranges", "--step iterat"), 4, "ranges that repeat: round, iterate, smooth\n");
 }
 
 RECORDING("a Python function is a step by its own name, its class, a subclass or its module") {

@@ -283,6 +283,27 @@ STEPPING("a backward pass on another thread is part of the step, and inherits it
   CHECK(obstacles() == "wait 9001; number 9000; ");
 }
 
+STEPPING("the lines of a library of models are named behind the user's") {
+  const auto from_library = [&](std::uint32_t line) {
+    call_from({{.language = events::Language::kPython,
+                .function = "forward",
+                .file = "/site-packages/transformers/llama.py",
+                .line = line},
+               {.language = events::Language::kPython, .function = "main", .file = "app.py", .line = 9000}});
+    return call("").stack;
+  };
+  const events::StackId mask = from_library(10), cache = from_library(20);
+  call_from({});
+  repeat([&](std::uint64_t number) {
+    call_again_from(mask), relax(out, number);
+    call_again_from(cache), relax(in, number * number);
+    call_from({});
+  });
+  CHECK(obstacles() == "number 9000; ");
+  CHECK(contains(text(), "(llama.py:10)"));
+  CHECK(contains(text(), "likewise, relax gets 4 as `round`, and then 9 (llama.py:20)"));
+}
+
 STEPPING("set-up in the first call is one note") {
   repeat([&](std::uint64_t number) {
     if (number == 1) allocate(1000, MemoryKind::kDevice, cause), issue(memset(in), {}, other);
