@@ -21,6 +21,7 @@ struct Operator {
   bool keeps_items = false;  // it changes only the shape or the flags of what it writes
   bool is_copy = false;      // of each tensor that it reads to one that it writes, in order
   bool has_shape_from_data = false;
+  std::vector<std::uint32_t> generator_arguments{};  // its random state, which the framework advances in a replay too
   bool finds_overflow = false;  // in gradients that were scaled on purpose, so that the step can be skipped
 };
 

@@ -13,7 +13,8 @@ void prepare_for_display(Report& report) {
   std::vector<analyzers::Finding>& open = report.analysis.findings;
   analyzers::hide_explained(open, report.fail_on.value_or(analyzers::Level::kWarning));
   open = analyzers::merge_by_line(std::move(open));
-  if (open.empty() && report.totals.has_only_useless_graphs())
+  const auto is_fallback = [](const analyzers::Finding& finding) { return finding.rule->id == "eager-fallback"; };
+  if (std::ranges::all_of(open, is_fallback) && report.totals.has_only_useless_graphs())
     report.hints.emplace_back(
         "every graph was empty or cut short, and none was launched: did the program fall back to eager mode?");
 

@@ -14,6 +14,15 @@ bool comes_through_framework(const model::Call& call) {
   return call.stack != nullptr && (call.stack->has_python || call.stack->framework != nullptr);
 }
 
+// The user's own binary called CUDA, perhaps from a header such as Thrust's.
+bool is_users_native_code(const model::Call& call) {
+  const auto callers = std::span(call.stack->frames).subspan(call.stack->first_caller);
+  return std::ranges::any_of(callers, [callers](const model::Frame* frame) {
+    return frame->is_users() && frame->language == events::Language::kNative &&
+           frame->module == callers.front()->module;
+  });
+}
+
 // The driver's own, which is not ordered in a stream.
 bool needs_idle_device(const model::Allocation& allocation) {
   using enum model::MemoryKind;
@@ -43,17 +52,18 @@ void Refusals::on_work(const model::Work& work) {
   check_stream(work);
 }
 
-// A framework's work follows its current stream into a capture.
+// A framework's work follows its current stream into a capture, but an extension's need not.
 void Refusals::check_stream(const model::Work& work) {
   const model::Worker worker = work.action.worker();
   const bool is_legacy = work.stream.name.kind == model::StreamName::Kind::kLegacy;
   if (comes_through_framework(worker.call)) {
-    if (!began_on_legacy_) began_on_legacy_ = is_legacy;
-    const model::Frame* line = worker.call.location();
-    may_hide_legacy_work_ |= *began_on_legacy_ && line != nullptr && line->is_users() && worker.kernel != nullptr &&
-                             line->language == events::Language::kNative &&
-                             (!work.action.operator_call || work.action.operator_call->op->framework == nullptr);
-    if (*began_on_legacy_) return;
+    const model::Operator* op = operator_in(worker.scope);
+    if ((op != nullptr && op->framework != nullptr) || !is_users_native_code(worker.call)) {
+      framework_is_on_legacy_ = is_legacy;
+      return;
+    }
+    may_hide_legacy_work_ |= is_legacy && framework_is_on_legacy_;
+    if (framework_is_on_legacy_) return;
   }
   if (is_legacy) sink_({Obstacle::Kind::kLegacyStream, worker, doer_of(worker) + " runs on the legacy stream"});
 }
@@ -67,14 +77,15 @@ void Refusals::check_copy(const model::Action& copy) {
   copy_ = {is_download, false, extent_of(host.region), lesson_of(copy)};
   if (is_download) {
     if (!host.allocation || copy.is_synchronous) report_download(worker);
+  } else if (copy.call.has(&model::Stack::in_vendor_library) && !copy.is_synchronous) {
+    return;  // it keeps what it uploads for a graph
   } else if (!host.allocation) {
     copy_->is_reported = true;
     // The driver itself captures an asynchronous one, and reads that address again at every launch.
     const bool is_refused = copy.is_synchronous || comes_through_framework(copy.call);
     sink_({is_refused ? Obstacle::Kind::kPageableUpload : Obstacle::Kind::kHostSource, worker,
            fmt::format("{} uploads {} that is not pinned", doer_of(worker), copy_->extent)});
-  } else if (host.allocation->made.serial > log_.began && !copy.call.has(&model::Stack::in_vendor_library) &&
-             (!copy.operator_call || copy.operator_call->op->is_copy)) {
+  } else if (host.allocation->made.serial > log_.began && (!copy.operator_call || copy.operator_call->op->is_copy)) {
     sink_({Obstacle::Kind::kHostSource, worker,
            fmt::format("{} uploads {} that the CPU made in the same call", doer_of(worker), copy_->extent)});
   }
@@ -91,7 +102,8 @@ void Refusals::report_download(const model::Worker& worker) {
 }
 
 void Refusals::on_wait(const model::Call& call, std::size_t line) {
-  if (call.has(&model::Stack::adapts_to_capture)) return;
+  if (call.only_asks() && (call.has(&model::Stack::adapts_to_capture) || call.has(&model::Stack::in_vendor_library)))
+    return;
   StepAction* latest = copy_ && !log_.actions.empty() ? &log_.actions.back() : nullptr;
   if (latest != nullptr && latest->line == line) {
     if (copy_->is_reported) return;
@@ -107,10 +119,7 @@ void Refusals::on_wait(const model::Call& call, std::size_t line) {
 // A framework's allocator knows how to grow during a capture.
 void Refusals::on_allocation(const model::Allocation& allocation) {
   const model::Call& call = allocation.made;
-  if (needs_idle_device(allocation) &&
-      (call.stack == nullptr || call.stack->framework == nullptr ||
-       (call.location() != nullptr && call.location()->is_users() &&
-        call.location()->language == events::Language::kNative && !call.has(&model::Stack::adapts_to_capture))))
+  if (needs_idle_device(allocation) && (!comes_through_framework(call) || is_users_native_code(call)))
     sink_({Obstacle::Kind::kAllocation, {.call = call}, call.name() + " allocates " + format_bytes(allocation.size)});
 }
 

@@ -40,8 +40,8 @@ class Refusals {
 
   StepLog& log_;
   Sink sink_;
-  std::optional<HostCopy> copy_;         // that the latest work was
-  std::optional<bool> began_on_legacy_;  // the first work that came through a framework
+  std::optional<HostCopy> copy_;        // that the latest work was
+  bool framework_is_on_legacy_ = true;  // as far as its latest work shows
   bool has_shape_from_data_ = false, has_uncapturable_optimiser_ = false, may_hide_legacy_work_ = false;
 };
 

@@ -9,6 +9,11 @@
 #include "analyzers/identity.h"
 
 namespace graphlint::analyzers {
+namespace {
+
+constexpr std::uint64_t kUsualWarmUp = 3;
+
+}  // namespace
 
 void StepSeries::Trend::add(const Variation& variation) {
   constexpr double kRounding = 1e-3;
@@ -87,7 +92,7 @@ void StepSeries::compare(const StepLog& log) {
   for (Variation& variation : find_variations(previous_, log)) {
     const Obstacle::Kind kind = variation.obstacle.kind;
     if (calls_ > 2) {
-      trends_.try_emplace({variation.place, kind}, Trend{variation}).first->second.add(variation);
+      trends_.try_emplace({variation.place, kind}, Trend{variation, calls_}).first->second.add(variation);
     } else if (kind == Obstacle::Kind::kControlFlow && !variation.read_back &&
                variation.obstacle.worker.call.serial < log.began) {
       count(std::move(variation.obstacle), 1);
@@ -98,7 +103,9 @@ void StepSeries::compare(const StepLog& log) {
 void StepSeries::settle(const Trend& trend) {
   constexpr std::size_t kMostConsequences = 2;
   const Obstacle& obstacle = trend.first.obstacle;
-  if (trend.is_obstacle()) return count(obstacle, calls_);
+  const bool is_of_second_call = trend.changes == 1 && trend.first_call == 3 &&
+                                 obstacle.kind == Obstacle::Kind::kControlFlow && calls_ >= 2 * kUsualWarmUp;
+  if (trend.is_obstacle()) return count(obstacle, is_of_second_call ? 2 : calls_);
   if (!trend.first.read_back) return;
   for (const Obstacle::Kind kind : {Obstacle::Kind::kReadBack, Obstacle::Kind::kShapeFromData}) {
     const auto cause = tallies_.find(key_of(*trend.first.read_back, kind));
@@ -112,9 +119,8 @@ void StepSeries::settle(const Trend& trend) {
 
 // A compiler may need a second call, and an optimiser sets itself up in the first step that is not skipped.
 bool StepSeries::is_set_up(const Tally& tally) const {
-  constexpr std::uint64_t kUsualWarmUp = 3;
   if (tally.last_call == 1) return calls_ > 1;
-  return tally.calls == 1 && !tally.first.is_variation() && 2 * tally.last_call <= calls_ &&
+  return tally.calls == 1 && 2 * tally.last_call <= calls_ &&
          (tally.last_call <= kUsualWarmUp || tally.first.worker.call.has(&model::Stack::in_optimiser));
 }
 

@@ -31,6 +31,7 @@ class StepSeries {
   // How one action has changed from call to call.
   struct Trend {
     Variation first;
+    std::uint64_t first_call = 0;  // the later of the two
     double last_change = 0;
     std::uint64_t changes = 0, equal_changes = 0, unexplained = 0;
 

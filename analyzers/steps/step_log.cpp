@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <boost/container_hash/hash.hpp>
 
+#include "model/text_match.h"
+
 namespace graphlint::analyzers {
 namespace {
 
@@ -20,9 +22,8 @@ void describe_plain_work(const model::Action& action, StepAction& logged) {
   const bool is_from_library = action.call.has(&model::Stack::in_vendor_library) ||
                                (action.call.stack != nullptr && action.call.stack->framework != nullptr);
   logged.scalars = scalars_of_kernel(action);
-  std::erase_if(logged.scalars, [&](const Scalar& scalar) {
-    return is_from_library && action.kernel->parameter_at(scalar.argument)->size > sizeof(model::Address);
-  });
+  std::erase_if(logged.scalars,
+                [&](const Scalar& scalar) { return is_from_library && is_in_struct(scalar, *action.kernel); });
   for (const model::Use& use : action.uses) {
     if (use.allocation && use.certainty >= model::Certainty::kArgument)
       logged.operands.push_back(step_operand(use.region.address, *use.allocation, use.offset));
@@ -33,6 +34,15 @@ void describe_plain_work(const model::Action& action, StepAction& logged) {
 }
 
 }  // namespace
+
+bool is_in_struct(const Scalar& scalar, const model::Kernel& kernel) {
+  const model::Parameter& parameter = *kernel.parameter_at(scalar.argument);
+  const bool is_number =
+      parameter.type.empty() || !parameter.name.empty() ||
+      model::is_any(parameter.type.substr(parameter.type.rfind(' ') + 1),
+                    {"bool", "char", "short", "int", "long", "float", "double", "__half", "__nv_bfloat16"});
+  return parameter.size > sizeof(model::Address) || !is_number;
+}
 
 void StepLogger::add(const model::Action& action, const model::Step& step, StepLog& log) {
   constexpr std::size_t kMostActions = 200'000;
@@ -72,6 +82,9 @@ std::size_t StepLogger::line_of(const model::Call& call, const model::Step& step
 void StepLogger::describe_operator(const model::OperatorCall& call, StepAction& logged) const {
   logged.operator_call = call.number;
   logged.scalars = scalars_of_operator(call);
+  std::erase_if(logged.scalars, [&call](const Scalar& scalar) {
+    return std::ranges::count(call.op->generator_arguments, scalar.argument) != 0;
+  });
   for (const model::Tensor& tensor : call.tensors) {
     const model::AllocationRef& buffer = memory_.find(tensor.address);
     logged.operands.push_back(buffer ? step_operand(tensor.address, *buffer, tensor.argument)

@@ -35,6 +35,9 @@ struct StepAction {
   std::vector<std::uint64_t> written{};  // the buffers that it could write
 };
 
+// So it may be padding. Even a functor with no members has a byte.
+bool is_in_struct(const Scalar& scalar, const model::Kernel& kernel);
+
 struct StepLog {
   std::uint64_t began = 0;  // a serial
   std::vector<StepAction> actions;

@@ -163,8 +163,7 @@ class VariationFinder {
     for (std::size_t index = 0; index < now.scalars.size(); ++index) {
       const Scalar &old = before.scalars[index], &scalar = now.scalars[index];
       if (old == scalar || !old.is_same_argument(scalar)) continue;
-      const bool is_member =
-          !now.operator_call && now.worker.kernel->parameter_at(scalar.argument)->size > sizeof(model::Address);
+      const bool is_member = !now.operator_call && is_in_struct(scalar, *now.worker.kernel);
       if (!is_member && std::exchange(has_changed, true)) continue;
       const SizeChange size{old.bits, scalar.bits};
       if (!scalar.is_real && inherits && ratios_.contains(size.ratio())) continue;

@@ -114,6 +114,8 @@ bool read_torch_operator(Operator& op) {
       op.name != "aten::is_nonzero";
   op.finds_overflow = op.name.starts_with("aten::_amp_foreach_non_finite_check");
   for (events::Declaration& argument : op.arguments) {
+    if (argument.name.starts_with("philox_") || is_any(argument.name, {"rng_state", "unused"}))
+      op.generator_arguments.push_back(static_cast<std::uint32_t>(&argument - op.arguments.data()));
     argument.is_indexed = reaches_part_of(op.name, argument);
     if (argument.direction == kUnknown) {
       argument.direction = unmarked_direction(op.name, argument);

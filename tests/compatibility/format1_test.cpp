@@ -70,7 +70,8 @@ TEST_CASE("a released baseline accepts what it accepted, which no longer explain
     const nlohmann::json report = check(trace, "--baseline " + quoted(kFolder / "baseline.json"));
     for (const nlohmann::json& finding : report["findings"]) open += " " + finding["rule"].get<std::string>();
     CHECK(open == (uncovered.contains(trace) ? uncovered.at(trace) : trace));
-    CHECK(contains(report["summary"]["hints"].dump(), "used to hide") == uncovered.contains(trace));
+    CHECK(contains(report["summary"]["hints"].dump(), "used to hide") ==
+          (open != trace && !open.ends_with("eager-fallback")));
   }
 }
 

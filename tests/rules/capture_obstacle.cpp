@@ -182,7 +182,15 @@ STEPPING("what changes between calls is a warning at its line") {
 }
 
 STEPPING("a struct's word that changes at random may be padding") {
-  repeat([&](std::uint64_t number) { relax(out, number * number * 7919 % 1000, 1, cause, true); });
+  const auto at_random = [](std::uint64_t number) { return number * number * 7919 % 250; };
+  SUBCASE("in a large one") {
+    repeat([&](std::uint64_t number) { relax(out, at_random(number), 1, cause, true); });
+  }
+  SUBCASE("or the byte of an empty functor") {
+    write(events::KernelDefined{"_Z5applyPi6Negate", events::ModuleHandle{1}, {{0, 8}, {8, 1}}});
+    with_number = events::KernelId{static_cast<std::uint32_t>(with_number) + 1};
+    repeat([&](std::uint64_t number) { relax(out, at_random(number)); });
+  }
   CHECK(verdict().empty());
 }
 
@@ -312,6 +320,63 @@ STEPPING("set-up in the first call is one note") {
   REQUIRE(verdict() == "note capture-obstacle");
   CHECK(line() == cause.number);
   CHECK(contains(text(), "also at app.cu:9001"));
+}
+
+STEPPING("so is a compiler's tuning in the second") {
+  repeat([&](std::uint64_t number) {
+    if (number == 2) issue(step, {}, cause), wait_here(cause);
+    relax(out, 1);
+  });
+  REQUIRE(verdict() == "note capture-obstacle");
+  CHECK(contains(text(), "at least 2 times"));
+}
+
+STEPPING("an extension that ignores the current stream shows once that is not the legacy one") {
+  const events::FrameDefined python{
+      .language = events::Language::kPython, .function = "main", .file = "app.py", .line = 1};
+  call_from({{.function = "at::native::add", .module = "libtorch_cuda.so"}, python});
+  const events::StackId own = call("").stack;
+  call_from({{.function = "thrust::fill", .module = "extension.so"},
+             {.function = "launch", .file = "extension.cu", .line = 9000, .module = "extension.so"},
+             python});
+  const events::StackId extension = call("").stack;
+  const auto run = [&](StreamHandle first, StreamHandle current, StreamHandle extensions) {
+    repeat([&](std::uint64_t /*number*/) {
+      call_again_from(own), issue(step, first), issue(step, current);
+      call_again_from(extension), issue(step, extensions);
+    });
+  };
+  SUBCASE("in another stream") {
+    run(stream, stream, kLegacy);
+    CHECK(obstacles() == "legacy stream 9000; ");
+  }
+  SUBCASE("if it follows that") {
+    run(stream, stream, stream);
+    CHECK(verdict().empty());
+    CHECK(totals_of(finish()).blind_spots.empty());
+  }
+  SUBCASE("in the legacy stream, even after a prefetch in another") {
+    run(stream, kLegacy, kLegacy);
+    CHECK(verdict().empty());
+    CHECK(contains(*totals_of(finish()).blind_spots.begin(), "extensions use the current stream"));
+  }
+}
+
+STEPPING("what a framework or a library does otherwise in a capture is no obstacle") {
+  const View x{new_block()};
+  const auto from = [&](const std::string& function, const std::string& module) {
+    call_from(
+        {{.function = function, .module = module}, {.function = "main", .file = "app.cu", .line = 1, .module = "app"}});
+  };
+  repeat([&](std::uint64_t number) {
+    apply("aten::_efficient_attention_backward", x, {{"philox_offset", 4.0 * static_cast<double>(number), true}});
+    from("c10::cuda::CUDACachingAllocator::Native::NativeCachingAllocator::malloc", "libc10_cuda.so");
+    wait_here({}, "cuEventQuery"), allocate();
+    from("cublasGemmBatchedEx", "libcublas.so.13");
+    wait_here({}, "cuEventQuery"), issue(copy(in.part(0, 4), pageable));
+    call_from({});
+  });
+  CHECK(verdict().empty());
 }
 
 STEPPING("a wait in every third call is no set-up") {

@@ -42,7 +42,7 @@ TEST_CASE("numbers of every length are read back wherever they lie, and refused 
       const auto of_bits = [](unsigned bits) { return bits == 0 ? 0 : 0xd3a59c6e17b2f849 >> (64 - bits); };
       const events::Synchronized written{StreamHandle{of_bits(first)}, EventHandle{of_bits(second)}};
       const events::Bytes record = encoder.encode(written);
-      const std::vector<std::uint8_t> payload(record.begin() + 2, record.end() - 1);
+      const std::vector<std::uint8_t> payload(record.begin() + 2, record.end() - 3);  // without its context and call
       events::Synchronized read;
       REQUIRE(events::Decoder::decode(payload, read));
       REQUIRE((read.stream == written.stream && read.event == written.event));
@@ -74,7 +74,7 @@ TEST_CASE_FIXTURE(Files, "a raw log cut at any byte loses only its last record")
     for (int count = 0; count < 10; ++count) writer.append(encoder.encode(events::NameDefined{"name"}));
   }
   const std::string whole = read("whole.log");
-  constexpr std::size_t kFirst = sizeof(events::FileHeader) + 7, kEach = 7, kAround = 4;
+  constexpr std::size_t kFirst = sizeof(events::FileHeader) + 8, kEach = 7, kAround = 4;
   for (std::size_t size = kFirst; size <= kFirst + 10 * kEach; ++size) {
     CHECK(records_of(write("cut.log", whole.substr(0, size))).all.size() == kAround + (size - kFirst) / kEach);
   }
