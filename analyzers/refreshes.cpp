@@ -16,6 +16,11 @@ const model::GraphTouches* touches_of_target(const Refresh& refresh, const model
   return found != touches.end() ? found->second.get() : nullptr;
 }
 
+bool is_written_elsewhere(const model::Allocation& target, const model::Call& copy) {
+  const model::Stack* writer = target.last_filled.stack;
+  return writer != nullptr && writer != copy.stack && model::Call{.stack = writer}.location() != copy.location();
+}
+
 }  // namespace
 
 // Each target follows its source.
@@ -52,6 +57,7 @@ void Refreshes::add(const model::Action& work, const model::Use& source, const m
   if (pending_.size() == kMostPending) pending_.erase(std::ranges::min_element(pending_, {}, &Refresh::bytes));
   pending_.push_back(
       {work.worker(), source.allocation, target.allocation, source.region.address, target.region.address, bytes});
+  pending_.back().restores = is_written_elsewhere(*target.allocation, work.call);
 }
 
 std::vector<Refresh> Refreshes::take(const model::Launch& launch) {
@@ -65,7 +71,8 @@ std::vector<Refresh> Refreshes::take(const model::Launch& launch) {
     if (touches == nullptr || std::ranges::all_of(touches->entries, writes))
       return ++refresh.launches_missed == kMostLaunchesAhead;
     taken.push_back(refresh);
-    taken.back().is_reset = std::ranges::any_of(touches->entries, writes);
+    taken.back().is_reset =
+        std::ranges::any_of(touches->entries, writes) || is_written_elsewhere(*refresh.target, refresh.by.call);
     return true;
   });
   return taken;

@@ -14,7 +14,8 @@ struct Refresh {
   model::Address from = 0, to = 0;
   std::uint64_t bytes = 0;
   std::uint64_t launches_missed = 0;  // that were of other graphs
-  bool is_reset = false;              // the graph writes the target too
+  bool is_reset = false;              // the graph writes the target too, or other work has since
+  bool restores = false;              // other work had written the target
 };
 
 class Refreshes {

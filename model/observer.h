@@ -52,6 +52,14 @@ struct Step {
   std::uint64_t nanoseconds = 0, waiting_nanoseconds = 0;
 };
 
+// An event is recorded or awaited outside any capture.
+struct EventUse {
+  Call call;  // of a wait
+  StreamName stream;
+  events::EventHandle event{};
+  bool is_wait = false;
+};
+
 class Observer {
  public:
   virtual ~Observer() = default;
@@ -66,7 +74,11 @@ class Observer {
   virtual void on_step_ended(const Step& /*step*/) {}
   virtual void on_step_offered(const events::StepOffered& /*offered*/) {}
   virtual void on_uncapturable_optimiser(const Call& /*call*/) {}
-  virtual void on_release_in_step(const Allocation& /*allocation*/) {}  // while any thread is in one
+  virtual void on_capture_asked(const Call& /*call*/) {}
+
+  // These two come while any thread is in a step.
+  virtual void on_release_in_step(const Allocation& /*allocation*/) {}
+  virtual void on_event_in_step(const EventUse& /*use*/) {}
 
   virtual void on_capture_closed(const Capture& /*capture*/) {}
   virtual void on_graph_changed(const GraphChange& /*change*/) {}

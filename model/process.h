@@ -70,7 +70,7 @@ class Process {
   Markers markers_{graphs_, executables_};
   Progress progress_{facts_, markers_};
   Values values_{facts_, calls_, observers_, actions_, executables_, markers_};
-  Steps steps_{calls_, observers_, memory_};
+  Steps steps_{calls_, observers_, streams_, memory_};
   Handles handles_{facts_, calls_, observers_, graphs_, captures_, executables_};
   Failures failures_{calls_, operators_, observers_, streams_, eager_work_, graphs_, captures_, executables_, handles_};
 };

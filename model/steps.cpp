@@ -24,6 +24,12 @@ void Steps::on(const events::StepEnded& ended) {
   open_.erase(open);
 }
 
+void Steps::note_event(events::Call call, events::StreamHandle stream, events::EventHandle event, bool is_wait) {
+  if (stream != events::StreamHandle::kNone)
+    observers_.notify(&Observer::on_event_in_step,
+                      EventUse{calls_.resolve(call), streams_.name_of(stream), event, is_wait});
+}
+
 void Steps::finish() {
   for (const Step& step : std::exchange(open_, {})) observers_.notify(&Observer::on_step_ended, step);
 }

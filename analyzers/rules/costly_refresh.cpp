@@ -25,7 +25,7 @@ graph.replay())code",
     y = model(static_x, table)
 graph.replay())code",
     .stays_quiet =
-        "Uploads, which eager work needs too, a copy now and then, and one that resets what the graph writes.",
+        "Uploads, which eager work needs too, a copy now and then, and one that resets what other work writes.",
 };
 
 constexpr std::uint64_t kSmallest = 1 << 20, kLarge = 32 << 20;
@@ -70,9 +70,9 @@ class CostlyRefresh final : public Rule {
   // The CPU writes managed memory unseen.
   static bool may_have_changed(const Refresh& earlier, const Refresh& later) {
     const model::Allocation& source = *later.source;
-    return earlier.source != later.source || earlier.from != later.from || source.is_written_by_launch ||
-           source.last_filled.serial > earlier.by.call.serial || source.kind == model::MemoryKind::kManaged ||
-           source.kind == model::MemoryKind::kImported;
+    return later.restores || earlier.source != later.source || earlier.from != later.from ||
+           source.is_written_by_launch || source.last_filled.serial > earlier.by.call.serial ||
+           source.kind == model::MemoryKind::kManaged || source.kind == model::MemoryKind::kImported;
   }
 
   void count(const Refresh& refresh, const model::Executable& executable) {

@@ -19,7 +19,7 @@ struct ObstacleWords {
 
 const ObstacleWords& words_for(Obstacle::Kind kind) {
   using enum model::Advice;
-  static constexpr std::array<ObstacleWords, 17> kWords{{
+  static constexpr std::array<ObstacleWords, 20> kWords{{
       {"wait", "a wait for the GPU", kAvoidWait, "order streams with events, and wait for results after the launch"},
       {"read-back", "a value that goes back to the host", kKeepValueOnDevice,
        "keep the value in device memory and decide there; to see it, copy it to pinned memory with cudaMemcpyAsync and "
@@ -36,10 +36,16 @@ const ObstacleWords& words_for(Obstacle::Kind kind) {
       {"graph launch", "the launch of another graph", kNestGraph,
        "run that graph's work here instead, or add it with cudaGraphAddChildGraphNode"},
       {"optimiser", "an optimiser that is not capturable", kMakeCapturable, "make the optimiser capturable"},
+      {"outside event", "a wait for work from outside it", std::nullopt,
+       "wait before the step, or move that work into it"},
+      {"unjoined stream", "a stream that is not joined", kJoinStream,
+       "have the step's stream wait for that one before the step ends"},
       {"host effect", "leave out what the CPU does here", std::nullopt,
        "keep that tensor on the GPU, or move the call out of the step"},
       {"host source", "upload from host memory that no launch refills", kMakeOnDevice,
        "upload from pinned memory that outlives the graph, and fill that before each launch"},
+      {"unforked work", "leave out the work of a stream that was not forked from it", kForkStream,
+       "fork that stream from the step's with an event, and join it afterwards"},
       {"number", "freeze a number that changes", kPassNumberInMemory,
        "keep the number in device memory and pass its address, or set the node's parameters before each launch"},
       {"offset", "freeze an offset that changes", kIndexOnDevice,

@@ -40,7 +40,31 @@ StepAction::Lesson lesson_of(const model::Action& download) {
   return is_flag ? StepAction::Lesson::kFlag : StepAction::Lesson::kValue;
 }
 
+// The question came from a few lines up in one of this call's functions, directly or through a helper or two. The
+// framework's own questions guard nothing of the user's.
+bool is_guarded_by(const model::Call& question, const model::Call& call) {
+  constexpr std::uint32_t kNearLines = 10;
+  constexpr int kNearFrames = 4;
+  if (question.stack == nullptr || call.stack == nullptr) return false;
+  int depth = 0;
+  for (const model::Frame* asker : question.stack->frames) {
+    if (asker->language != events::Language::kPython) continue;
+    if (++depth == 2 && !asker->is_users() && asker != question.stack->model_line) return false;
+    const auto same = std::ranges::find_if(call.stack->frames, [asker](const model::Frame* frame) {
+      return frame->function_line == asker->function_line && frame->file == asker->file;
+    });
+    if (same != call.stack->frames.end()) return depth <= kNearFrames && (*same)->line - asker->line <= kNearLines;
+  }
+  return false;
+}
+
 }  // namespace
+
+// A question guards one line.
+void Refusals::report_wait(Obstacle obstacle) {
+  obstacle.is_guarded = is_guarded_by(std::exchange(question_, {}), obstacle.worker.call);
+  sink_(std::move(obstacle));
+}
 
 void Refusals::on_work(const model::Work& work) {
   const model::Action& action = work.action;
@@ -96,9 +120,10 @@ void Refusals::report_download(const model::Worker& worker) {
   copy_->is_reported = true;
   if (!log_.actions.empty()) log_.actions.back().lesson = copy_->lesson;
   if (copy_->lesson != StepAction::Lesson::kShape)
-    return sink_({Obstacle::Kind::kReadBack, worker, fmt::format("{} reads {} back", doer_of(worker), copy_->extent)});
+    return report_wait(
+        {Obstacle::Kind::kReadBack, worker, fmt::format("{} reads {} back", doer_of(worker), copy_->extent)});
   if (!std::exchange(has_shape_from_data_, true) || !worker.call.has(&model::Stack::in_backward_pass))
-    sink_({Obstacle::Kind::kShapeFromData, worker, doer_of(worker) + " waits to learn the size of its result"});
+    report_wait({Obstacle::Kind::kShapeFromData, worker, doer_of(worker) + " waits to learn the size of its result"});
 }
 
 void Refusals::on_wait(const model::Call& call, std::size_t line) {
@@ -111,9 +136,9 @@ void Refusals::on_wait(const model::Call& call, std::size_t line) {
     return sink_({Obstacle::Kind::kBlockingCopy, latest->worker, doer_of(latest->worker) + " waits for its upload"});
   }
   if (latest != nullptr && copy_->is_download && !copy_->is_reported) latest->lesson = copy_->lesson;
-  sink_({Obstacle::Kind::kWait,
-         {.call = call},
-         call.name() + (call.only_asks() ? " asks how far the GPU is" : " waits here")});
+  report_wait({Obstacle::Kind::kWait,
+               {.call = call},
+               call.name() + (call.only_asks() ? " asks how far the GPU is" : " waits here")});
 }
 
 // A framework's allocator knows how to grow during a capture.

@@ -22,6 +22,7 @@ class Refusals {
   void on_allocation(const model::Allocation& allocation);
   void on_release(const model::Allocation& allocation);
   void on_host_effect(const model::HostEffect& effect);
+  void on_capture_asked(const model::Call& call) { question_ = call; }
   void on_uncapturable_optimiser(const model::Call& call);
 
   // A framework's work all ran on the legacy stream, where that of an extension which ignores streams does not show.
@@ -37,9 +38,11 @@ class Refusals {
   void check_stream(const model::Work& work);
   void check_copy(const model::Action& copy);
   void report_download(const model::Worker& worker);
+  void report_wait(Obstacle obstacle);
 
   StepLog& log_;
   Sink sink_;
+  model::Call question_;                // the latest, of whether there is a capture
   std::optional<HostCopy> copy_;        // that the latest work was
   bool framework_is_on_legacy_ = true;  // as far as its latest work shows
   bool has_shape_from_data_ = false, has_uncapturable_optimiser_ = false, may_hide_legacy_work_ = false;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <unordered_set>
 
 #include "analyzers/describe.h"
 #include "analyzers/identity.h"
@@ -31,8 +32,24 @@ void StepSeries::add_call(std::vector<Obstacle> obstacles, StepLog log) {
   ++calls_;
   for (Obstacle& obstacle : obstacles) count(std::move(obstacle), calls_);
   if (log.actions.empty()) return;
+  if (std::exchange(was_idle_, false) && calls_ > 2) {
+    const model::Worker& first = log.actions.front().worker;
+    count({Obstacle::Kind::kControlFlow, first, describe(first) + " and all the rest are skipped in some calls"},
+          calls_);
+  }
   if (!previous_.actions.empty()) compare(log);
+  if (calls_ > 2) keep_skipped(log);
   previous_ = std::move(log);
+}
+
+void StepSeries::keep_skipped(StepLog& log) {
+  std::unordered_set<std::size_t> sites;
+  for (const StepAction& action : log.actions) sites.insert(action.site);
+  for (std::vector<StepAction>* actions : {&previous_.actions, &previous_.skipped}) {
+    for (StepAction& action : *actions) {
+      if (!sites.contains(action.site)) log.skipped.push_back(std::move(action));
+    }
+  }
 }
 
 // The lines of a library that lie behind one of the user's make one obstacle.

@@ -23,6 +23,7 @@ class StepSeries {
 
   // Of a call that was cut short, the log is empty.
   void add_call(std::vector<Obstacle> obstacles, StepLog log);
+  void add_idle_call() { was_idle_ = true; }
 
   [[nodiscard]] std::uint64_t calls() const { return calls_; }
   Result finish();
@@ -44,10 +45,12 @@ class StepSeries {
   Tally& tally_of(const Obstacle& obstacle);
   void count(Obstacle obstacle, std::uint64_t call);
   void compare(const StepLog& log);
+  void keep_skipped(StepLog& log);
   void settle(const Trend& trend);
   [[nodiscard]] bool is_set_up(const Tally& tally) const;
 
   std::uint64_t calls_ = 0;
+  bool was_idle_ = false;
   StepLog previous_;
   std::map<Key, Tally> tallies_;
   std::map<std::pair<std::size_t, Obstacle::Kind>, Trend> trends_;

@@ -33,6 +33,8 @@ struct StepAction {
   std::vector<Operand> operands{};
   std::vector<std::uint64_t> extents{};  // a kernel's grid and block, or the bytes of other work
   std::vector<std::uint64_t> written{};  // the buffers that it could write
+
+  [[nodiscard]] bool is_backward() const { return worker.call.has(&model::Stack::in_backward_pass); }
 };
 
 // So it may be padding. Even a functor with no members has a byte.
@@ -41,6 +43,7 @@ bool is_in_struct(const Scalar& scalar, const model::Kernel& kernel);
 struct StepLog {
   std::uint64_t began = 0;  // a serial
   std::vector<StepAction> actions;
+  std::vector<StepAction> skipped;         // of earlier calls, at sites that this one lacks
   std::vector<std::uint64_t> new_buffers;  // since the latest work, and so the next work's results
   bool is_cut_off = false;                 // it had too many
 };

@@ -6,11 +6,12 @@
 #include <boost/container_hash/hash.hpp>
 #include <map>
 #include <numeric>
-#include <unordered_map>
+#include <set>
 #include <unordered_set>
 
 #include "analyzers/describe.h"
 #include "analyzers/operand_words.h"
+#include "analyzers/steps/pairing.h"
 
 namespace graphlint::analyzers {
 namespace {
@@ -21,33 +22,29 @@ class VariationFinder {
   using Lesson = StepAction::Lesson;
   using Operand = StepAction::Operand;
 
-  VariationFinder(const StepLog& earlier, const StepLog& later) : earlier_(earlier), later_(later) {
-    for (const StepAction& action : earlier.actions) sites_[action.site].earlier.push_back(&action);
-    for (const StepAction& action : later.actions) ++sites_[action.site].count;
-  }
+  VariationFinder(const StepLog& earlier, const StepLog& later)
+      : earlier_(earlier), later_(later), pairing_(earlier, later) {}
 
   std::vector<Variation> find() {
-    find_branches(earlier_);
-    find_branches(later_);
-    for (auto& [position, branch] : branches_) found_.push_back(std::move(branch));
+    found_ = pairing_.branches();
+    has_branched_ = has_varied_ = !found_.empty();
     for (const StepAction& action : later_.actions) {
-      Site& site = sites_[action.site];
-      if (site.is_even()) {
-        place_ = action.site + site.compared;
-        compare(*site.earlier[site.compared++], action);
+      const StepPairing::Partner partner = pairing_.take_partner(action);
+      place_ = partner.place;
+      is_excused_ = has_varied_ && action.is_backward();
+      if (partner.is_even) {
+        compare(*partner.action, action);
+      } else if (partner.action != nullptr && is_comparable(*partner.action, action)) {
+        compare_scalars(*partner.action, action, Numbers::kReal);
       }
-      follow_lessons(action, site.is_even());
+      follow_lessons(action, partner.is_even);
     }
     return std::move(found_);
   }
 
  private:
-  struct Site {
-    std::vector<const StepAction*> earlier;
-    std::size_t count = 0, compared = 0;
-
-    [[nodiscard]] bool is_even() const { return earlier.size() == count; }
-  };
+  // Integers often are sizes, and follow the shapes.
+  enum class Numbers : bool { kAll, kReal };
 
   // In lowest terms, so that a tensor's rows and its elements change alike.
   using Ratio = std::pair<std::uint64_t, std::uint64_t>;
@@ -66,39 +63,6 @@ class VariationFinder {
     const auto [one, other] = std::ranges::mismatch(from, to);
     if (one == from.end() && other == to.end()) return std::nullopt;
     return SizeChange{one != from.end() ? *one : 1, other != to.end() ? *other : 1};
-  }
-
-  static bool is_backward(const StepAction& action) { return action.worker.call.has(&model::Stack::in_backward_pass); }
-
-  // A branch is a run of actions whose sites the other call has more or less often. An `if` and its `else` are one.
-  void find_branches(const StepLog& log) {
-    const auto is_even = [this](const StepAction& action) { return sites_[action.site].is_even(); };
-    std::size_t position = 0;
-    bool has_branched = false;
-    for (auto next = log.actions.begin(); next != log.actions.end();) {
-      const auto first = std::find_if_not(next, log.actions.end(), is_even);
-      position += static_cast<std::size_t>(first - next);
-      if (first == log.actions.end()) break;
-      next = std::find_if(first, log.actions.end(), is_even);
-      has_varied_ = true;
-      if (std::exchange(has_branched, true) && is_backward(*first)) continue;
-      const Site& site = sites_[first->site];
-      Variation branch{{Kind::kControlFlow, first->worker,
-                        fmt::format("{} runs {} in one call, and {} in the next", describe(first->worker),
-                                    times(site.earlier.size()), times(site.count))},
-                       first->site};
-      const auto condition = std::find_if(first == log.actions.begin() ? first : first - 1, next, [&](const auto& one) {
-        return one.lesson != Lesson::kNothing && (&one < &*first || one.line == first->line || &one == &next[-1]);
-      });
-      if (condition != next) branch.read_back = condition->worker.call;
-      const auto [known, is_new] = branches_.try_emplace(position, branch);
-      if (!is_new && line_number_of(branch) < line_number_of(known->second)) known->second = std::move(branch);
-    }
-  }
-
-  static std::uint32_t line_number_of(const Variation& variation) {
-    const model::Frame* line = variation.obstacle.worker.call.location();
-    return line != nullptr ? line->line : 0;
   }
 
   // What the host has read can show in the rest of its line, and in the first work of the next.
@@ -121,31 +85,55 @@ class VariationFinder {
     return !is_from_outside(operand) && varied_.contains(operand.buffer);
   }
 
+  [[nodiscard]] bool inherits(const StepAction& action) const {
+    return std::ranges::any_of(action.operands, [this](const Operand& one) { return has_varied(one); });
+  }
+
+  static bool is_comparable(const StepAction& before, const StepAction& now) {
+    return before.operator_call.has_value() == now.operator_call.has_value() &&
+           (now.operator_call || before.worker.kernel == now.worker.kernel);
+  }
+
   void compare(const StepAction& before, const StepAction& now) {
-    if (before.worker.kernel != now.worker.kernel && !now.operator_call) return mark_results(now);
-    if (before.operands.size() != now.operands.size() ||
-        before.operator_call.has_value() != now.operator_call.has_value())
-      return mark_results(now);
-    is_excused_ = has_varied_ && is_backward(now);
-    const bool has_changed =
-        compare_shapes(before, now) || compare_scalars(before, now) || compare_extents(before, now);
-    if (has_changed) mark_results(now);
-    has_varied_ |= has_changed;
+    if (!is_comparable(before, now)) return mark_results(now);
+    if (before.operands.size() != now.operands.size()) return compare_lists(before, now);
+    const bool has_other_shapes = compare_shapes(before, now);
+    const bool follows_data = has_other_shapes && latest_shape_ != nullptr && inherits(now);
+    const bool has_other_numbers =
+        !follows_data && compare_scalars(before, now, has_other_shapes ? Numbers::kReal : Numbers::kAll);
+    const bool has_other_extents = change_in(before.extents, now.extents).has_value();
+    if (has_other_extents && !has_other_numbers) compare_extents(before, now);
+    if (has_other_shapes || has_other_extents) mark_results(now);
+    has_varied_ |= has_other_shapes || has_other_numbers || has_other_extents;
     for (std::size_t index = 0; index < now.operands.size(); ++index)
       compare_places(before.operands[index], now.operands[index], now);
   }
 
+  // An empty tensor is not logged, and a branch leaves some weights without a gradient.
+  void compare_lists(const StepAction& before, const StepAction& now) {
+    if (now.operator_call && latest_shape_ == nullptr && !has_branched_) {
+      add_size(Kind::kShape, now, {before.operands.size(), now.operands.size()},
+               fmt::format("{} gets {}, and then {}", describe(now.worker), count_of(before.operands.size(), "tensor"),
+                           now.operands.size()));
+    }
+    has_varied_ = true;
+    mark_results(now);
+  }
+
   bool compare_shapes(const StepAction& before, const StepAction& now) {
     bool has_changed = false;
-    const bool inherits = std::ranges::any_of(now.operands, [this](const Operand& one) { return has_varied(one); });
+    const bool inherits = this->inherits(now);
     for (std::size_t index = 0; index < now.operands.size(); ++index) {
       const Operand &old = before.operands[index], &operand = now.operands[index];
       if (old.layout == nullptr || operand.layout == nullptr) continue;
-      const std::optional<SizeChange> change = change_in(old.layout->sizes(), operand.layout->sizes());
+      std::optional<SizeChange> change = change_in(old.layout->sizes(), operand.layout->sizes());
+      if (!change && old.layout->type() != operand.layout->type()) change = SizeChange{};
       if (!change) continue;
       const bool is_first = !std::exchange(has_changed, true);
-      const bool is_origin = is_from_outside(operand) ? named_.insert(operand.buffer).second
-                                                      : is_first && !inherits && !ratios_.contains(change->ratio());
+      const bool is_origin = is_from_outside(operand)
+                                 ? named_.insert(operand.buffer).second
+                                 : is_first && !inherits && !ratios_.contains(change->ratio()) &&
+                                       !sized_by_numbers_.contains({operand.buffer, change->ratio()});
       if (is_origin) {
         add_size(
             Kind::kShape, now, *change,
@@ -156,16 +144,17 @@ class VariationFinder {
     return has_changed;
   }
 
-  bool compare_scalars(const StepAction& before, const StepAction& now) {
-    if (before.scalars.size() != now.scalars.size()) return true;
-    const bool inherits = std::ranges::any_of(now.operands, [this](const Operand& one) { return has_varied(one); });
+  bool compare_scalars(const StepAction& before, const StepAction& now, Numbers which) {
+    if (before.scalars.size() != now.scalars.size()) return mark_results(now), true;
+    const bool inherits = this->inherits(now);
     bool has_changed = false;
     for (std::size_t index = 0; index < now.scalars.size(); ++index) {
       const Scalar &old = before.scalars[index], &scalar = now.scalars[index];
-      if (old == scalar || !old.is_same_argument(scalar)) continue;
+      if (old == scalar || !old.is_same_argument(scalar) || (which == Numbers::kReal && !scalar.is_real)) continue;
       const bool is_member = !now.operator_call && is_in_struct(scalar, *now.worker.kernel);
-      if (!is_member && std::exchange(has_changed, true)) continue;
       const SizeChange size{old.bits, scalar.bits};
+      for (const std::uint64_t buffer : now.written) sized_by_numbers_.insert({buffer, size.ratio()});
+      if (!is_member && std::exchange(has_changed, true)) continue;
       if (!scalar.is_real && inherits && ratios_.contains(size.ratio())) continue;
       std::string label =
           fmt::format("{} gets {} as {}, and then {}", describe(now.worker), old.text(),
@@ -179,15 +168,12 @@ class VariationFinder {
     return has_changed;
   }
 
-  bool compare_extents(const StepAction& before, const StepAction& now) {
-    const std::optional<SizeChange> change = change_in(before.extents, now.extents);
-    if (change && std::ranges::none_of(now.operands, [this](const Operand& one) { return has_varied(one); })) {
-      add_size(
-          Kind::kShape, now, *change,
-          fmt::format("{} has {} of {}, and then {}", describe(now.worker),
-                      now.worker.kernel != nullptr ? "a grid or block" : "a byte count", change->from, change->to));
-    }
-    return change.has_value();
+  void compare_extents(const StepAction& before, const StepAction& now) {
+    const SizeChange change = change_in(before.extents, now.extents).value_or(SizeChange{});
+    if (inherits(now)) return;
+    add_size(Kind::kShape, now, change,
+             fmt::format("{} has {} of {}, and then {}", describe(now.worker),
+                         now.worker.kernel != nullptr ? "a grid or block" : "a byte count", change.from, change.to));
   }
 
   void compare_places(const Operand& old, const Operand& operand, const StepAction& now) {
@@ -198,7 +184,7 @@ class VariationFinder {
           operand.made.serial > earlier_.began && operand.made.serial <= earlier_.actions.back().worker.call.serial;
       const std::string origin = operand.made.stack != nullptr ? ", allocated at " + where(operand.made) : "";
       if (Variation* added = add(is_state ? Kind::kState : Kind::kInput, now, 0,
-                                 fmt::format("{} is another buffer in each call{}", name_of(operand, now), origin)))
+                                 fmt::format("{} is another buffer in the next call{}", name_of(operand, now), origin)))
         added->read_back.reset();
     } else if (old.offset != operand.offset && old.buffer_size == operand.buffer_size && old.layout == operand.layout) {
       add(Kind::kOffset, now, SizeChange{old.offset, operand.offset}.amount(),
@@ -241,8 +227,7 @@ class VariationFinder {
   }
 
   const StepLog &earlier_, &later_;
-  std::unordered_map<std::size_t, Site> sites_;
-  std::map<std::size_t, Variation> branches_;  // by the number of even actions before them
+  StepPairing pairing_;
   std::vector<Variation> found_;
 
   // As far as the later call has been compared.
@@ -250,9 +235,10 @@ class VariationFinder {
   const StepAction* teacher_ = nullptr;
   const StepAction* latest_shape_ = nullptr;
   std::map<Ratio, const StepAction*> ratios_;  // by which sizes have changed, with the read-back that is why
-  std::unordered_set<std::uint64_t> varied_;   // buffers whose writer differed
+  std::unordered_set<std::uint64_t> varied_;   // buffers whose writer had other sizes
   std::unordered_set<std::uint64_t> named_;    // buffers from outside that have been reported
-  bool has_varied_ = false, is_excused_ = false;
+  std::set<std::pair<std::uint64_t, Ratio>> sized_by_numbers_;  // results of work whose integer changed so
+  bool has_branched_ = false, has_varied_ = false, is_excused_ = false;
 };
 
 }  // namespace

@@ -4,8 +4,9 @@
 #include <atomic>
 #include <string_view>
 
+#include "recorder/core/log.h"
 #include "recorder/core/python.h"
-#include "recorder/core/session.h"
+#include "recorder/core/stacks.h"
 #include "recorder/core/wanted_step.h"
 #include "recorder/driver/steps.h"
 
@@ -23,10 +24,11 @@ if hasattr(sys, "monitoring"):
     tool = next(tool for tool in (3, 4) if monitoring.get_tool(tool) is None)
     monitoring.use_tool_id(tool, "graphlint steps")
     keep_switch(monitoring.DISABLE)
-    monitoring.register_callback(tool, events.PY_START, on_start)
-    monitoring.register_callback(tool, events.PY_RETURN, on_return)
-    monitoring.register_callback(tool, events.PY_UNWIND, on_unwind)
-    monitoring.set_events(tool, events.PY_START | events.PY_RETURN | events.PY_UNWIND)
+    callbacks = {events.PY_START: on_start, events.PY_RESUME: on_start, events.PY_RETURN: on_return,
+                 events.PY_YIELD: on_return, events.PY_UNWIND: on_unwind}
+    for event, callback in callbacks.items():
+        monitoring.register_callback(tool, event, callback)
+    monitoring.set_events(tool, sum(callbacks))
 else:
     import threading
 
@@ -59,6 +61,10 @@ bool note_call() {
   const python::Frame frame = python::running_frame();
   if (frame.code == nullptr) return true;
   const std::string function = python::function_of(frame);
+  if (function == "is_current_stream_capturing") {
+    if (const Recording recording; recording && steps::is_open()) log(events::CaptureAsked{current_stack()});
+    return true;
+  }
   const bool has_name = has_steps_name(function);
   if (!has_name || !is_step(frame, function)) return steps::offer(steps::Marker::kFunction, function) || has_name;
   steps::begin(steps::Marker::kFunction, address_of(frame.locals));

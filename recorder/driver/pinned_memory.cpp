@@ -62,7 +62,8 @@ const std::pair<const events::Address, PinnedRange>* pinned_range_at(events::Add
 // Reading write-combined memory is slow, and reading a device's registers has effects.
 void note_pinned(events::MemoryKind kind, events::Address address, std::uint64_t size, unsigned flags) {
   const bool is_registered = kind == events::MemoryKind::kRegistered;
-  if ((flags & (is_registered ? CU_MEMHOSTREGISTER_IOMEMORY : CU_MEMHOSTALLOC_WRITECOMBINED)) != 0) return;
+  static_assert(CU_MEMHOSTREGISTER_IOMEMORY == CU_MEMHOSTALLOC_WRITECOMBINED);
+  if ((flags & CU_MEMHOSTALLOC_WRITECOMBINED) != 0) return;
   const std::lock_guard lock(recorder_mutex());
   auto& ranges = process_state<PinnedRanges>().by_address;
   // What was registered here earlier may have gone unnoticed.

@@ -45,7 +45,9 @@ void end(std::uintptr_t call) {
     log(events::StepEnded{static_cast<std::uint64_t>(whole.count()), static_cast<std::uint64_t>(step.waiting.count())});
 }
 
-bool is_open() { return has_begun.load(std::memory_order_relaxed) && thread_state<OpenStep>().call != 0; }
+bool have_begun() { return has_begun.load(std::memory_order_relaxed); }
+
+bool is_open() { return have_begun() && thread_state<OpenStep>().call != 0; }
 
 bool takes_launch() {
   if (!is_open()) return false;

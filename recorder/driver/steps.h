@@ -13,6 +13,9 @@ enum class Marker : bool { kFunction, kRange };
 void begin(Marker marker, std::uintptr_t call);
 void end(std::uintptr_t call);
 
+// On any thread, since a backward pass has its own.
+bool have_begun();
+
 // On this thread.
 bool is_open();
 

@@ -1,5 +1,6 @@
 # Python programs whose steps reach the fake driver through ctypes. Each step that counts has one wait in it.
 import ctypes
+import itertools
 import sys
 import threading
 
@@ -50,6 +51,40 @@ def failing():
             größe(fails=True)
         except ValueError:
             cuda.cuStreamSynchronize(stream)
+
+
+def tokens():
+    for _ in range(4):
+        yield größe()
+
+
+def halves():
+    work()
+    yield
+    größe()
+    yield
+
+
+def generator():
+    for _ in range(4):
+        list(halves())
+    for _ in itertools.chain(tokens(), tokens()):
+        cuda.cuStreamSynchronize(stream)
+
+
+def is_current_stream_capturing():
+    return False
+
+
+def checked():
+    work()
+    if not is_current_stream_capturing():
+        cuda.cuStreamSynchronize(stream)
+
+
+def guarded():
+    for _ in range(4):
+        checked()
 
 
 def thread():

@@ -65,6 +65,15 @@ RECORDING("a Python step ends at an exception, and may run on any thread") {
   }
 }
 
+RECORDING("a generator's step ends at each yield, and a test for a capture is seen") {
+  for (const std::string& command : python_commands("step_stories.py")) {
+    CAPTURE(command);
+    expect_finding(run(command + " generator", "--step tokens"), "capture-obstacle", "wait");
+    expect_finding(run(command + " generator", "--step halves"), "capture-obstacle", "wait");
+    expect(run(command + " guarded", "--step checked"), 0, "1 note; checked 4 calls");
+  }
+}
+
 RECORDING("a name that matches nothing gets the functions that repeat and launch work") {
   for (const std::string& command : python_commands("step_stories.py")) {
     CAPTURE(command);

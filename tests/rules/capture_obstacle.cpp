@@ -194,6 +194,117 @@ STEPPING("a struct's word that changes at random may be padding") {
   CHECK(verdict().empty());
 }
 
+STEPPING("streams must fork from the step's, and join it") {
+  const StreamHandle side = new_stream();
+  const Operation prefetch = kernel("prefetch", {});
+  std::string expected;
+  std::function<void()> work;
+  SUBCASE("an earlier event") {
+    expected = "outside event 9000; ", work = [&, event = record(side)] { wait(stream, event, cause); };
+  }
+  SUBCASE("a prefetcher's stream") {
+    expected = "outside event 9000; ", work = [&] { wait(stream, side, cause); };
+  }
+  SUBCASE("no fork") {
+    expected = "unforked work 9000; ", work = [&] { issue(prefetch, side, cause); };
+  }
+  SUBCASE("no join") {
+    expected = "unjoined stream 9000; ", work = [&] { wait(side, stream), issue(prefetch, side, cause); };
+  }
+  SUBCASE("both, with most of the work in the fork") {
+    work = [&] {
+      wait(side, stream), issue(prefetch, side), issue(prefetch, side), issue(prefetch, side), wait(stream, side);
+    };
+  }
+  SUBCASE("a join through another fork") {
+    work = [&, third = new_stream()] {
+      wait(side, stream), issue(prefetch, side), wait(third, side), wait(stream, third);
+    };
+  }
+  repeat([&](std::uint64_t /*number*/) { work(), issue(step), issue(step); });
+  CHECK(obstacles() == expected);
+}
+
+STEPPING("another type and another order are changes too") {
+  const View x{new_block()};
+  SUBCASE("a type") {
+    repeat([&](std::uint64_t number) {
+      apply("aten::neg", {x.buffer, {}, {}, number % 2 == 0 ? "float32" : "int32"}, {}, cause);
+    });
+    CHECK(obstacles() == "shape 9000; ");
+  }
+  SUBCASE("an order") {
+    repeat([&](std::uint64_t number) {
+      for (std::uint64_t turn = number; turn < number + 2; ++turn) relax(out, 1, 1, turn % 2 == 0 ? cause : other);
+    });
+    CHECK(obstacles() == "control flow 9000; ");
+  }
+}
+
+STEPPING("one change does not hide another") {
+  const View x{new_block()};
+  const auto rate = [](std::uint64_t number) {
+    return std::vector<NamedNumber>{{"other", 1.0 / static_cast<double>(number)}};
+  };
+  SUBCASE("an offset into a result whose values change") {
+    repeat([&](std::uint64_t number) {
+      const View scaled = apply("aten::div", x, rate(number), cause);
+      apply("aten::neg", {scaled.buffer.part(4 * number, 4)}, {}, other);
+    });
+    CHECK(obstacles() == "number 9000; offset 9001; ");
+  }
+  SUBCASE("a rate, in work whose shapes change") {
+    repeat([&](std::uint64_t number) {
+      apply("aten::div", apply("aten::neg", {x.buffer, {number}}, {}, cause), rate(number), other);
+    });
+    CHECK(obstacles() == "shape 9000; number 9001; ");
+  }
+  SUBCASE("a rate, in work that only some calls have") {
+    repeat([&](std::uint64_t number) {
+      issue(step);
+      if (number % 2 == 0) apply("aten::neg", x, {}, cause), apply("aten::div", x, rate(number), other);
+    });
+    CHECK(obstacles() == "control flow 9000; number 9001; ");
+  }
+  SUBCASE("but a count explains the size of its result") {
+    repeat([&](std::uint64_t number) {
+      const View top = apply("aten::topk", x, {{"k", static_cast<double>(number), true}}, cause);
+      apply("aten::neg", {top.buffer, {number}});
+    });
+    CHECK(obstacles() == "number 9000; ");
+  }
+}
+
+STEPPING("calls that skip all the work are a branch") {
+  repeat(
+      [&](std::uint64_t number) {
+        if (number % 2 == 0) issue(step, {}, cause);
+      },
+      12);
+  CHECK(obstacles() == "control flow 9000; ");
+}
+
+STEPPING("a wait behind a test for a capture is a note") {
+  const auto frame = [](const std::string& file, std::uint32_t line) {
+    return events::FrameDefined{
+        .language = events::Language::kPython, .function = "f", .file = file, .line = line, .function_line = 1};
+  };
+  const events::FrameDefined query = frame("/site-packages/torch/cuda/graphs.py", 5);
+  std::vector<events::FrameDefined> asker{query, frame("app.py", 8999)};
+  std::string expected = "error capture-obstacle";
+  SUBCASE("if the user's code has just asked") { expected = "note capture-obstacle"; }
+  SUBCASE("not if that was long ago") { asker.back().line = 8900; }
+  SUBCASE("nor if the framework asked") {
+    asker.insert(asker.begin() + 1, frame("/site-packages/torch/optim/optimizer.py", 5));
+  }
+  repeat([&](std::uint64_t /*number*/) {
+    issue(step);
+    call_from(asker), write(events::CaptureAsked{call("").stack});
+    call_from({frame("app.py", 9000)}), wait_here(), call_from({});
+  });
+  CHECK(verdict() == expected);
+}
+
 STEPPING("a new input at the old address still needs a static buffer, and is named once") {
   for (int round = 0; round < 4; ++round) {
     const View batch{block(segment.part(1 << 19, 512))};
@@ -357,7 +468,7 @@ STEPPING("an extension that ignores the current stream shows once that is not th
   }
   SUBCASE("in the legacy stream, even after a prefetch in another") {
     run(stream, kLegacy, kLegacy);
-    CHECK(verdict().empty());
+    CHECK(obstacles() == "unforked work 1; ");
     CHECK(contains(*totals_of(finish()).blind_spots.begin(), "extensions use the current stream"));
   }
 }

@@ -71,6 +71,16 @@ REFRESHING("copies that a graph does not cause are quiet") {
   SUBCASE("a copy out of the graph's buffer") {
     serve(64, [&](Buffer target, Buffer source) { issue(copy(source, target)); });
   }
+  SUBCASE("a template that is then patched") {
+    serve(2, [&](Buffer target, Buffer source) {
+      issue(copy(target, source), {}, cause), issue(memset(target.part(0, 4)));
+    });
+  }
+  SUBCASE("one that undoes other work") {
+    serve(2, [&](Buffer target, Buffer source) {
+      issue(memset(target.part(0, 4))), issue(copy(target, source), {}, cause);
+    });
+  }
   SUBCASE("a reset of what the graph writes") {
     const Buffer state = allocate(2 << 20), initial = allocate(2 << 20), result = allocate(2 << 20);
     const ExecHandle exec = instantiate(capture([&] { issue(copy(result, state)), issue(memset(state)); }));

@@ -43,6 +43,7 @@ Scenario::Scenario(trace::RecordSink* sink, bool reaches_pageable_memory, const 
       probes,
       step});
   write(events::ContextDefined{0, reaches_pageable_memory});
+  has_step_ = !step.empty();
   switch_thread(1);
   stream = new_stream();
 }
@@ -67,7 +68,8 @@ EventHandle Scenario::record(StreamHandle on, EventHandle event) {
 }
 
 void Scenario::wait(StreamHandle waiter, EventHandle event, Line line) {
-  if (!capture_ || !capture_->events.contains(event)) return write(events::EventAwaited{{}, event, waiter});
+  if (!capture_ || !capture_->events.contains(event))
+    return write(events::EventAwaited{has_step_ ? call("cuStreamWaitEvent", line) : events::Call{}, event, waiter});
   std::vector<NodeHandle>& frontier = capture_->frontiers[waiter];
   for (const NodeHandle node : capture_->events[event]) {
     if (std::ranges::find(frontier, node) == frontier.end()) frontier.push_back(node);

@@ -175,6 +175,7 @@ class Scenario {
   trace::RecordSink* sink_;
   std::optional<analyzers::Analysis> analysis_;
   std::vector<analyzers::Finding> all_findings_;
+  bool has_step_ = false;
   std::uint32_t thread_ = 0;
   std::map<std::uint32_t, events::Call> last_calls_;  // by thread
   std::map<std::string, events::NameId, std::less<>> names_;

@@ -530,6 +530,12 @@ struct StepOffered {
   GRAPHLINT_EVENT(147, name, is_range)
 };
 
+// Python code in the step asks its framework whether it is being captured.
+struct CaptureAsked {
+  StackId stack{};
+  GRAPHLINT_EVENT(149, stack)
+};
+
 // An optimiser runs in the step, and its settings would make it refuse a capture.
 struct OptimiserUncapturable {
   Call call{};  // whose name is the optimiser's class
@@ -600,6 +606,6 @@ using AllEvents =
                GraphLaunched, CallFailed, Named, ThreadEnded, EventShared, NodeMadeUpdatable, OperatorDefined,
                LayoutDefined, OperatorEntered, OperatorLeft, ModuleEntered, TensorNamed, MarkersAdded, ProgressSeen,
                ValuesAsked, ValuesSeen, ValuesRepeated, HostTensorWritten, PinnedMemoryChanged, StepBegan, StepEnded,
-               StepOffered, OptimiserUncapturable>;
+               StepOffered, OptimiserUncapturable, CaptureAsked>;
 
 }  // namespace graphlint::events

@@ -82,7 +82,7 @@ inline CUresult wait_for_event(CUstream stream, CUevent event, unsigned flags) {
   if (!call.forward(stream, event, flags)) return call.finish();
   const auto capture = capture_of(target);
   if (!capture) {
-    log(events::EventAwaited{{}, handle_of(event), handle_of(target)});
+    log(events::EventAwaited{steps::have_begun() ? call.site() : events::Call{}, handle_of(event), handle_of(target)});
   } else if ((flags & CU_EVENT_WAIT_EXTERNAL) != 0) {
     log_captured_nodes(call.site(), *capture, std::nullopt);
   } else if (capture->graph != nullptr) {
