@@ -13,6 +13,9 @@ add_library(graphlint_report STATIC
   graph_listing_json.cpp
   graph_sites.cpp
   html.cpp
+  html_graphs.cpp
+  html_pictures.cpp
+  html_tables.cpp
   ignore_comments.cpp
   json.cpp
   json_names.cpp

@@ -2,18 +2,15 @@
 // strings as text.
 #include "report/html.h"
 
-#include <fmt/core.h>
-
 #include <array>
+#include <set>
 #include <unordered_map>
+#include <utility>
 
-#include "analyzers/describe.h"
-#include "dot/draw.h"
-#include "dot/layout_cost.h"
-#include "dot/render.h"
 #include "report/escape.h"
+#include "report/fingerprint.h"
+#include "report/html_graphs.h"
 #include "report/html_page.h"
-#include "report/json_parts.h"
 #include "report/place.h"
 #include "report/wording.h"
 #include "text/printable.h"
@@ -23,167 +20,116 @@ namespace {
 
 using analyzers::Finding;
 
-constexpr std::size_t kMostGraphs = 32, kMostNodes = 30'000, kMostFrames = 64, kMostDetails = 24;
-
-// Kernel names and stacks repeat thousands of times, so each is stored once and referred to by its position.
-class Table {
- public:
-  template <class Make>
-  std::size_t position_of(const std::string& key, Make make) {
-    const auto [entry, is_new] = positions_.try_emplace(key, positions_.size());
-    if (is_new) rows.push_back(make());
-    return entry->second;
-  }
-
-  Json rows = Json::array();
-
- private:
-  std::unordered_map<std::string, std::size_t> positions_;
-};
+template <class Texts>
+Json safe_texts(const Texts& texts) {
+  Json safe = Json::array();
+  for (const std::string& text : texts) safe.push_back(terminal_safe(text));
+  return safe;
+}
 
 class Page {
  public:
-  explicit Page(const Report& report) : report_(report) {}
+  explicit Page(const Report& report)
+      : report_(report), tables_(report.sources), graphs_(page_graphs_of(report, tables_)) {
+    for (const Finding& finding : report.analysis.findings)
+      ++uses_of_identity_[identities_[&finding] = identity_of(finding, report.sources).digest()];
+  }
 
-  Json data() {
-    Json graphs = Json::array(), findings = Json::array(), notices = Json::array();
-    const std::vector<dot::Subject> subjects = dot::subjects_of(report_.analysis);
-    for (const dot::Subject& subject : std::span(subjects).first(std::min(subjects.size(), kMostGraphs))) {
-      const dot::Scene scene = dot::scene_of(subject);
-      const dot::Diagram diagram = dot::compose({&scene, 1}, {});
-      if (const std::string obstacle = dot::obstacle_to_layout(diagram); !obstacle.empty()) {
-        notices.push_back(terminal_safe(fmt::format("{} is not drawn: {}", scene.label, obstacle)));
-      } else {
-        graphs.push_back(graph(subject, scene, diagram, graphs.size()));
-      }
-    }
+  Json take_data() {
+    Json findings = Json::array(), notices = Json::array();
     for (const Finding& finding : report_.analysis.findings) findings.push_back(json_of(finding));
-    for (const Notice& notice : notices_of(report_)) notices.push_back(terminal_safe(notice.text));
-    if (subjects.size() > kMostGraphs) {
-      notices.push_back(fmt::format("this page draws {} of {} graphs; {} draws any other", kMostGraphs, subjects.size(),
-                                    dot::command_to_draw_one(report_.analysis)));
-    }
-    if (const std::size_t equal = report_.analysis.equal_graphs; equal != 0)
-      notices.push_back(
-          fmt::format("left out for being like those of an earlier process: {}", analyzers::count_of(equal, "graph")));
-    if (omits_nodes_)
-      notices.push_back(fmt::format(
-          "past the first {} nodes, folded nodes are not listed or searched here; graphlint dot --around finds them",
-          kMostNodes));
-    return {{"summary", summary_of(report_)}, {"notices", notices},  {"findings", findings}, {"graphs", graphs},
-            {"texts", texts_.rows},           {"calls", calls_.rows}};
+    std::vector<Notice> all_notices = notices_of(report_);
+    for (const std::string& omission : graphs_.omissions) all_notices.push_back({analyzers::Level::kNote, omission});
+    for (const Notice& notice : all_notices)
+      notices.push_back({{"level", name_of(notice.level)}, {"text", terminal_safe(notice.text)}});
+    return {{"summary", terminal_safe(summary_of(report_))},
+            {"notices", std::move(notices)},
+            {"findings", std::move(findings)},
+            {"graphs", std::move(graphs_.graphs)},
+            {"pictures", std::move(graphs_.pictures)},
+            {"texts", std::move(tables_.texts)},
+            {"calls", std::move(tables_.calls)}};
   }
 
  private:
-  std::size_t text(const std::string& words) {
-    return texts_.position_of(words, [&words] { return terminal_safe(words); });
+  using Scopes = std::unordered_map<model::NodeId, const model::Scope*>;
+
+  const Scopes& scopes_in(const model::Graph& graph) {
+    const auto [entry, is_new] = scopes_.try_emplace(&graph);
+    Scopes& scopes = entry->second;
+    if (is_new)
+      model::for_each_node(graph, [&scopes](const model::Node& node) { scopes[node.id] = node.action->scope; });
+    return scopes;
   }
 
-  [[nodiscard]] Json excerpt(const model::Frame& frame) const {
-    constexpr std::uint32_t kAround = 2;
-    Json lines = Json::array();
-    for (std::uint32_t step = 0; step <= 2 * kAround && frame.line != 0; ++step) {
-      const std::uint32_t number = frame.line + step - kAround;
-      const auto line = report_.sources.line(frame.file, number);
-      if (!line) continue;
-      lines.push_back(
-          {{"number", number}, {"code", terminal_safe(displayed_code(*line))}, {"marked", number == frame.line}});
+  // Of the nodes that it marks, and of the work outside the graph.
+  std::set<std::string> modules_of(const analyzers::Picture& picture) {
+    std::set<std::string> modules;
+    const auto add = [&modules](const model::Scope* scope) {
+      if (scope != nullptr && scope->module != nullptr && !scope->module->empty()) modules.insert(*scope->module);
+    };
+    for (const model::Worker& worker : picture.outside_work) add(worker.scope);
+    if (!picture.graph) return modules;
+    const Scopes& scopes = scopes_in(*picture.graph);
+    for (const model::NodeId id : picture.nodes) {
+      if (scopes.contains(id)) add(scopes.at(id));
     }
-    return lines;
+    return modules;
   }
 
-  // A position in "calls", or null if no stack was taken.
-  Json call(const model::Call& made) {
-    const model::Frame* location = made.location();
-    if (location == nullptr) return {};
-    return calls_.position_of(
-        fmt::format("{} {}", static_cast<const void*>(made.stack), static_cast<const void*>(location)), [&] {
-          Json stack = Json::array();
-          for (const model::Frame* frame : frames_of(made)) {
-            if (stack.size() >= kMostFrames && !frame->is_users()) continue;
-            const Place place = place_of(*frame, report_.sources);
-            const std::string name = place.file.empty() ? "" : place.function + "  ";
-            stack.push_back({text(name + to_string(place)), frame->is_users()});
-          }
-          const Place place = place_of(*location, report_.sources);
-          return Json{{"place", terminal_safe(to_string(place))},
-                      {"file_name", terminal_safe(trace::Path(place.file).filename().string())},
-                      {"line", place.line},
-                      {"source", excerpt(*location)},
-                      {"stack", stack}};
-        });
-  }
-
-  Json json_of(const model::Node& node, std::size_t box, const dot::Captions& captions) {
-    Json details = Json::array();
-    for (const std::string& detail : captions.details(node)) {
-      if (details.size() < kMostDetails) details.push_back(text(detail));
-    }
-    return {{"number", captions.numbers().at(node.id)},
-            {"name", text(captions.name(node))},
-            {"details", details},
-            {"call", call(node.action->call)},
-            {"box", box}};
-  }
-
-  Json graph(const dot::Subject& subject, const dot::Scene& scene, const dot::Diagram& diagram, std::size_t position) {
-    Json nodes = Json::array();
-    for (std::size_t box = 0; box < diagram.boxes.size(); ++box) {
-      const auto& members = diagram.boxes[box].nodes;
-      for (const model::Node* node : members) {
-        const bool fits = ++listed_nodes_ <= kMostNodes || node == members.front();
-        omits_nodes_ |= !fits;
-        if (fits) nodes.push_back(json_of(*node, box, scene.captions));
-      }
-    }
-    for (const Finding* finding : subject.findings) {
-      Json numbers = Json::array();
-      for (const model::NodeId id : finding->picture.nodes) {
-        const auto number = scene.captions.numbers().find(id);
-        if (number != scene.captions.numbers().end()) numbers.push_back(number->second);
-      }
-      shown_in_[finding] = {{"graph", position}, {"nodes", numbers}};
-    }
-    const model::GraphInfo& info = *subject.graph->info;
-    const std::string process = report_.analysis.processes.size() > 1 ? ", " + info.process.text() : "";
-    return {{"name", terminal_safe(fmt::format("{}{}: {}", analyzers::name_of(info), process,
-                                               analyzers::count_of(scene.captions.numbers().size(), "node")))},
-            {"svg", dot::render(diagram, dot::Format::kSvg)},
-            {"nodes", nodes}};
+  // Without the help and the tests, which have places of their own on the page.
+  [[nodiscard]] std::vector<std::string> facts_of(Finding finding) const {
+    finding.help.clear();
+    finding.tests.clear();
+    return explanation_of(finding, report_);
   }
 
   Json json_of(const Finding& finding) {
     constexpr std::array<std::string_view, 5> kStages{"allocated", "captured", "freed", "reused", "launched"};
-    Json explanation = Json::array(), related = Json::array(), life = Json::array();
-    for (const std::string& line : explanation_of(finding, report_)) explanation.push_back(terminal_safe(line));
+    Json related = Json::array(), life = Json::array();
     for (const analyzers::Detail& detail : finding.details) {
-      if (const Json place = call(detail.call); !place.is_null()) related.push_back(place);
+      if (const Json call = tables_.call(detail.call); !call.is_null()) related.push_back(call);
     }
-    for (const analyzers::LifeEvent& event : finding.life)
-      life.push_back({{"stage", kStages.at(static_cast<std::size_t>(event.stage))}, {"call", call(event.call)}});
-    return {{"rule", finding.rule->id},
+    for (const analyzers::LifeEvent& event : finding.life) {
+      life.push_back(
+          {{"stage", kStages.at(static_cast<std::size_t>(event.stage))}, {"call", tables_.call(event.call)}});
+    }
+    const Place place = place_of(finding, report_.sources);
+    const std::string& identity = identities_.at(&finding);
+    // By its identity, a link still leads to it in the report of a later run. The line tells equal ones apart.
+    const std::string id = identity + (uses_of_identity_.at(identity) > 1 ? "." + std::to_string(place.line) : "");
+    return {{"id", ids_.from(id)},
+            {"rule", finding.rule->id},
             {"level", name_of(finding.level)},
             {"message", terminal_safe(finding.message)},
             {"label", terminal_safe(finding.label)},
-            {"place", terminal_safe(to_string(place_of(finding, report_.sources)))},
-            {"call", call(finding.call)},
-            {"explanation", explanation},
+            {"help", terminal_safe(finding.help)},
+            {"place", terminal_safe(to_string(place))},
+            {"file", terminal_safe(place.file.empty() ? place.module : place.file)},
+            {"modules", safe_texts(modules_of(finding.picture))},
+            {"tests", safe_texts(finding.tests)},
+            {"call", tables_.call(finding.call)},
+            {"explanation", safe_texts(facts_of(finding))},
             {"related", related},
             {"life", life},
-            {"shown", shown_in_[&finding]}};
+            {"has_graph", finding.picture.graph != nullptr},
+            {"shown", graphs_.shown_in[&finding]}};
   }
 
   const Report& report_;
-  Table texts_, calls_;
-  std::unordered_map<const Finding*, Json> shown_in_;
-  std::size_t listed_nodes_ = 0;
-  bool omits_nodes_ = false;
+  PageTables tables_;
+  PageGraphs graphs_;
+  std::unordered_map<const Finding*, std::string> identities_;
+  std::unordered_map<std::string, std::size_t> uses_of_identity_;
+  DistinctNames ids_{"."};
+  std::unordered_map<const model::Graph*, Scopes> scopes_;
 };
 
 }  // namespace
 
 std::string to_html(const Report& report) {
-  const std::string data = Page(report).data().dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
+  const std::string data =
+      Page(report).take_data().dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
   std::string page(kPageBeforeData);
   // With no "<" in it, nothing in the data can end its script element.
   for (const char letter : text::without_runner_commands(data, "\\u005b"))

@@ -1,178 +1,63 @@
-// Fills the page from its data. Every string goes in as a text node.
-const byId = (id) => document.getElementById(id);
-const data = JSON.parse(byId("data").textContent);
-const viewer = new Viewer(byId("canvas"));
-const state = { graph: null, finding: -1, matches: [], match: -1 };
+// Starts the page. Every control only goes to another link, and all that is shown follows from the link.
+let currentView = null;
 
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children.flat().filter((child) => child));
-  return made;
+const matchesOf = ({ results }) => (results.search.isEmpty ? [] : [...results.findings, ...results.nodes]);
+const goTo = (place) => router.go({ ...currentView.results.query, ...place });
+
+function showMatchPosition(view) {
+  const matches = matchesOf(view);
+  const position = matches.indexOf(view.finding ?? view.node);
+  const words = position >= 0 ? `${position + 1} of ${matches.length}` : `${matches.length} found`;
+  byId("matches").value = view.results.search.isEmpty ? "" : words;
+  for (const id of ["previous-match", "next-match"]) byId(id).hidden = matches.length === 0;
 }
 
-const titleOf = (node) => `#${node.number} ${data.texts[node.name]}`;
-const shapeOf = (node) => byId(`box${node.box}`);
-const showDetails = (title, ...parts) =>
-  byId("details").replaceChildren(element("div", {}, element("h2", {}, title), ...parts));
-
-function sourceOf(call) {
-  const lineOf = ({ number, code, marked }) =>
-    element("span", { className: marked ? "marked" : "" }, `${String(number).padStart(4)}  ${code}`);
-  return call?.source.length > 0 && element("pre", {}, call.source.map(lineOf));
+function show(link, camera) {
+  const view = (currentView = viewOf(link));
+  const subject = view.node ? titleOf(view.node) : view.finding ? `${view.finding.rule} at ${view.finding.place}` : view.graph?.name;
+  document.title = present([subject, "graphlint report"]).join(" \u00b7 ");
+  Object.assign(byId("dead-link"), { textContent: view.missing ?? "", hidden: !view.missing });
+  if (byId("search").value !== (link.q ?? "")) byId("search").value = link.q ?? "";
+  showMatchPosition(view);
+  resultList.show(view);
+  showDetails(view);
+  picturePane.show(view, camera);
 }
 
-// Its frames are made when it is first opened: a report can hold thousands.
-function stackOf(call) {
-  if (!call) return null;
-  const stack = element("details", {}, element("summary", {}, "Stack"));
-  const frameOf = ([text, own]) => element("li", { className: own ? "own" : "" }, data.texts[text]);
-  const fill = () => stack.append(element("ol", { className: "stack" }, call.stack.map(frameOf)));
-  stack.addEventListener("toggle", fill, { once: true });
-  return stack;
-}
-
-const partsOf = (call) => (call ? [element("p", { className: "quiet" }, call.place), sourceOf(call), stackOf(call)] : []);
-
-function markShapes(name, nodes) {
-  for (const shape of byId("canvas").querySelectorAll(`.${name}`)) shape.classList.remove(name);
-  for (const box of new Set(nodes.map((node) => node.box))) shapeOf({ box }).classList.add(name);
-}
-
-function selectNode(node) {
-  markShapes("selected", [node]);
-  viewer.reveal(shapeOf(node));
-  const members = state.graph.nodes.filter((other) => other.box === node.box);
-  const listMembers = () => {
-    selectBox(members);
-    byId("details").focus();
-  };
-  showDetails(
-    titleOf(node),
-    node.details.map((text) => element("p", {}, data.texts[text])),
-    partsOf(data.calls[node.call]),
-    members.length > 1 && element("button", { onclick: listMembers }, "All nodes of this fold"),
-  );
-}
-
-function selectBox(members) {
-  if (members.length === 1) return selectNode(members[0]);
-  const mostListed = 500;
-  markShapes("selected", members);
-  const open = (node) => {
-    selectNode(node);
-    byId("details").focus();
-  };
-  const itemOf = (node) => element("li", {}, element("button", { onclick: () => open(node) }, titleOf(node)));
-  showDetails(
-    `${members.length} folded nodes`,
-    members.length > mostListed && element("p", { className: "quiet" }, `The first ${mostListed}. Search finds the rest.`),
-    element("ul", { className: "members" }, members.slice(0, mostListed).map(itemOf)),
-  );
-}
-
-function makeButton(shape, members) {
-  shape.setAttribute("role", "button");
-  shape.setAttribute("tabindex", "0");
-  shape.setAttribute("aria-label", members.length === 1 ? titleOf(members[0]) : `${members.length} folded nodes`);
-  shape.addEventListener("click", () => selectBox(members));
-  shape.addEventListener("focus", () => shape.matches(":focus-visible") && viewer.reveal(shape));
-  shape.addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" && event.key !== " ") return;
-    event.preventDefault();
-    selectBox(members);
-    if (members.length > 1) byId("details").focus();
-  });
-}
-
-function showGraph(index) {
-  if (state.graph === data.graphs[index]) return;
-  state.graph = data.graphs[index];
-  byId("graphs").selectedIndex = index;
-  viewer.show(state.graph.svg);
-  const boxes = new Map();
-  for (const node of state.graph.nodes) (boxes.get(node.box) ?? boxes.set(node.box, []).get(node.box)).push(node);
-  for (const members of boxes.values()) makeButton(shapeOf(members[0]), members);
-  showDetails("Details", element("p", { className: "quiet" }, "Select a node."));
-  search();
-}
-
-function search() {
-  const wanted = byId("search").value.trim().toLowerCase();
-  const hits = data.texts.map((text) => text.toLowerCase().includes(wanted));
-  const isMatch = (node) => wanted === `#${node.number}` || hits[node.name] || node.details.some((text) => hits[text]);
-  state.matches = wanted ? state.graph.nodes.filter(isMatch) : [];
-  state.match = -1;
-  markShapes("match", state.matches);
-  byId("matches").value = wanted ? `${state.matches.length} found` : "";
-}
+// Wraps around. From outside the list, it gives the first or the last.
+const neighbourIn = (list, item, step) => list.at((Math.max(list.indexOf(item), step < 0 ? 0 : -1) + step) % list.length);
 
 function stepThroughMatches(step) {
-  const count = state.matches.length;
-  if (count === 0) return;
-  state.match = (Math.max(state.match, step < 0 ? 0 : -1) + step + count) % count;
-  byId("matches").value = `${state.match + 1} of ${count}`;
-  selectNode(state.matches[state.match]);
-}
-
-function selectFinding(index) {
-  state.finding = index;
-  [...byId("findings").children].forEach((card, at) => card.setAttribute("aria-current", at === index));
-  const { shown, rule } = data.findings[index];
-  if (shown) showGraph(shown.graph);
-  const numbers = new Set(shown?.nodes);
-  const nodes = shown ? state.graph.nodes.filter((node) => numbers.has(node.number)) : [];
-  if (nodes.length > 0) {
-    selectNode(nodes.find((node) => node.number === shown.nodes[0]) ?? nodes[0]);
-  } else {
-    showDetails(rule, element("p", { className: "quiet" }, "This finding is about no one node of these pictures."));
-  }
-  markShapes("selected", nodes);
+  const { results, finding, node, graph } = currentView;
+  const matches = matchesOf(currentView);
+  if (matches.length === 0) return;
+  const isFirstStep = router.isTyping && step > 0;
+  const inThisGraph = results.search.isAboutOneGraph && results.nodes.find((match) => match.graph === graph);
+  goTo(placeOf(isFirstStep ? inThisGraph || matches[0] : neighbourIn(matches, finding ?? node, step)));
 }
 
 function stepThroughFindings(step) {
-  const count = data.findings.length;
-  if (count === 0) return;
-  selectFinding((state.finding + step + count) % count);
-  byId("findings").children[state.finding].querySelector("button").focus();
+  const listed = currentView.results.findings;
+  if (listed.length === 0) return;
+  goTo(placeOf(neighbourIn(listed, currentView.finding, step)));
+  resultList.rows.get(currentView.finding).querySelector("a").focus({ preventScroll: true });
 }
 
-function lifeOf(finding) {
-  const stepOf = ({ stage, call }) => {
-    const { file_name, line, place: described = "" } = data.calls[call] ?? {};
-    const place = line > 0 ? `${file_name}:${line}` : described;
-    const onclick = () => showDetails(`Where it was ${stage}`, partsOf(data.calls[call]));
-    const words = [element("b", {}, stage), element("span", {}, element("bdi", {}, place))];
-    return element("li", { className: stage }, element("button", { onclick, title: place }, words));
-  };
-  const properties = { className: "life", ariaLabel: "Life of the buffer" };
-  return finding.life.length > 0 && element("ol", properties, finding.life.map(stepOf));
-}
-
-function cardOf(finding, index) {
-  const call = data.calls[finding.call];
-  const tag = element("span", { className: "tag" }, `${finding.level}[${finding.rule}]`);
-  const relatedOf = (other) => element("details", {}, element("summary", {}, other.place), sourceOf(other), stackOf(other));
-  return element(
-    "article",
-    { className: `finding ${finding.level}` },
-    element("h2", {}, element("button", { onclick: () => selectFinding(index) }, tag, `: ${finding.message}`)),
-    element("p", { className: "quiet" }, finding.place),
-    sourceOf(call),
-    element("p", { className: "label" }, finding.label),
-    lifeOf(finding),
-    element("ul", {}, finding.explanation.map((line) => element("li", {}, line))),
-    stackOf(call),
-    [...new Set(finding.related)].map((other) => relatedOf(data.calls[other])),
-  );
+// If that hides the chosen finding, the first that is left takes its place.
+function filterBy(name, value) {
+  const query = only(QUERY_KEYS, { ...currentView.results.query, [name]: value });
+  const listed = resultsOf(query).findings;
+  const stays = listed.length === 0 || listed.includes(currentView.finding);
+  router.go({ ...query, ...(stays ? currentView.place : placeOf(listed[0])) });
 }
 
 function pressKey(event) {
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
   const isTyping = event.target.matches("input, select");
   const action = {
     Escape: () => byId("canvas").focus(),
     Enter: event.target === byId("search") && (() => stepThroughMatches(event.shiftKey ? -1 : 1)),
-    "/": !isTyping && (() => byId("search").focus()),
+    "/": event.target !== byId("search") && (() => (byId("search").focus(), byId("search").select())),
     n: !isTyping && (() => stepThroughFindings(1)),
     p: !isTyping && (() => stepThroughFindings(-1)),
   }[event.key];
@@ -181,21 +66,30 @@ function pressKey(event) {
   action();
 }
 
+// They start open if one of them is a warning, or if there is nothing else to read.
+function showNotices() {
+  const { notices } = data;
+  const isGrave = ({ level }) => level !== "note";
+  const itemOf = (notice) => element("li", { className: isGrave(notice) ? `tag ${notice.level}` : "" }, prose(notice.text));
+  fill(byId("notices"), [...notices.filter(isGrave), ...notices.filter((notice) => !isGrave(notice))].map(itemOf));
+  Object.assign(byId("run"), { hidden: notices.length === 0, open: findings.length === 0 || notices.some(isGrave) });
+  byId("run").firstElementChild.textContent = `${countOf(notices.length, "remark")} about this run`;
+}
+
 byId("summary").textContent = data.summary;
-byId("findings").append(...(data.findings.length > 0 ? data.findings.map(cardOf) : [element("h2", {}, "No findings")]));
-byId("notices").append(...data.notices.map((notice) => element("li", {}, notice)));
-byId("graphs").append(...data.graphs.map((graph) => element("option", {}, graph.name)));
-byId("graphs").onchange = (event) => showGraph(event.target.selectedIndex);
-byId("search").oninput = search;
+showNotices();
+makeFilterMenus(filterBy);
+const noGraph = element("option", { value: "", hidden: true, disabled: true }, "No graph");
+fill(byId("graphs"), graphs.map(({ name, id }) => new Option(name, id)), noGraph);
+byId("graphs").disabled = graphs.length === 0;
+byId("graphs").onchange = (event) => goTo({ graph: event.target.value });
+byId("search").oninput = (event) => router.go({ ...currentView.results.query, ...currentView.place, q: event.target.value }, { isTyping: true });
+byId("previous-match").onclick = () => stepThroughMatches(-1);
+byId("next-match").onclick = () => stepThroughMatches(1);
+byId("node-count").onclick = () => goTo(placeOf(currentView.results.nodes[0]));
+byId("clear").onclick = () => (router.go(currentView.place), byId("search").focus());
 byId("zoom-in").onclick = () => viewer.zoom(1.25);
 byId("zoom-out").onclick = () => viewer.zoom(0.8);
 byId("fit").onclick = () => viewer.fit();
 addEventListener("keydown", pressKey);
-
-if (data.graphs.length > 0) {
-  showGraph(0);
-} else {
-  for (const control of byId("toolbar").children) control.disabled = true;
-  byId("canvas").append(element("p", {}, "There are no graphs to draw."));
-}
-if (data.findings.length > 0) selectFinding(0);
+router.start(show, () => picturePane.camera());

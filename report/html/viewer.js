@@ -1,7 +1,10 @@
 // Pans and zooms one SVG inside a frame.
+const READABLE_SCALE = 0.8; // the smallest words of a picture are then over 10 pixels high
+
 class Viewer {
-  constructor(frame) {
+  constructor(frame, onMove) {
     this.frame = frame;
+    this.onMove = onMove;
     this.svg = null;
     this.x = this.y = 0;
     this.scale = 1;
@@ -18,11 +21,30 @@ class Viewer {
     this.fit(false);
   }
 
-  // A tall graph opens at its top and at a readable size, unless all of it is asked for.
+  showInstead(message) {
+    this.svg = null;
+    this.frame.replaceChildren(message);
+  }
+
+  // The scale, and the point of the picture that is in the middle, which suits a frame of any size.
+  get camera() {
+    const { x, y, scale, frame } = this;
+    return { x: (frame.clientWidth / 2 - x) / scale, y: (frame.clientHeight / 2 - y) / scale, scale };
+  }
+
+  set camera({ x, y, scale }) {
+    this.scale = scale;
+    this.x = this.frame.clientWidth / 2 - x * scale;
+    this.y = this.frame.clientHeight / 2 - y * scale;
+    this.pan(0, 0);
+  }
+
+  // A large graph opens at its top and at a readable size, unless all of it is asked for.
   fit(whole = true) {
     if (!this.svg) return;
     const [width, height] = [this.svg.width.baseVal.value, this.svg.height.baseVal.value];
-    this.scale = Math.min(1, this.frame.clientWidth / width, whole ? this.frame.clientHeight / height : 1);
+    const across = Math.min(1, this.frame.clientWidth / width);
+    this.scale = whole ? Math.min(across, this.frame.clientHeight / height) : Math.max(across, READABLE_SCALE);
     this.x = (this.frame.clientWidth - width * this.scale) / 2;
     this.y = 0;
     this.pan(0, 0);
@@ -32,6 +54,7 @@ class Viewer {
     this.x += right;
     this.y += down;
     if (this.svg) this.svg.style.transform = `translate(${this.x}px, ${this.y}px) scale(${this.scale})`;
+    this.onMove();
   }
 
   zoom(factor, x = this.frame.clientWidth / 2, y = this.frame.clientHeight / 2) {
@@ -40,12 +63,40 @@ class Viewer {
     this.pan((x - this.x) * (1 - change), (y - this.y) * (1 - change));
   }
 
-  reveal(shape) {
-    const frame = this.frame.getBoundingClientRect();
-    const box = shape.getBoundingClientRect();
-    const shift = (start, end) =>
-      box[start] >= frame[start] && box[end] <= frame[end] ? 0 : (frame[start] + frame[end] - box[start] - box[end]) / 2;
-    this.pan(shift("left", "right"), shift("top", "bottom"));
+  // In the picture's own coordinates, with a margin for the outline.
+  boundsOf(shapes) {
+    const margin = 10;
+    const origin = this.svg.getBoundingClientRect();
+    const boxes = shapes.map((shape) => shape.getBoundingClientRect());
+    const edge = (pick, side, from) => (pick(...boxes.map((box) => box[side])) - origin[from]) / this.scale;
+    const [left, top] = [edge(Math.min, "left", "left") - margin, edge(Math.min, "top", "top") - margin];
+    return { left, top, width: edge(Math.max, "right", "left") + margin - left, height: edge(Math.max, "bottom", "top") + margin - top };
+  }
+
+  scaleToFit({ width, height }) {
+    return Math.min(this.frame.clientWidth / width, this.frame.clientHeight / height);
+  }
+
+  // Shows the first shape at a readable size, with as many of the others as fit. It moves only if it must.
+  reveal(first, ...others) {
+    const shapes = [first];
+    for (const other of others) if (this.scaleToFit(this.boundsOf([...shapes, other])) >= READABLE_SCALE) shapes.push(other);
+    const bounds = this.boundsOf(shapes);
+    const scale = Math.max(READABLE_SCALE, Math.min(this.scale < READABLE_SCALE ? 1 : this.scale, this.scaleToFit(bounds)));
+    const middle = (now, start, length, pixels, whole) => {
+      const half = pixels / scale / 2;
+      if (length > 2 * half) return start + half;
+      if (scale === this.scale && now - half <= start && start + length <= now + half) return now;
+      // Centring a shape at the picture's edge would leave half of the frame empty.
+      const [first, last] = [Math.min(0, start), Math.max(whole, start + length)];
+      return last - first <= 2 * half ? (first + last) / 2 : Math.min(Math.max(start + length / 2, first + half), last - half);
+    };
+    const { x, y } = this.camera;
+    this.camera = {
+      x: middle(x, bounds.left, bounds.width, this.frame.clientWidth, this.svg.width.baseVal.value),
+      y: middle(y, bounds.top, bounds.height, this.frame.clientHeight, this.svg.height.baseVal.value),
+      scale,
+    };
   }
 
   startDrag(start) {
