@@ -64,7 +64,7 @@ const resultList = {
     const { query, search, findings: listed, nodes } = this.results;
     const isNarrowed = Object.keys(query).length > 0;
     const graphCount = new Set(nodes.map((node) => node.graph)).size;
-    byId("finding-count").value = `${isNarrowed ? `${listed.length} of ` : ""}${countOf(findings.length, "finding")}`;
+    byId("finding-count").value = `${isNarrowed && findings.length > 0 ? `${listed.length} of ` : ""}${countOf(findings.length, "finding")}`;
     Object.assign(byId("node-count"), {
       textContent: nodes.length > 0 ? `${countOf(nodes.length, "node")} in ${countOf(graphCount, "graph")}` : "no nodes",
       hidden: search.isEmpty,
