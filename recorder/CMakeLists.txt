@@ -1,5 +1,7 @@
 file(GLOB_RECURSE recorder_sources CONFIGURE_DEPENDS *.cpp)
-list(APPEND recorder_sources ../trace/events/raw_log.cpp)
+list(FILTER recorder_sources EXCLUDE REGEX "/recorder/cpu/[^/]*$")
+set(cpu_sources cpu/processor.cpp cpu/${CMAKE_SYSTEM_PROCESSOR}_calls.cpp)
+list(APPEND recorder_sources ${cpu_sources} ../trace/events/raw_log.cpp)
 
 # A hook is a dozen small functions in as many files, and a replay can spare only a hundred nanoseconds.
 if(GRAPHLINT_RECORDER_SANITIZERS OR NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
@@ -9,7 +11,7 @@ else()
   add_compile_options($<$<CONFIG:Release>:-O3>)
 endif()
 # Link-time optimisation cannot see what top-level assembly defines and uses.
-set_source_files_properties(cpu/x86_64.cpp driver/entry_points.cpp driver/loader.cpp driver/process/access.cpp
+set_source_files_properties(${cpu_sources} driver/entry_points.cpp driver/loader.cpp driver/process/access.cpp
   driver/process/signals.cpp PROPERTIES COMPILE_OPTIONS -fno-lto)
 
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
@@ -19,7 +21,7 @@ if(GRAPHLINT_RECORDER_SANITIZERS)
 endif()
 
 add_library(graphlint_recorder MODULE ${recorder_sources})
-target_link_libraries(graphlint_recorder PRIVATE graphlint_recorder_options ${CMAKE_DL_LIBS})
+target_link_libraries(graphlint_recorder PRIVATE graphlint_recorder_options)
 target_include_directories(graphlint_recorder SYSTEM PRIVATE ${GRAPHLINT_CUDA_INCLUDE_DIR})
 set_target_properties(graphlint_recorder PROPERTIES
   CXX_VISIBILITY_PRESET hidden
@@ -35,5 +37,6 @@ target_compile_options(graphlint_recorder PRIVATE
 # Its own calls to those must not bind locally: it allocates with the program's malloc, so it needs the program's free.
 target_link_options(graphlint_recorder PRIVATE
   -static-libstdc++ LINKER:--gc-sections LINKER:-z,now LINKER:-z,nodelete LINKER:--version-script=${exports})
+graphlint_precompile(graphlint_recorder <atomic> <mutex> <optional> <unordered_map> [["trace/events/raw_log.h"]])
 
 install(TARGETS graphlint_recorder LIBRARY DESTINATION lib/graphlint)

@@ -6,34 +6,40 @@
 #include <algorithm>
 
 #include "recorder/core/flat_map.h"
-#include "recorder/cpu/processor.h"
 
 namespace graphlint::recorder {
 namespace {
 
 constexpr std::size_t kMaxSteps = 1 << 19;
 
-struct Unwinding {
-  AddressRange stop;
-  std::size_t limit;
-  std::vector<NativeFrame> frames;
-};
-
-_Unwind_Reason_Code visit_frame(_Unwind_Context* context, void* state) {
-  auto& unwinding = *static_cast<Unwinding*>(state);
-  const std::uintptr_t address = _Unwind_GetIP(context);
-  if (address == 0) return _URC_END_OF_STACK;
-  unwinding.frames.push_back({return_address_slot(_Unwind_GetCFA(context)), address});
-  const bool done = unwinding.stop.contains(address) || unwinding.frames.size() == unwinding.limit;
-  return done ? _URC_END_OF_STACK : _URC_NO_REASON;
+// Gives `visit` each frame and the address at which it ends, innermost first, for as long as it returns true.
+template <class Visit>
+void unwind(Visit visit) {
+  struct Walk {
+    Visit& visit;
+    std::uintptr_t frame_begin;
+  } start{visit, 0};
+  const auto step = [](_Unwind_Context* context, void* state) {
+    Walk& walk = *static_cast<Walk*>(state);
+    const std::uintptr_t address = without_signature(_Unwind_GetIP(context));
+    if (address == 0) return _URC_END_OF_STACK;
+    const NativeFrame frame{return_address_slot(context, walk.frame_begin), address};
+    walk.frame_begin = _Unwind_GetCFA(context);
+    return walk.visit(frame, walk.frame_begin) ? _URC_NO_REASON : _URC_END_OF_STACK;
+  };
+  _Unwind_Backtrace(step, &start);
 }
 
 }  // namespace
 
-std::vector<NativeFrame> NativeUnwinder::unwind(AddressRange stop, std::size_t limit) {
-  Unwinding unwinding{stop, limit, {}};
-  _Unwind_Backtrace(visit_frame, &unwinding);
-  return std::move(unwinding.frames);
+// A frame's variables may lie on either side of its slot.
+std::optional<NativeFrame> NativeUnwinder::frame_that_holds(std::uintptr_t address) {
+  std::optional<NativeFrame> holder;
+  unwind([&](NativeFrame frame, std::uintptr_t end) {
+    if (end > address) holder = frame;
+    return !holder;
+  });
+  return holder;
 }
 
 AddressRange NativeUnwinder::thread_stack() {
@@ -59,17 +65,18 @@ AddressRange NativeUnwinder::thread_stack() {
   const bool bounded = thread_stack_.contains(base) || thread_stack().contains(base);
   if (bounded && recognise(base)) return;
   frame_count_ = hash_ = 0;
-  for (const NativeFrame frame : unwind(stop, kMaxFrames)) {
-    if (frame_count_ == 0 && frame.slot <= base) continue;
+  unwind([&](NativeFrame frame, std::uintptr_t /*end*/) {
+    if (frame_count_ == 0 && frame.slot <= base) return true;
     frames_[frame_count_++] = frame;
     hash_ = mix_hash(hash_, frame.return_address) | 1U;
-  }
+    return frame_count_ < kMaxFrames && !stop.contains(frame.return_address);
+  });
   if (bounded) remember(base);
 }
 
 // A loop makes the same call again and again, and this touches less memory than the trie.
 bool NativeUnwinder::repeats(std::uintptr_t base) const {
-  const auto is_intact = [](NativeFrame frame) { return stack_word(frame.slot) == frame.return_address; };
+  const auto is_intact = [](NativeFrame frame) { return return_address_at(frame.slot) == frame.return_address; };
   return base == recognised_at_ && std::ranges::all_of(std::span(frames_.data(), frame_count_), is_intact);
 }
 
@@ -77,7 +84,7 @@ bool NativeUnwinder::recognise(std::uintptr_t base) {
   std::size_t count = 0;
   const std::uintptr_t room = thread_stack_.end - base;
   const auto matches = [&](const Step& step) {
-    return step.offset < room && stack_word(base + step.offset) == step.return_address;
+    return step.offset < room && return_address_at(base + step.offset) == step.return_address;
   };
   Step* parent = steps_.data();
   while (parent->hash == 0) {
@@ -103,7 +110,7 @@ bool NativeUnwinder::recognise(std::uintptr_t base) {
 void NativeUnwinder::remember(std::uintptr_t base) {
   const auto is_plain_call = [&](NativeFrame frame) {
     return frame.slot > base && frame.slot < thread_stack_.end && frame.slot - base <= UINT32_MAX &&
-           stack_word(frame.slot) == frame.return_address;
+           return_address_at(frame.slot) == frame.return_address;
   };
   const std::span<const NativeFrame> frames(frames_.data(), frame_count_);
   if (frames.empty() || !std::ranges::all_of(frames, is_plain_call)) return;

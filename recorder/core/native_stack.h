@@ -4,10 +4,12 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "recorder/core/addresses.h"
+#include "recorder/cpu/processor.h"
 
 namespace graphlint::recorder {
 
@@ -27,8 +29,8 @@ class NativeUnwinder {
   // Of the return addresses that frames() last gave.
   [[nodiscard]] std::uint64_t hash() const { return hash_; }
 
-  // Every frame, always by DWARF.
-  static std::vector<NativeFrame> unwind(AddressRange stop = {}, std::size_t limit = SIZE_MAX);
+  // Of this thread's stack. It always unwinds by DWARF.
+  static std::optional<NativeFrame> frame_that_holds(std::uintptr_t address);
 
   AddressRange thread_stack();
 
@@ -56,9 +58,9 @@ class NativeUnwinder {
   AddressRange thread_stack_;
 };
 
-// The word at an address in a live thread's stack, whichever frame owns it now.
-__attribute__((no_sanitize("address", "thread"))) inline std::uintptr_t stack_word(std::uintptr_t address) {
-  return *reinterpret_cast<const std::uintptr_t*>(address);  // NOLINT(performance-no-int-to-ptr)
+// The word in a slot of a live thread's stack, whichever frame owns it now.
+__attribute__((no_sanitize("address", "thread"))) inline std::uintptr_t return_address_at(std::uintptr_t slot) {
+  return without_signature(*reinterpret_cast<const std::uintptr_t*>(slot));  // NOLINT(performance-no-int-to-ptr)
 }
 
 }  // namespace graphlint::recorder

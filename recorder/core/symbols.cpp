@@ -22,12 +22,11 @@ void* quietly(void* found) {
 
 }  // namespace
 
-// Asking dlsym for itself would find ours; dlvsym only matches glibc's versioned one.
+// Asking dlsym for itself would find ours; dlvsym only matches glibc's versioned one. Every glibc has the first
+// version.
 Dlsym libc_dlsym() {
   static constinit std::atomic<void*> found = nullptr;
-  for (const char* version : kDlsymVersions) {
-    if (found == nullptr) found = dlvsym(RTLD_NEXT, "dlsym", version);
-  }
+  if (found == nullptr) found = dlvsym(RTLD_NEXT, "dlsym", kFirstGlibcVersion);
   return reinterpret_cast<Dlsym>(found.load());
 }
 

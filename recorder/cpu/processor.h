@@ -1,19 +1,25 @@
-// Everything that depends on the processor; x86_64.cpp implements it.
+// Everything that depends on the processor. Each has a header and a source file of its name in this folder.
 #pragma once
 
-#include <elf.h>
+#include <unwind.h>
 
 #include <cstddef>
 #include <cstdint>
 
 #include "recorder/cpu/binding.h"
 
+#ifdef __aarch64__
+#include "recorder/cpu/aarch64.h"
+#else
+#include "recorder/cpu/x86_64.h"
+#endif
+
 #define GRAPHLINT_STUB_COUNT 2048
 
 // Assembly for an exported function that enters the binding at `place`.
-#define GRAPHLINT_EXPORTED_STUB(symbol, place)                                                                       \
-  ".pushsection .text\n.p2align 4\n.globl " symbol "\n.type " symbol ", @function\n" symbol ":\nendbr64\nlea " place \
-  "(%rip), %r11\njmp graphlint_enter_binding\n.size " symbol ", .-" symbol "\n.popsection\n"
+#define GRAPHLINT_EXPORTED_STUB(symbol, place)                                              \
+  ".pushsection .text\n.p2align 4\n.globl " symbol "\n.type " symbol ", @function\n" symbol \
+  ":\n" GRAPHLINT_STUB(place) ".size " symbol ", .-" symbol "\n.popsection\n"
 
 extern "C" {
 extern graphlint::recorder::Binding graphlint_stub_bindings[GRAPHLINT_STUB_COUNT];
@@ -21,7 +27,8 @@ extern graphlint::recorder::Binding graphlint_stub_bindings[GRAPHLINT_STUB_COUNT
 // Set by the stub that a hook was entered through. A hook reads it before it calls anything.
 extern __thread graphlint::recorder::Binding* graphlint_current_binding;
 
-// The hook of every binding that has an observer.
+// The hook of every binding that has an observer. An observed call must end in a jump: dlsym finds its caller by the
+// return address, and an extra frame makes every C++ throw slower.
 void graphlint_observe_and_jump();
 
 // Like syscall(), for when that cannot be looked up yet.
@@ -32,18 +39,14 @@ namespace graphlint::recorder {
 
 void* stub_address(std::size_t index);
 
-// Where a call left its return address, given the caller's stack pointer as the unwinder reports it.
-inline std::uintptr_t return_address_slot(std::uintptr_t stack_pointer) { return stack_pointer - sizeof(void*); }
+// Where the address that the unwinder has just returned to is stored. It lies in the frame that the unwinder has just
+// left, which begins at `frame_begin`, or at 0 if that is not known.
+std::uintptr_t return_address_slot(_Unwind_Context* context, std::uintptr_t frame_begin);
 
-inline bool is_import_relocation(std::uint32_t type) { return type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT; }
+// The kernel's result as syscall() gives it.
+long with_errno(long result);
 
-// The versions under which glibc exports dlsym, newest first.
-constexpr const char* kDlsymVersions[] = {"GLIBC_2.34", "GLIBC_2.2.5"};
-
-// posix_spawn changed its behaviour, so glibc has it twice.
-constexpr const char *kOldSpawnVersion = "GLIBC_2.2.5", *kSpawnVersion = "GLIBC_2.15";
-
-constexpr std::uint16_t kElfMachine = EM_X86_64;
+inline bool is_import_relocation(std::uint32_t type) { return type == kCallImport || type == kAddressImport; }
 
 // Any function of up to ten integer arguments can be forwarded as one of exactly ten, since the caller cleans up.
 using AnyArgument = std::uintptr_t;

@@ -1,6 +1,7 @@
 #include "recorder/driver/error_log.h"
 
 #include <pthread.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -17,7 +18,7 @@ constexpr std::string_view kReturning = "Returning ";
 // Lines look like "[12:46:23.854][THREAD][CUDA][E] text". Drivers differ in how they number threads.
 std::vector<std::string_view> this_threads_errors(std::string_view log) {
   const std::string by_handle = "][" + std::to_string(pthread_self()) + "][",
-                    by_id = "][" + std::to_string(gettid()) + "][";
+                    by_id = "][" + std::to_string(syscall(SYS_gettid)) + "][";
   constexpr std::string_view kError = "][E]";
   std::vector<std::string_view> errors;
   while (!log.empty()) {

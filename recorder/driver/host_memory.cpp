@@ -76,9 +76,8 @@ struct StackOwner {
 };
 
 events::StackFrameId watch_frame_that_owns(Address address) {
-  const std::vector<NativeFrame> frames = NativeUnwinder::unwind();
-  const auto owner = std::ranges::find_if(frames, [address](NativeFrame frame) { return frame.slot > address; });
-  if (owner == frames.end()) return {};
+  const std::optional<NativeFrame> owner = NativeUnwinder::frame_that_holds(address);
+  if (!owner) return {};
   const events::ThreadId thread = thread_state<StackOwner>().thread;
   const std::lock_guard lock(recorder_mutex());
   Frames& state = process_state<Frames>();
@@ -145,7 +144,7 @@ void check_watched_host_memory() {
     const bool is_unwound = watched.thread == thread && on_own_stack && watched.frame.slot <= frames.back().slot;
     // Elsewhere only an overwritten return address proves that a frame is gone.
     set_live(watched, is_unwound ? std::ranges::find(frames, watched.frame) != frames.end()
-                                 : stack_word(watched.frame.slot) == watched.frame.return_address);
+                                 : return_address_at(watched.frame.slot) == watched.frame.return_address);
   }
 }
 

@@ -2,6 +2,11 @@ if(NOT GRAPHLINT_HAS_RECORDER)
   return()
 endif()
 
+# Distributions for Arm sign their return addresses.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+  add_compile_options(-mbranch-protection=standard)
+endif()
+
 add_library(fake_cuda SHARED fake_driver.cpp fake_graphs.cpp fake_kernels.cpp)
 target_link_libraries(fake_cuda PUBLIC graphlint_recorder_options)
 target_include_directories(fake_cuda SYSTEM PUBLIC ${GRAPHLINT_CUDA_INCLUDE_DIR})
@@ -47,6 +52,7 @@ target_compile_options(plugin PRIVATE -g -O0)
 target_link_options(plugin PRIVATE LINKER:-z,lazy)
 # Without the usual start-up code, and with no new dependency that has it, nothing announces its loading.
 add_library(bare_plugin MODULE bare_plugin.c)
+target_link_libraries(bare_plugin PRIVATE ${CMAKE_DL_LIBS})
 target_link_options(bare_plugin PRIVATE -nostartfiles)
 
 foreach(version new old)
@@ -56,6 +62,11 @@ foreach(version new old)
   set_target_properties(${version}_torch PROPERTIES OUTPUT_NAME torch_cuda LIBRARY_OUTPUT_DIRECTORY ${version}_torch)
 endforeach()
 target_compile_definitions(new_torch PRIVATE HAS_PINNED_POOLS)
+
+# Such a build is for another system. run_emulated.py tests it with an ordinary build's suite.
+if(GRAPHLINT_RECORDER_ONLY)
+  return()
+endif()
 
 # The recorder's readers of other compilers' text need no process to record.
 set(adapters ${PROJECT_SOURCE_DIR}/recorder/adapters)

@@ -16,6 +16,7 @@
 #include <string>
 #include <vector>
 
+#include "recorder/cpu/processor.h"
 #include "tests/recorder/fake_graphs.h"
 
 struct CUctx_st {
@@ -380,8 +381,8 @@ CUresult cuGraphTeleport(double weight, int count) { return upload_of_the_future
 CUresult cuGetProcAddress(const char* name, void** function, int version, cuuint64_t flags,
                           CUdriverProcAddressQueryResult* /*status*/) {
   // The real driver does not go through dlsym either, which would hand out the recorder's hooks.
-  static const auto lookup =
-      reinterpret_cast<void* (*)(void*, const char*)>(dlvsym(RTLD_DEFAULT, "dlsym", "GLIBC_2.2.5"));
+  static const auto lookup = reinterpret_cast<void* (*)(void*, const char*)>(
+      dlvsym(RTLD_DEFAULT, "dlsym", graphlint::recorder::kFirstGlibcVersion));
   static void* const self = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
   if (std::string(name) == "cuGraphUpload" && version >= 99000)
     return give(function, reinterpret_cast<void*>(upload_of_the_future));

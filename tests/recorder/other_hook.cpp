@@ -4,6 +4,8 @@
 #include <cstdio>
 #include <cstring>
 
+#include "recorder/cpu/processor.h"
+
 namespace {
 
 int (*real_launch)(void*, void*) = nullptr;
@@ -19,7 +21,8 @@ __attribute__((constructor)) void look_for_the_driver() { dlsym(RTLD_DEFAULT, "c
 }  // namespace
 
 extern "C" void* dlsym(void* handle, const char* name) noexcept {
-  static const auto real = reinterpret_cast<void* (*)(void*, const char*)>(dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.2.5"));
+  static const auto real = reinterpret_cast<void* (*)(void*, const char*)>(
+      dlvsym(RTLD_NEXT, "dlsym", graphlint::recorder::kFirstGlibcVersion));
   void* found = real(handle, name);
   if (found == nullptr || std::strcmp(name, "cuGraphLaunch") != 0) return found;
   real_launch = reinterpret_cast<decltype(real_launch)>(found);

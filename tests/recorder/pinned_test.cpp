@@ -4,10 +4,14 @@
 namespace graphlint::test {
 
 RECORDING("pinned memory that changes under a launch is found however the graph came to read it") {
-  for (const std::string way : {"race", "registered", "large", "child", "updated", "kernel"}) {
+  for (const std::string way : {"race", "large", "child", "updated", "kernel"}) {
     CAPTURE(way);
     expect_finding(story("pinned-" + way), "host-race", "feed");
   }
+}
+
+RECORDING("registered memory that changes under a launch is found") {
+  expect_finding(story("pinned-registered"), "host-race", "feed");
 }
 
 RECORDING("a change after the last launch is found at the wait") {

@@ -4,11 +4,22 @@
 #include <sys/syscall.h>
 
 #include <array>
+#include <cerrno>
 #include <csignal>
 #include <cstdlib>
-#include <filesystem>
 
 #include "tests/recorder/program.h"
+
+// It is newer than glibc 2.28.
+#ifndef SYS_pidfd_open
+#define SYS_pidfd_open 434
+#endif
+
+// So is execveat, and an emulator may lack the system call. fexecve is how older programs do the same.
+#if !__GLIBC_PREREQ(2, 34)
+#define execveat(folder, file, arguments, environment, flags) \
+  fexecve(openat(folder, file, O_RDONLY), arguments, environment)
+#endif
 
 namespace {
 
@@ -27,7 +38,7 @@ void execute_after_vfork(char** arguments, char** environment) {
 
 // Thirteen children, none of which is given the recorder's variables.
 void start_in_every_way() {
-  std::string self = std::filesystem::read_symlink("/proc/self/exe"), story = "greet", greeting = "GREETING=it's me";
+  std::string self = program_invocation_name, story = "greet", greeting = "GREETING=it's me";
   char* arguments[] = {self.data(), story.data(), nullptr};
   char* environment[] = {greeting.data(), nullptr};
   const char* file = self.c_str();

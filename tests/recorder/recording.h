@@ -3,12 +3,20 @@
 
 #include <doctest/doctest.h>
 
+#include <cstdlib>
+#include <filesystem>
+
 #include "tests/recorder/events.h"
 #include "tests/support/files.h"
 
 namespace graphlint::test {
 
-inline std::string built(const std::string& name) { return quoted(built_path("tests/recorder/" + name)); }
+// GRAPHLINT_TEST_STAND_INS names a folder whose files are used in place of those of the same name.
+inline std::string built(const std::string& name) {
+  const char* stand_ins = std::getenv("GRAPHLINT_TEST_STAND_INS");
+  const bool has_stand_in = stand_ins != nullptr && std::filesystem::is_regular_file(Path(stand_ins) / name);
+  return quoted(has_stand_in ? Path(stand_ins) / name : built_path("tests/recorder/" + name));
+}
 
 inline std::string recorder() { return quoted(built_path("lib/graphlint/libgraphlint_recorder.so")); }
 

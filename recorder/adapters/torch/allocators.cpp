@@ -24,6 +24,7 @@
 #include "recorder/core/stacks.h"
 #include "recorder/core/symbols.h"
 #include "recorder/cpu/processor.h"
+#include "recorder/cpu/result.h"
 #include "recorder/driver/bind.h"
 #include "recorder/driver/captures.h"
 
@@ -132,7 +133,7 @@ struct PinnedBlocks {
   std::unordered_map<void*, void*> data_of_context;
 };
 
-DataPtr* (*real_allocate_pinned)(DataPtr* result, void* allocator, std::size_t size) = nullptr;
+AnyResult (*real_allocate_pinned)(void* allocator, std::size_t size) = nullptr;
 constinit std::atomic<void (*)(void*)> real_pinned_deleter = nullptr;
 
 // From 2.11, a block that is pinned in a capture comes from the graph's pool, chosen by a filter as on the device.
@@ -182,27 +183,32 @@ void report_pinned_blind_spot() {
   report_blind_spot("this PyTorch's pinned allocator is not recognised, so the release of pinned tensors was not seen");
 }
 
-DataPtr* allocate_pinned(DataPtr* result, void* allocator, std::size_t size) {
-  pool_of_next_pinned_block = events::PoolId::kDefault;
-  real_allocate_pinned(result, allocator, size);
+void note_pinned(DataPtr& block, std::size_t size) {
   {
     const Recording recording;
-    if (!recording || result->data == nullptr) return result;
-    if (!has_expected_deleter(*result)) {
+    if (!recording || block.data == nullptr) return;
+    if (!has_expected_deleter(block)) {
       report_pinned_blind_spot();
-      return result;
+      return;
     }
     if (may_have_unseen_pinned_pools && this_thread_is_capturing()) {
       report_blind_spot(
           "this PyTorch has no symbol table, so memory pinned in a capture was taken to be free for reuse");
     }
     const std::lock_guard lock(recorder_mutex());
-    process_state<PinnedBlocks>().data_of_context[result->context] = result->data;
-    result->deleter = delete_pinned;
+    process_state<PinnedBlocks>().data_of_context[block.context] = block.data;
+    block.deleter = delete_pinned;
   }
   static constinit CachedName name("pytorch-pinned");
-  log_block_allocated(&name, address_of(result->data), size, pool_of_next_pinned_block);
-  return result;
+  log_block_allocated(&name, address_of(block.data), size, pool_of_next_pinned_block);
+}
+
+AnyResult allocate_pinned(void* allocator, std::size_t size) {
+  return AnyResult([=](void* block) {
+    pool_of_next_pinned_block = events::PoolId::kDefault;
+    AnyResult::call_into(block, real_allocate_pinned, allocator, size);
+    note_pinned(*static_cast<DataPtr*>(block), size);
+  });
 }
 
 bool hook_pinned_blocks() {
@@ -269,19 +275,18 @@ void report_memory_usage(void* block, std::int64_t size, std::size_t allocated, 
 }
 
 // Every backward pass enters here and waits, while autograd's own threads do the work.
-GRAPHLINT_EXPORT AnyArgument execute_backward(AnyArgument result, AnyArgument engine, AnyArgument roots,
-                                              AnyArgument inputs, AnyArgument keep_graph, AnyArgument create_graph,
-                                              AnyArgument accumulate,
-                                              AnyArgument outputs) asm(GRAPHLINT_ENGINE_EXECUTE);
-AnyArgument execute_backward(AnyArgument result, AnyArgument engine, AnyArgument roots, AnyArgument inputs,
-                             AnyArgument keep_graph, AnyArgument create_graph, AnyArgument accumulate,
-                             AnyArgument outputs) {
+__attribute__((visibility("default"))) AnyResult execute_backward(AnyArgument engine, AnyArgument roots,
+                                                                  AnyArgument inputs, AnyArgument keep_graph,
+                                                                  AnyArgument create_graph, AnyArgument accumulate,
+                                                                  AnyArgument outputs) asm(GRAPHLINT_ENGINE_EXECUTE);
+AnyResult execute_backward(AnyArgument engine, AnyArgument roots, AnyArgument inputs, AnyArgument keep_graph,
+                           AnyArgument create_graph, AnyArgument accumulate, AnyArgument outputs) {
   name_worker_threads(kAutogradThreads);
   if (const Recording recording; recording) note_waiting_for_workers();
   static constinit std::atomic<void*> cache = nullptr;
   auto* real =
       reinterpret_cast<decltype(&execute_backward)>(real_function(cache, "libtorch_cpu.so", GRAPHLINT_ENGINE_EXECUTE));
-  return real(result, engine, roots, inputs, keep_graph, create_graph, accumulate, outputs);
+  return real(engine, roots, inputs, keep_graph, create_graph, accumulate, outputs);
 }
 
 }  // namespace graphlint::recorder::torch

@@ -8,14 +8,15 @@
 #include "recorder/adapters/torch/library.h"
 #include "recorder/core/addresses.h"
 #include "recorder/core/process_state.h"
+#include "recorder/cpu/result.h"
 
 namespace graphlint::recorder::torch {
 namespace {
 
-// RecordFunctionCallback. A start callback returns a unique_ptr, and so gets the place for it.
+// RecordFunctionCallback. A start callback returns a unique_ptr.
 struct Subscription {
   enum Scope : std::uint8_t { kFunction, kBackwardFunction };
-  void** (*start)(void** context, const Record& record);
+  AnyResult (*start)(const Record& record);
   void (*end)(const Record& record, void* context);
   double probability = 1;
   std::array<bool, 10> scopes{};
@@ -32,7 +33,7 @@ struct Api {
   void (*disable)(std::uint64_t) = nullptr;
   void (*enable)(std::uint64_t) = nullptr;
   const char* (*name)(const Record*) = nullptr;
-  void (*copy_schema)(Room* schema, const Record*) = nullptr;
+  AnyResult (*copy_schema)(const Record*) = nullptr;
   void (*print_schema)(Room* stream, const Room* schema) = nullptr;
   void (*make_stream)(Room*) = nullptr;
   void (*destroy_stream)(Room*) = nullptr;
@@ -97,10 +98,9 @@ bool find_offsets() {
 }
 
 template <auto kCallback>
-void** start(void** context, const Record& record) {
-  *context = nullptr;
+AnyResult start(const Record& record) {
   (api.callbacks.*kCallback)(record);
-  return context;
+  return AnyResult([](void* context) { *static_cast<void**>(context) = nullptr; });
 }
 
 void end(const Record& record, void* /*context*/) { api.callbacks.on_end(record); }
@@ -148,7 +148,7 @@ std::span<const Value> outputs_of(const Record& record) { return vector_at(&reco
 std::string schema_of(const Record& record) {
   constexpr std::size_t kTextBegin = 40, kTextEnd = 48;
   auto schema = std::make_unique<Room>();
-  api.copy_schema(schema.get(), &record);
+  AnyResult::call_into(schema.get(), api.copy_schema, &record);
   if (field(schema.get(), 0) == nullptr) return "";
   Room stream;
   api.make_stream(&stream);

@@ -31,7 +31,7 @@ constexpr const char* kShell = "/bin/sh";
 // Before glibc 2.36, RTLD_NEXT finds the oldest version of a function.
 void* next_spawn(const char* name) {
   void* found = next_symbol(name);
-  return found == dlvsym(RTLD_NEXT, name, kOldSpawnVersion) ? dlvsym(RTLD_NEXT, name, kSpawnVersion) : found;
+  return found == dlvsym(RTLD_NEXT, name, kFirstGlibcVersion) ? dlvsym(RTLD_NEXT, name, kSpawnVersion) : found;
 }
 
 constinit Next<Execute> next_execve("execve"), next_execvpe("execvpe");
