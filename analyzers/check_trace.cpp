@@ -41,6 +41,7 @@ class ProcessCheck {
 
   Analysis finish(const events::ProcessEnded& ended, bool with_its_trace) {
     facts_.ended_with_its_trace = with_its_trace;
+    findings_.note_process_end();
     process_.finish(ended);
     for (const std::string& text : findings_.blind_spots()) facts_.note_blind_spot(text, findings_.is_incomplete());
     facts_.compared = findings_.compared;
@@ -58,7 +59,7 @@ class ProcessCheck {
   model::ProcessFacts facts_;
   std::shared_ptr<model::Symbols> symbols_ = std::make_shared<model::Symbols>();
   model::Process process_;
-  Findings findings_;
+  Findings findings_{&process_.tests()};
   std::vector<std::unique_ptr<Rule>> rules_;
   UnseenAllocators unseen_allocators_{findings_};
   std::optional<StepCensus> census_;

@@ -35,6 +35,7 @@ class Line {
     add_missing(shown_.processes, processes_, other.processes);
     if (other.level == Level::kNote && shown_.level != Level::kNote) return;
     shown_.occurrences += other.occurrences;
+    shown_.tests.insert(other.tests.begin(), other.tests.end());
 
     const Picture& picture = other.picture;
     if (picture.graph && shown_.picture.graph && picture.graph->info == shown_.picture.graph->info &&

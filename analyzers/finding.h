@@ -100,8 +100,9 @@ struct Finding {
   std::uint64_t occurrences = 1;
   std::uint64_t faults = 1;  // how many different ones it stands for, once those at one line are merged
   std::vector<model::ProcessName> processes{};
-  std::set<std::string> tests{};  // the tests that it occurred in, by pytest's ids
-  std::string input{};  // the file that it was first found in
+  std::set<std::string> tests{};    // by pytest's ids; only one, until those at one line are merged
+  bool is_allowed_by_test = false;  // by that test's marker
+  std::string input{};              // the file that it was first found in
 };
 
 }  // namespace graphlint::analyzers

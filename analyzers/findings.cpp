@@ -26,7 +26,7 @@ Finding& Findings::note(const RuleInfo& rule, const Sighting& sighting) {
           {sighting.call.stack, sighting.call.entry_point,
            sighting.buffer != nullptr ? sighting.buffer->made.stack : nullptr, sighting.kernels[0], sighting.kernels[1],
            sighting.graph != nullptr ? sighting.graph->made.stack : nullptr, sighting.counterpart.stack,
-           sighting.variety.data()},
+           sighting.variety.data(), test_of(sighting)},
           {is_of_dump ? sighting.call.serial : 0, is_of_dump ? sighting.counterpart.serial : 0}};
   if (findings_.size() >= kMostFindings && !by_identity_.contains(key)) {
     note_blind_spot("there are more than the limit of 50,000 findings, and the rest were not told apart", true);
@@ -40,7 +40,19 @@ Finding& Findings::note(const RuleInfo& rule, const Sighting& sighting) {
   return known->finding;
 }
 
-void Findings::replace(Finding& finding, Finding made, const Sighting& sighting) {
+const model::Test* Findings::test_of(const Sighting& sighting) const {
+  if (tests_ == nullptr) return nullptr;
+  if (sighting.when != 0) return tests_->at(sighting.when);
+  return has_ended_ ? tests_->at(sighting.call.serial) : tests_->current();
+}
+
+void Findings::replace(Finding& finding, Finding made, const Sighting& sighting) const {
+  if (const model::Test* test = test_of(sighting)) {
+    made.tests = {test->id};
+    made.is_allowed_by_test = test->allows(finding.rule->id);
+    if (const model::Test* earlier = tests_->at(sighting.call.serial); earlier != nullptr && earlier->id != test->id)
+      made.details.push_back({"this line ran in " + earlier->id});
+  }
   made.rule = finding.rule;
   made.occurrences = finding.occurrences;
   made.level = sighting.level;

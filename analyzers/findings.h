@@ -12,10 +12,11 @@
 #include "analyzers/causes.h"
 #include "analyzers/finding.h"
 #include "model/process_facts.h"
+#include "model/tests.h"
 
 namespace graphlint::analyzers {
 
-// One occurrence of a fault. With its rule, all but the level and the ties make up its identity.
+// One occurrence of a fault. With its rule and its test, all but the level, the ties and the time make up its identity.
 struct Sighting {
   Level level{};
   model::Call call;
@@ -25,10 +26,16 @@ struct Sighting {
   Ties ties{};
   model::Call counterpart{};   // the other half of a pair that is at fault together
   std::string_view variety{};  // a constant
+  // The serial of the call at which it happened, from a rule that can report it later. By default that is the present
+  // one, or `call` once the process has ended.
+  std::uint64_t when = 0;
 };
 
 class Findings {
  public:
+  // A dump has no tests.
+  explicit Findings(const model::Tests* tests = nullptr) : tests_(tests) {}
+
   // `make` returns the finding's words and picture. It runs only for the first sighting of an identity, or for one
   // of a higher level, so a fault that repeats a million times stays cheap.
   template <class Make>
@@ -37,6 +44,8 @@ class Findings {
     if (finding.occurrences == 1 || sighting.level > finding.level) replace(finding, make(), sighting);
     return finding;
   }
+
+  void note_process_end() { has_ended_ = true; }
 
   // What a rule had to leave unchecked.
   void note_blind_spot(std::string text, bool hides_too_much = false) {
@@ -56,16 +65,18 @@ class Findings {
   std::vector<Finding> take(const std::string& input = "");
 
  private:
-  using Key = std::tuple<const RuleInfo*, std::array<const void*, 8>, std::array<std::uint64_t, 2>>;
+  using Key = std::tuple<const RuleInfo*, std::array<const void*, 9>, std::array<std::uint64_t, 2>>;
 
   Finding& note(const RuleInfo& rule, const Sighting& sighting);
-  static void replace(Finding& finding, Finding made, const Sighting& sighting);
+  void replace(Finding& finding, Finding made, const Sighting& sighting) const;
+  [[nodiscard]] const model::Test* test_of(const Sighting& sighting) const;
 
+  const model::Tests* tests_;
   std::deque<TiedFinding> findings_;
   std::map<Key, TiedFinding*> by_identity_;
   std::set<std::string> blind_spots_;
   std::shared_ptr<const void> other_symbols_;
-  bool is_incomplete_ = false;
+  bool is_incomplete_ = false, has_ended_ = false;
 };
 
 }  // namespace graphlint::analyzers

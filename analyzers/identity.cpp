@@ -36,6 +36,7 @@ FindingKey key_of(const Finding& finding) {
   for (const model::Kernel* kernel : finding.kernels) text += "\nkernel " + kernel->full_name;
   if (finding.graph_site.stack != nullptr) text += "\ngraph " + place_key(finding.graph_site);
   text += "\nwith " + place_key(finding.counterpart) + std::string(finding.variety);
+  for (const std::string& test : finding.tests) text += (finding.is_allowed_by_test ? "\nallowed in " : "\nin ") + test;
   return FindingKey{std::hash<std::string>()(text)};
 }
 

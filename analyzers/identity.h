@@ -20,7 +20,7 @@ inline std::vector<const model::Frame*> origin_of_buffer(const Finding& finding)
   return callers_from_location(finding.buffer, 2);
 }
 
-// Its rule, its line and that line's callers, its buffer, its kernels and its graph's site.
+// Its rule, its line and that line's callers, its buffer, its kernels, its graph's site and its test.
 FindingKey key_of(const Finding& finding);
 
 // Findings with the same one are shown as one.

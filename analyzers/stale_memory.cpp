@@ -71,8 +71,10 @@ bool Stale::is_temporary() const {
 }
 
 void StaleMemoryRule::on_launch(const model::Launch& launch) {
-  const bool may_be_repaired = !launch.changes.edits.empty() && afflicted_.contains(&launch.executable);
-  if (launch.changes.resources || may_be_repaired) examine(launch);
+  const auto known = afflicted_.empty() ? afflicted_.end() : afflicted_.find(&launch.executable);
+  const bool may_differ =
+      known != afflicted_.end() && (!launch.changes.edits.empty() || known->second.test != process_.tests().current());
+  if (launch.changes.resources || may_differ) examine(launch);
   if (afflicted_.empty()) return;
   if (const auto afflicted = afflicted_.find(&launch.executable); afflicted != afflicted_.end())
     ++afflicted->second.launches;
@@ -138,13 +140,17 @@ void StaleMemoryRule::examine(const model::Launch& launch) {
   Afflicted before;
   if (auto entry = afflicted_.extract(&executable)) before = std::move(entry.mapped());
   count_launches(before);
+  const model::Test* test = process_.tests().current();
+  if (before.test != test) before.reported.clear();  // each test that launches it has the fault
   for (const Uses& uses : grouped(std::move(stale))) {
     const auto known = before.reported.find(key_of(uses.front()));
     const bool is_known =
         known != before.reported.end() && known->second->level >= level_of(certainty_so_far(*uses.front().use));
     Finding* finding =
         is_known ? known->second : &report(uses, executable.snapshot(), Tie::of(executable), {"", launch.call});
-    afflicted_[&executable].reported[key_of(uses.front())] = finding;
+    Afflicted& afflicted = afflicted_[&executable];
+    afflicted.reported[key_of(uses.front())] = finding;
+    afflicted.test = test;
 
     Replays& replays = replays_[finding];
     if (replays.graphs.empty()) replays = {0, launch.call, name_of(executable.info()), {}};

@@ -59,6 +59,7 @@ class StaleMemoryRule : public Rule {
   struct Afflicted {
     std::map<UsesKey, Finding*> reported;
     std::uint64_t launches = 0;  // since it was last examined
+    const model::Test* test = nullptr;
   };
 
   static UsesKey key_of(const Stale& stale);

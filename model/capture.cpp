@@ -19,6 +19,12 @@ bool same_function(const Frame* one, const Frame* other) {
 
 }  // namespace
 
+bool is_under(const Call& call, const Call& began) {
+  const Frame* origin = began.location();
+  return call.stack != nullptr && origin != nullptr &&
+         std::ranges::any_of(call.stack->frames, [origin](const Frame* frame) { return same_function(frame, origin); });
+}
+
 bool is_at_or_above(const Stack& stack, const Call& began) {
   if (began.stack == nullptr || stack.frames.empty()) return false;
   const bool is_python = stack.frames.front()->language == events::Language::kPython ||

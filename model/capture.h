@@ -58,4 +58,7 @@ struct Capture {
 // Whether code running at `stack` is the function that began the capture, or one of its callers.
 bool is_at_or_above(const Stack& stack, const Call& began);
 
+// Whether a call was made while the user's function that began the capture was running.
+bool is_under(const Call& call, const Call& began);
+
 }  // namespace graphlint::model

@@ -119,7 +119,9 @@ void Captures::on(const events::ExceptionReached& reached) {
   for (auto& [id, capture] : open_) {
     if (stack != nullptr && capture.thread == calls_.thread() && capture.latest_throw && !capture.is_broken() &&
         is_at_or_above(*stack, capture.began)) {
-      capture.left_by = capture.latest_throw;
+      // A program that carries on without its capture, as a test runner does, throws again for reasons of its own.
+      if (!capture.is_cut_short() || is_under(*capture.latest_throw, capture.began))
+        capture.left_by = capture.latest_throw;
     }
   }
 }

@@ -18,8 +18,9 @@ void Operators::on(const events::OperatorEntered& entered) {
   const auto check = [op](std::uint32_t argument) {
     if (argument >= op->arguments.size()) throw DamagedTrace("an operator is given an argument that it does not have");
   };
+  latest_call_ = entered.call != 0 ? entered.call : latest_call_ + entered.call_step;
   OperatorCall call{op,
-                    entered.call,
+                    latest_call_,
                     {},
                     entered.numbers,
                     op->framework != nullptr && !entered.has_opaque,

@@ -43,6 +43,7 @@ class Operators {
   Symbols& symbols_;
   std::unordered_map<events::ThreadId, Current> threads_;
   const Current nothing_{};
+  std::uint64_t latest_call_ = 0;
 };
 
 }  // namespace graphlint::model

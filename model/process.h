@@ -7,6 +7,7 @@
 #include "model/failures.h"
 #include "model/progress.h"
 #include "model/steps.h"
+#include "model/tests.h"
 #include "model/values.h"
 
 namespace graphlint::model {
@@ -26,6 +27,7 @@ class Process {
   [[nodiscard]] const Progress& progress() const { return progress_; }
   [[nodiscard]] const EagerWork& eager_work() const { return eager_work_; }
   [[nodiscard]] const Steps& steps() const { return steps_; }
+  [[nodiscard]] const Tests& tests() const { return tests_; }
   [[nodiscard]] const ProcessFacts& facts() const { return facts_; }
 
   // Takes every event between ProcessStarted and ProcessEnded, less those that trace::Outcomes leaves out, and each
@@ -34,7 +36,7 @@ class Process {
   void apply(const Event& event) {
     calls_.begin_event();
     route(event, calls_, operators_, handles_, eager_work_, streams_, memory_, hazards_, actions_, graphs_, captures_,
-          executables_, markers_, progress_, values_, steps_, failures_);
+          executables_, markers_, progress_, values_, steps_, failures_, tests_);
   }
   void apply(const events::BlindSpot& spot) { facts_.note_blind_spot(spot.text, spot.incomplete); }
   void finish(const events::ProcessEnded& ended);
@@ -58,6 +60,7 @@ class Process {
   ProcessFacts& facts_;
   Observers observers_;
   Calls calls_;
+  Tests tests_{calls_};
   Operators operators_;
   Streams streams_{calls_};
   Memory memory_{calls_, observers_};

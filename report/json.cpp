@@ -58,6 +58,7 @@ Json json_of(const Finding& finding, const Sources& sources, WorkLister& lister)
           {"stack", stack},
           {"occurrences", finding.occurrences},
           {"processes", processes},
+          {"tests", finding.tests},
           {"input", or_null(input_of(finding, sources))},
           {"fingerprint", fingerprint_of(finding, sources).digest()},
           {"identity", identity_of(finding, sources).digest()}};
@@ -84,6 +85,10 @@ Json json_of(const model::ProcessFacts& process, const Sources& sources) {
   return json;
 }
 
+Json exit_status_of(const std::vector<events::RunEnded>& runs) {
+  return runs.size() == 1 && runs[0].how == events::RunEnded::How::kExited ? Json(runs[0].status) : Json();
+}
+
 Json summary_json(const Report& report) {
   const analyzers::Totals& totals = report.totals;
   return {{"text", summary_of(report)},
@@ -95,6 +100,7 @@ Json summary_json(const Report& report) {
           {"why_incomplete", totals.why_incomplete()},
           {"why_empty", or_null(totals.why_empty)},
           {"program_failure", or_null(totals.program_failure)},
+          {"exit_status", exit_status_of(report.analysis.runs)},
           {"interruption", or_null(totals.interruption)},
           {"unmet_expectations", report.unmet_expectations},
           {"hints", report.hints}};

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "report/escape.h"
 #include "report/place.h"
@@ -34,14 +35,25 @@ TestCase test_of_recording(const Report& report) {
   return test;
 }
 
-TestCase test_of(const Finding& finding, Result result, const std::string& message, const Report& report) {
+// A dashboard follows a test by its name, which therefore has nothing that differs from run to run, such as a graph's
+// number or the line at which the garbage collector ran.
+void add_tests_of(const Finding& finding, Result result, const std::string& message, const Report& report,
+                  std::vector<TestCase>& tests) {
   const Place place = place_of(finding, report.sources);
-  return {.group = finding.rule->id,
-          .name = fmt::format("{}: {}", to_string(place), finding.message),
-          .place = place,
-          .result = result,
-          .message = message,
-          .lines = full_text_of(finding, report)};
+  const model::Frame* buffer = finding.line_can_move ? finding.buffer.location() : nullptr;
+  const std::string line =
+      buffer != nullptr ? "the buffer from " + to_string(place_of(*buffer, report.sources)) : to_string(place);
+  const TestCase test{finding.rule->id, line, place, result, message, full_text_of(finding, report)};
+  if (finding.tests.empty()) tests.push_back(test);
+  for (const std::string& id : finding.tests) tests.emplace_back(test).name = id + ": " + line;
+}
+
+// As when one fault at a line is accepted and another is not.
+void number_equal_names(std::vector<TestCase>& tests) {
+  std::map<std::pair<std::string_view, std::string>, int> uses;
+  for (TestCase& test : tests) {
+    if (const int use = ++uses[{test.group, test.name}]; use > 1) test.name += fmt::format(" ({})", use);
+  }
 }
 
 std::string xml_of(const TestCase& test) {
@@ -64,10 +76,11 @@ std::string to_junit(const Report& report) {
   std::vector<TestCase> tests{test_of_recording(report)};
   for (const Finding& finding : report.analysis.findings) {
     const Result result = report.fails_at(finding.level) ? Result::kFailure : Result::kPassed;
-    tests.push_back(test_of(finding, result, fmt::format("{}: {}", name_of(finding.level), finding.message), report));
+    add_tests_of(finding, result, fmt::format("{}: {}", name_of(finding.level), finding.message), report, tests);
   }
   for (const AcceptedFinding& accepted : report.accepted)
-    tests.push_back(test_of(accepted.finding, Result::kSkipped, accepted.reason, report));
+    add_tests_of(accepted.finding, Result::kSkipped, accepted.reason, report, tests);
+  number_equal_names(tests);
 
   const auto count = [&tests](Result result) { return std::ranges::count(tests, result, &TestCase::result); };
   std::string xml = fmt::format(

@@ -52,6 +52,7 @@ class Suppressor {
     std::optional<std::string> reason;
     if (const auto level = policy_.levels.find(finding.rule->id); level != policy_.levels.end() && !level->second)
       reason = "the rule is turned off";
+    if (finding.is_allowed_by_test) reason = reason.value_or("the test's marker allows it");
     for (const Place& place : places_of(finding)) {
       if (place.code && std::ranges::count(ignored_rules_in(*place.code), finding.rule->id) != 0) {
         used_comments_.emplace(place.file, place.line, finding.rule->id);
@@ -100,11 +101,13 @@ class Suppressor {
     const auto is_caller = [&](const model::Frame* frame) {
       return frame->is_users() && matches_caller(suppression.caller, place_of(*frame, sources_));
     };
+    const auto is_test = [&suppression](const std::string& test) { return matches(suppression.caller, test); };
     return suppression.rule == finding.rule->id &&
            (suppression.path.empty() || matches_path(suppression.path, place.file)) &&
            (suppression.function.empty() || matches_function(suppression.function, place.function)) &&
            (suppression.kernel.empty() || std::ranges::any_of(finding.kernels, is_named)) &&
-           (suppression.caller.empty() || std::ranges::any_of(frames_of(finding.call), is_caller));
+           (suppression.caller.empty() || std::ranges::any_of(frames_of(finding.call), is_caller) ||
+            std::ranges::any_of(finding.tests, is_test));
   }
 
   void hint_at_comment(const std::string& file, std::uint32_t line, const std::string& rule, Report& report) const {
@@ -143,6 +146,10 @@ class Suppressor {
 void expect_at_least(std::uint64_t least, std::uint64_t seen, std::string_view noun, std::string_view aside,
                      Report& report) {
   if (seen >= least) return;
+  if (report.is_partial) {
+    return report.hints.push_back(fmt::format("the configuration expects at least {}, but only of a whole run",
+                                              analyzers::count_of(least, noun)));
+  }
   report.unmet_expectations.push_back(
       fmt::format("the configuration expects at least {}, but the run had {}{}: did it fall back to eager mode?",
                   analyzers::count_of(least, noun), seen, aside));

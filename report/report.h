@@ -41,6 +41,7 @@ struct Report {
   const Sources& sources;
   std::optional<analyzers::Level> fail_on = analyzers::Level::kWarning;  // empty for never
   bool allow_empty = false;
+  bool is_partial = false;  // the user ran only some of the program
 
   std::vector<AcceptedFinding> accepted{};
   std::vector<BaselineEntry> no_longer_firing{};
@@ -52,7 +53,7 @@ struct Report {
 
   // Whether the run got as far as it would, so that what it lacks is really gone.
   [[nodiscard]] bool covers_whole_run() const {
-    return !is_incomplete() && totals.interruption.empty() && totals.why_empty.empty() &&
+    return !is_partial && !is_incomplete() && totals.interruption.empty() && totals.why_empty.empty() &&
            !totals.has_only_useless_graphs();
   }
 };

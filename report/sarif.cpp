@@ -124,6 +124,7 @@ std::string to_sarif(const Report& report) {
                                      {"graphlint/v2", numbered(identity_of(finding, report.sources).digest())},
                                      {"primaryLocationLineHash", fingerprint}};
     result["properties"] = {{"buffer", buffer_of(finding)}, {"work", lister.work_of(finding)}};
+    if (!finding.tests.empty()) result["properties"]["tests"] = finding.tests;
     run["results"].push_back(std::move(result));
   }
   run["invocations"].push_back(invocation_of(report));

@@ -39,13 +39,20 @@ class TextWriter {
   TextWriter(const Report& report, TextStyle style) : report_(report), style_(style) {}
 
   std::string write() && {
-    for (const Finding& finding : report_.analysis.findings) write_finding(finding);
+    for (const Finding& finding : report_.analysis.findings) {
+      if (!style_.quiet) write_finding(finding);
+    }
     if (style_.verbose) {
       for (const AcceptedFinding& accepted : report_.accepted) write_accepted(accepted);
     }
     for (const Notice& notice : notices_of(report_))
       line(paint(colour_of(notice.level), "graphlint: ") + paint(kPlain, notice.text));
     line(paint(kBold, "graphlint: " + summary_of(report_)));
+    return std::move(text_);
+  }
+
+  std::string write(const Finding& finding) && {
+    write_finding(finding);
     return std::move(text_);
   }
 
@@ -131,5 +138,7 @@ class TextWriter {
 }  // namespace
 
 std::string to_text(const Report& report, TextStyle style) { return TextWriter(report, style).write(); }
+
+std::string to_text(const Finding& finding, const Report& report) { return TextWriter(report, {}).write(finding); }
 
 }  // namespace graphlint::report

@@ -29,14 +29,24 @@ std::string callers_of(const model::Call& call, const Sources& sources) {
   return join(callers, ", from ");
 }
 
+std::string describe_tests(const std::set<std::string>& tests) {
+  constexpr std::size_t kMostNamed = 5;
+  if (tests.size() == 1) return "in the test " + *tests.begin();
+  const std::vector<std::string> named(tests.begin(), std::next(tests.begin(), std::min(tests.size(), kMostNamed)));
+  return fmt::format("in {} tests: {}{}", tests.size(), join(named, ", "),
+                     tests.size() > kMostNamed ? ", and more" : "");
+}
+
 // Empty for a fault that happened once, in the only process.
 std::string spread_of(const Finding& finding, const analyzers::Analysis& analysis) {
   std::string spread;
-  if (finding.occurrences > finding.faults * std::max<std::size_t>(finding.processes.size(), 1))
+  if (finding.occurrences > finding.faults * std::max<std::size_t>({finding.processes.size(), finding.tests.size(), 1}))
     spread += " " + analyzers::times(finding.occurrences);
   const bool has_rank = !finding.processes.empty() && finding.processes.front().kind == model::ProcessName::Kind::kRank;
   const bool has_several = analysis.processes.size() > std::max<std::size_t>(analysis.runs.size(), 1);
-  if (finding.call.stack != nullptr && !finding.processes.empty() && (has_rank || has_several))
+  // Which of pytest's workers takes a test is chance.
+  if (finding.call.stack != nullptr && !finding.processes.empty() &&
+      (has_rank || (has_several && finding.tests.empty())))
     spread += " in " + describe_processes(finding.processes);
   if (finding.call.stack != nullptr && analysis.runs.size() > 1)
     spread += fmt::format("{} first in {}", spread.empty() ? "" : ",", trace::Path(finding.input).filename().string());
@@ -188,6 +198,7 @@ std::vector<std::string> explanation_of(const Finding& finding, const Report& re
   for (const analyzers::Detail& detail : finding.details) lines.push_back(detail.text);
   if (const std::string callers = callers_of(finding.call, report.sources); !callers.empty())
     lines.push_back("called from " + callers);
+  if (!finding.tests.empty()) lines.push_back(describe_tests(finding.tests));
   if (std::string spread = spread_of(finding, report.analysis); !spread.empty()) lines.push_back(std::move(spread));
   if (!finding.help.empty()) lines.push_back("help: " + finding.help);
   if (const model::Frame* frame = finding.call.location(); frame != nullptr && frame->line == 0)

@@ -6,6 +6,7 @@ add_executable(graphlint
   dot.cpp
   events.cpp
   explain.cpp
+  follow.cpp
   graphs.cpp
   input_list.cpp
   inputs.cpp

@@ -23,5 +23,6 @@ Command make_dot_command();
 Command make_diff_command();
 Command make_events_command();
 Command make_explain_command();
+Command make_follow_command();
 
 }  // namespace graphlint::tool

@@ -35,9 +35,9 @@ Exit codes of run and check:
 }
 
 ExitCode run_words(std::span<char* const> words) {
-  const std::vector<Command> commands{make_run_command(),    make_check_command(), make_graphs_command(),
-                                      make_dot_command(),    make_diff_command(),  make_events_command(),
-                                      make_explain_command()};
+  const std::vector<Command> commands{make_run_command(),     make_check_command(), make_graphs_command(),
+                                      make_dot_command(),     make_diff_command(),  make_events_command(),
+                                      make_explain_command(), make_follow_command()};
   if (words.empty()) {
     std::fputs(overview_of(commands).c_str(), stderr);
     return ExitCode::kCannotWork;

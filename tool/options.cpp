@@ -25,18 +25,28 @@ void Settings::add_options(Command& command) {
       .repeats = true;
 }
 
+void Gate::add_options(Command& command) {
+  add_to_group(command, kGateGroup,
+               {"--fail-on", "LEVEL", "The lowest level that fails: error, warning (the default), note or never",
+                set_choice(fail_on_, "level", {"error", "warning", "note", "never"})});
+  add_to_group(command, kGateGroup,
+               {"--baseline", "FILE", "Accept the findings in this baseline", set_text(baseline_path_)});
+}
+
 void Reports::add_options(Command& command) {
   std::string_view group = kReportGroup;
   const auto add = [&](Option option) -> Option& { return add_to_group(command, group, std::move(option)); };
   for (Output& output : outputs_) add({output.option, "FILE", output.help, set_text(output.path)});
   add({"--github-annotations", "", "Also print GitHub Actions annotations", set_flag(github_annotations_)});
   add({"--verbose", "", "Show whole stacks, and the findings that were accepted", set_flag(verbose_), 'v'});
+  add({"--quiet", "", "Print only the summary, and what could not be checked", set_flag(quiet_), 'q'}).excludes =
+      "--verbose";
 
   group = kGateGroup;
-  add({"--fail-on", "LEVEL", "The lowest level that fails: error, warning (the default), note or never",
-       set_choice(fail_on_, "level", {"error", "warning", "note", "never"})});
+  gate_.add_options(command);
   add({"--allow-empty", "", "Pass even if there were no graphs to check", set_flag(allow_empty_)});
-  add({"--baseline", "FILE", "Accept the findings in this baseline", set_text(baseline_path_)});
+  add({"--partial", "", "The run covers only some of the program, so miss nothing that it lacks",
+       set_flag(is_partial_)});
   add({"--write-baseline", "FILE", "Write every finding to a baseline, and accept them", set_text(new_baseline_path_)})
       .excludes = "--baseline";
 }

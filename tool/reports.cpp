@@ -88,10 +88,8 @@ std::vector<Reports::Output> Reports::all_outputs() {
 }
 
 void Reports::prepare(OutputFiles files) {
-  if (!baseline_path_.empty()) {
-    files.claim("--baseline", baseline_path_);
-    baseline_ = report::read_baseline(baseline_path_);
-  }
+  if (!gate_.baseline_path().empty()) files.claim("--baseline", gate_.baseline_path());
+  gate_.load();
   if (!new_baseline_path_.empty()) files.claim_report("--write-baseline", new_baseline_path_, OutputKind::kBaseline);
   for (const Output& output : outputs_) {
     if (!output.path.empty()) files.claim_report(output.option, output.path, output.kind);
@@ -107,7 +105,7 @@ analyzers::KeepGraphs Reports::graphs_to_keep() const {
 
 void Reports::accept_baseline(Report& report) const {
   if (new_baseline_path_.empty()) {
-    apply_baseline(baseline_, report);
+    apply_baseline(gate_.baseline(), report);
   } else if (!report.totals.why_empty.empty() && !allow_empty_) {
     // A run that went wrong must not wipe out the baseline that is there.
     say("no baseline was written, because there was nothing to check");
@@ -133,14 +131,13 @@ ExitCode Reports::publish(analyzers::Analysis analysis, const Settings& settings
                           const std::vector<std::string>& outdated) {
   analyzers::Totals totals = totals_of(analysis);
   for (const std::string& sentence : outdated) totals.gaps.push_back({{}, sentence});
-  Report report{std::move(analysis), std::move(totals), settings.sources(), report::level_named(fail_on_),
-                allow_empty_};
+  Report report{std::move(analysis), std::move(totals), settings.sources(), gate_.fail_on(), allow_empty_, is_partial_};
   apply_policy(settings.policy(), report);
   accept_baseline(report);
   prepare_for_display(report);
 
   if (std::ranges::count(outputs_, "-", &Output::path) != 0 || new_baseline_path_ == "-") text = stderr;
-  std::fputs(to_text(report, {.colour = wants_colour(text), .verbose = verbose_}).c_str(), text);
+  std::fputs(to_text(report, {.colour = wants_colour(text), .verbose = verbose_, .quiet = quiet_}).c_str(), text);
   if (github_annotations_) std::fputs(to_github_annotations(report).c_str(), text);
   write_outputs(report);
   return exit_code_of(verdict_of(report));

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "analyzers/analysis.h"
-#include "report/baseline.h"
 #include "report/report.h"
 #include "tool/commands.h"
+#include "tool/gate.h"
 #include "tool/output_files.h"
 #include "tool/settings.h"
 
@@ -46,10 +46,10 @@ class Reports {
   void write_outputs(const report::Report& report) const;
 
   std::vector<Output> outputs_ = all_outputs();
-  std::string fail_on_ = "warning";
-  std::string baseline_path_, new_baseline_path_;
-  report::Baseline baseline_;
-  bool allow_empty_ = false, verbose_ = false, github_annotations_ = false;
+  Gate gate_;
+  std::string new_baseline_path_;
+  bool allow_empty_ = false, is_partial_ = false;
+  bool verbose_ = false, quiet_ = false, github_annotations_ = false;
 };
 
 }  // namespace graphlint::tool

@@ -16,6 +16,7 @@
 #include "tool/run_program.h"
 #include "tool/say.h"
 #include "trace/events/raw_log.h"
+#include "trace/log_parts.h"
 #include "trace/lost_processes.h"
 #include "trace/reader.h"
 #include "trace/writer.h"
@@ -127,9 +128,11 @@ struct RunCommand {
   [[nodiscard]] Recording record(const Path& executable, const Path& trace) const {
     const Preload preload;
     Recording recording{.raw_directory = make_private_directory(trace.string() + ".raw-")};
+    trace::LogPacker packer(recording.raw_directory);
     try {
       recording.run = run_job({executable, program, preload.environment(recording.raw_directory, recorder),
-                               timeout_seconds != 0 ? std::optional(timeout_seconds) : std::nullopt});
+                               timeout_seconds != 0 ? std::optional(timeout_seconds) : std::nullopt,
+                               [&packer] { return packer.pack_some(); }});
     } catch (const Error&) {
       fs::remove_all(recording.raw_directory);
       throw;
@@ -174,7 +177,7 @@ Command make_run_command() {
            {"--no-check", "", "Only record", set_flag(run->no_check)},
            {"--timeout", "TIME", "Kill the job after this long, such as 90 or 10m, and show each process's last launch",
             set_seconds(run->timeout_seconds)},
-           {"--max-log-size", "SIZE", "Stop recording a process when its log reaches this size (default: 16GiB)",
+           {"--max-log-size", "SIZE", "Stop recording a process when its log takes this much disk (default: 16GiB)",
             set_bytes(run->recorder.size_cap)},
            {"--operators", "WHEN",
             "Record a framework's operators: auto (where a rule can need them), all or none (default: auto)",

@@ -173,6 +173,7 @@ events::RunEnded run_job(const Job& job) {
   Reaper reaper;
   int status = 0, interruption = 0;
   bool came_from_terminal = false;
+  Clock::time_point next_chore;
   for (pid_t ended = 0; (ended = reaper.next(status)) != child;) {
     if (interruption == 0) reaper.forget_crash();  // until then, an orphan's end is the program's business
     if (ended > 0) continue;
@@ -182,7 +183,8 @@ events::RunEnded run_job(const Job& job) {
       while (!wait_for_orphans(reaper, signals, Clock::now() + 1s) && Clock::now() < deadline + 30s);
       return {How::kTimedOut, job.timeout_seconds.value_or(0)};
     }
-    const auto info = signals.next(deadline);
+    if (Clock::now() >= next_chore) next_chore = job.chore() ? Clock::now() : Clock::now() + 500ms;
+    const auto info = signals.next(std::min(deadline, next_chore));
     if (!info || info->si_signo == SIGCHLD) continue;
     came_from_terminal = info->si_code == SI_KERNEL;  // then the program has had it too
     if (!came_from_terminal) kill(child, info->si_signo);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,6 +17,8 @@ struct Job {
   std::vector<std::string> arguments;    // with the program's name
   std::vector<std::string> environment;  // NAME=value
   std::optional<std::uint32_t> timeout_seconds;
+  // A short piece of work, done twice a second while the job runs, and again at once if it returns true.
+  std::function<bool()> chore;
 };
 
 // Leaves recorder_loaded unset.

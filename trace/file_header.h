@@ -9,7 +9,7 @@
 
 namespace graphlint::trace {
 
-constexpr std::uint64_t kMaxContentBytes = std::uint64_t{256} << 30;
+constexpr std::uint64_t kMaxContentBytes = std::uint64_t{4} << 40;
 
 // Nothing if the file is too short to have one. Refuses a version that this graphlint cannot read.
 std::optional<events::FileHeader> read_header(InputFile& file, const Path& path);

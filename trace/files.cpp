@@ -14,8 +14,22 @@
 namespace graphlint::trace {
 namespace fs = std::filesystem;
 
-InputFile::InputFile(const Path& path, Path name) : path_(std::move(name)), file_(std::fopen(path.c_str(), "rbe")) {
+InputFile::InputFile(const Path& path, Path name)
+    : InputFile(Handle(std::fopen(path.c_str(), "rbe")), std::move(name)) {}
+
+InputFile::InputFile(Handle file, Path name) : path_(std::move(name)), file_(std::move(file)) {
   if (!file_) throw Error(fmt::format("cannot read {}: {}", path_.string(), std::strerror(errno)));
+}
+
+std::optional<InputFile> InputFile::open_if_there(const Path& path) {
+  Handle file(std::fopen(path.c_str(), "rbe"));
+  if (!file && errno == ENOENT) return std::nullopt;
+  return InputFile(std::move(file), path);
+}
+
+void InputFile::seek(std::uint64_t offset) {
+  if (fseeko(file_.get(), static_cast<off_t>(offset), SEEK_SET) != 0)
+    throw Error(fmt::format("cannot read {}: {}", path_.string(), std::strerror(errno)));
 }
 
 std::span<const std::uint8_t> InputFile::read(std::span<std::uint8_t> buffer) {

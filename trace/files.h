@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -23,14 +24,23 @@ class InputFile {
   // Messages call it `name`.
   InputFile(const Path& path, Path name);
 
+  // For a file that another process may delete at any time.
+  static std::optional<InputFile> open_if_there(const Path& path);
+
   [[nodiscard]] const Path& path() const { return path_; }
+
+  void seek(std::uint64_t offset);
 
   // Fills the buffer, unless the file ends first.
   std::span<const std::uint8_t> read(std::span<std::uint8_t> buffer);
 
  private:
+  using Handle = std::unique_ptr<std::FILE, FileCloser>;
+
+  InputFile(Handle file, Path name);
+
   Path path_;
-  std::unique_ptr<std::FILE, FileCloser> file_;
+  Handle file_;
 };
 
 // At most `limit` bytes from the file's start.

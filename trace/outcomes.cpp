@@ -26,7 +26,7 @@ constexpr std::array<Part, 256> kParts = [] {
          ContextDestroyed>(parts, Part::kAnnouncement);
   assign<NameDefined, FrameDefined, StackDefined, KernelDefined, ContextDefined, BlindSpot, OperatorDefined,
          LayoutDefined, OperatorEntered, OperatorLeft, ModuleEntered, TensorNamed, ProgressSeen, ValuesSeen,
-         ValuesRepeated>(parts, Part::kAside);
+         ValuesRepeated, TestEntered>(parts, Part::kAside);
   assign<Switched>(parts, Part::kSwitch);
   assign<ProcessStarted, ProcessEnded, TraceEnded>(parts, Part::kBoundary);
   return parts;

@@ -20,7 +20,7 @@ void read_sealed(InputFile& file, const Path& path, const ReadOptions& options, 
   std::array<std::uint8_t, sizeof(std::uint64_t)> size_bytes{};
   if (file.read(size_bytes).size() < size_bytes.size()) return;
   const auto declared = std::bit_cast<std::uint64_t>(size_bytes);
-  if (declared > kMaxContentBytes) throw Error(path.string() + " holds more than the limit of 256 GiB of events");
+  if (declared > kMaxContentBytes) throw Error(path.string() + " holds more than the limit of 4 TiB of events");
 
   const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> decompressor(ZSTD_createDCtx(), ZSTD_freeDCtx);
   std::vector<std::uint8_t> compressed(ZSTD_DStreamInSize()), content(ZSTD_DStreamOutSize());

@@ -14,11 +14,15 @@ bool RecordSplitter::feed(events::Bytes chunk) {
   }
   const std::uint8_t* next = chunk.data();
   const std::uint8_t* const end = next + chunk.size();
+  bool goes_on = true;
   while (next != end) {
     const std::uint8_t* content = next;
     std::uint64_t length = 0;
     const bool has_length = events::get_varint(content, end, length);
-    if (has_length && length == 0) return false;
+    if (has_length && length == 0) {
+      goes_on = false;
+      break;
+    }
     if (length > events::kMaxRecordBytes || (!has_length && content != end)) {
       throw DamagedTrace("a record is larger than the limit of 16 MiB");
     }
@@ -26,6 +30,8 @@ bool RecordSplitter::feed(events::Bytes chunk) {
     sink_.record(*content, {content + 1, length - 1});
     next = content + length;
   }
+  passed_ += static_cast<std::uint64_t>(next - chunk.data());
+  if (!goes_on) return false;
   if (continues) {
     unfinished_.erase(unfinished_.begin(), unfinished_.begin() + (next - chunk.data()));
   } else {

@@ -43,8 +43,12 @@ class RecordSplitter {
   // False at a zero length, which is where a raw log ends.
   bool feed(events::Bytes chunk);
 
+  [[nodiscard]] std::uint64_t bytes_of_whole_records() const { return passed_; }
+  [[nodiscard]] bool is_inside_record() const { return !unfinished_.empty(); }
+
  private:
   RecordSink& sink_;
+  std::uint64_t passed_ = 0;
   std::vector<std::uint8_t> unfinished_;
 };
 

@@ -1,14 +1,17 @@
 #include "trace/seal.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
 #include <memory>
-#include <numeric>
+#include <optional>
 #include <tuple>
 #include <unordered_map>
 
 #include "trace/code_file.h"
 #include "trace/file_header.h"
+#include "trace/log_reader.h"
 
 namespace graphlint::trace {
 namespace {
@@ -48,8 +51,8 @@ class ProcessSealer final : public RecordSink {
   ProcessSealer(Sources& sources, RecordSink& sink) : sources_(sources), sink_(sink) {}
 
   void record(std::uint8_t kind, events::Bytes payload) override {
-    if (!std::exchange(has_records_, true) && kind != events::ProcessStarted::kKind)
-      throw DamagedTrace("its log names no process");
+    if (count_ == 0 && kind != events::ProcessStarted::kKind) throw DamagedTrace("its log names no process");
+    count_ += kind != events::TestEntered::kKind ? 1 : 0;
     if (kind == events::CodeLoaded::kKind) return add(decoded<events::CodeLoaded>(payload));
     if (kind == events::FrameDefined::kKind)
       return python_frames_.push_back(define(decoded<events::FrameDefined>(payload)));
@@ -57,7 +60,7 @@ class ProcessSealer final : public RecordSink {
     sink_.record(kind, payload);
   }
 
-  [[nodiscard]] bool has_records() const { return has_records_; }
+  [[nodiscard]] std::uint64_t count() const { return count_; }
 
  private:
   template <class Event>
@@ -111,33 +114,70 @@ class ProcessSealer final : public RecordSink {
   std::map<Address, std::vector<FrameId>> resolved_;
   std::vector<FrameId> python_frames_;
   std::uint32_t frame_count_ = 0;
-  bool has_records_ = false;
+  std::uint64_t count_ = 0;
 };
 
-class FirstRecord final : public RecordSink {
+class FirstRecords final : public RecordSink {
  public:
   void record(std::uint8_t kind, events::Bytes payload) override {
-    if (kind == events::ProcessStarted::kKind) decode(payload, process);
+    if (kind == events::ProcessStarted::kKind) decode(payload, start.process);
+    if (events::TestEntered entered; ++count_ == 2 && kind == events::TestEntered::kKind) {
+      decode(payload, entered);
+      start.test = entered.test;
+    }
   }
-  events::ProcessStarted process;
+  LogStart start;
+
+ private:
+  std::size_t count_ = 0;
 };
 
 auto order_of(const Path& log) {
-  constexpr std::size_t kEnough = 1024;
-  const std::string start = read_file(log, kEnough);
-  FirstRecord first;
-  if (start.size() > sizeof(events::FileHeader)) {
-    try {
-      RecordSplitter(first).feed(events::Bytes(reinterpret_cast<const std::uint8_t*>(start.data()), start.size())
-                                     .subspan(sizeof(events::FileHeader)));
-    } catch (const DamagedTrace&) {
-      first.process = {};  // sealing will say what is wrong with it
-    }
-  }
-  return std::tuple(first.process.rank.size(), first.process.rank, first.process.pid, log);
+  const events::ProcessStarted process = start_of_log(log).process;
+  return std::tuple(process.rank.size(), process.rank, process.pid, log);
 }
 
+std::uint64_t size_on_disk(const Path& log) {
+  std::error_code error;
+  const std::uint64_t packed = fs::file_size(packed_path_of(log), error);
+  return fs::file_size(log) + (error ? 0 : packed);
+}
+
+struct OpenLog {
+  OpenLog(const Path& log, Sources& sources, RecordSink& sink) : reader(log), sealer(sources, sink) {
+    InputFile file(log);
+    header = read_header(file, log);
+    // A log is empty if the disk was full, or the process was killed, just as it began.
+    if (header && header->magic == events::Magic{}) header.reset();
+    if (header && header->magic != events::kRawLogMagic) throw Error(log.string() + " is not a graphlint raw log");
+  }
+
+  [[nodiscard]] std::optional<std::uint64_t> missing_part() const {
+    const bool has_parts = header && header->version >= events::kVersionWithParts;
+    return has_parts && header->ending != events::ProcessEnded::How::kWriteFailed ? reader.missing_part()
+                                                                                  : std::nullopt;
+  }
+
+  std::optional<events::FileHeader> header;
+  LogReader reader;
+  ProcessSealer sealer;
+};
+
 }  // namespace
+
+LogStart start_of_log(const Path& log) {
+  constexpr std::size_t kEnough = 8192;
+  const std::string start = read_file(log, kEnough);
+  FirstRecords first;
+  if (start.size() <= sizeof(events::FileHeader)) return {};
+  try {
+    RecordSplitter(first).feed(events::Bytes(reinterpret_cast<const std::uint8_t*>(start.data()), start.size())
+                                   .subspan(sizeof(events::FileHeader)));
+  } catch (const DamagedTrace&) {
+    return {};  // sealing will say what is wrong with it
+  }
+  return first.start;
+}
 
 std::vector<Path> raw_logs_in(const Path& directory) {
   std::vector<decltype(order_of({}))> keyed;
@@ -152,34 +192,71 @@ std::vector<Path> raw_logs_in(const Path& directory) {
   return logs;
 }
 
-bool seal(const std::vector<Path>& logs, const events::RunEnded& run, const ReadOptions& options, RecordSink& sink) {
-  const double total = std::accumulate(logs.begin(), logs.end(), 1.0, [](double sum, const Path& log) {
-    return sum + static_cast<double>(fs::file_size(log));
-  });
-  double done = 0;
-  bool is_whole = std::ranges::none_of(run.lost_processes, &events::LostProcess::used_cuda);
-  Sources sources(options.source_root);
-  std::vector<std::uint8_t> buffer(1 << 18);
+struct Sealer::State {
+  Sources sources;
+  RecordSink& sink;
+  std::unique_ptr<OpenLog> log{};
+  std::uint32_t processes = 0;
+};
+
+Sealer::Sealer(const events::RunEnded& run, const Path& source_root, RecordSink& sink)
+    : state_(std::make_unique<State>(State{Sources(source_root), sink})) {
   sink.write(run);
-  for (const Path& log : logs) {
-    InputFile file(log);
-    const auto header = read_header(file, log);
-    // A log is empty if the disk was full, or the process was killed, just as it began.
-    const bool is_begun = header && header->magic != events::Magic{};
-    if (is_begun && header->magic != events::kRawLogMagic) throw Error(log.string() + " is not a graphlint raw log");
-    ProcessSealer sealer(sources, sink);
-    RecordSplitter splitter(sealer);
-    for (events::Bytes chunk; is_begun && !(chunk = file.read(buffer)).empty() && splitter.feed(chunk);) {
-      if (options.progress) options.progress((done += static_cast<double>(chunk.size())) / total);
-    }
-    if (!sealer.has_records()) sink.write(events::ProcessStarted{});
-    using How = events::ProcessEnded::How;
-    const events::ProcessEnded ended{is_begun ? header->ending : How::kWriteFailed,
-                                     is_begun && header->was_asked_to_stop != 0 && header->died_otherwise == 0};
-    is_whole &= ended.how == How::kFinished || (ended.how == How::kCutOff && ended.stopped_by_job);
-    sink.write(ended);
+}
+
+Sealer::~Sealer() = default;
+
+void Sealer::begin_process(const Path& log) {
+  state_->log = std::make_unique<OpenLog>(log, state_->sources, state_->sink);
+  ++state_->processes;
+}
+
+std::uint64_t Sealer::seal_new_records(const std::function<void(std::uint64_t)>& on_progress) {
+  OpenLog& log = *state_->log;
+  const std::uint64_t before = log.sealer.count();
+  if (log.header) log.reader.read_new_records(log.sealer, on_progress);
+  return log.sealer.count() - before;
+}
+
+events::ProcessEnded Sealer::ending() const {
+  const std::optional<events::FileHeader>& header = state_->log->header;
+  if (!header) return {events::ProcessEnded::How::kWriteFailed};
+  if (header->ending == events::ProcessEnded::How::kFinished && state_->log->missing_part()) return {};
+  return {header->ending, header->was_asked_to_stop != 0 && header->died_otherwise == 0};
+}
+
+void Sealer::end_process(const events::ProcessEnded& ended) {
+  const OpenLog& log = *state_->log;
+  if (log.sealer.count() == 0) state_->sink.write(events::ProcessStarted{});
+  if (const auto part = log.missing_part()) {
+    state_->sink.write(events::BlindSpot{
+        fmt::format("a log from its part {} on, which is missing or cut short; keep all files of its folder together",
+                    *part),
+        true});
   }
-  sink.write(events::TraceEnded{static_cast<std::uint32_t>(logs.size())});
+  state_->sink.write(ended);
+}
+
+void Sealer::finish() { state_->sink.write(events::TraceEnded{state_->processes}); }
+
+bool seal(const std::vector<Path>& logs, const events::RunEnded& run, const ReadOptions& options, RecordSink& sink) {
+  std::uint64_t total = 1, done = 0;
+  for (const Path& log : logs) total += size_on_disk(log);
+  bool is_whole = std::ranges::none_of(run.lost_processes, &events::LostProcess::used_cuda);
+  Sealer sealer(run, options.source_root, sink);
+  for (const Path& log : logs) {
+    sealer.begin_process(log);
+    sealer.seal_new_records([&](std::uint64_t bytes) {
+      if (options.progress)
+        options.progress(std::min(1.0, static_cast<double>(done + bytes) / static_cast<double>(total)));
+    });
+    done += size_on_disk(log);
+    using How = events::ProcessEnded::How;
+    const events::ProcessEnded ended = sealer.ending();
+    is_whole &= ended.how == How::kFinished || (ended.how == How::kCutOff && ended.stopped_by_job);
+    sealer.end_process(ended);
+  }
+  sealer.finish();
   return is_whole;
 }
 

@@ -45,7 +45,8 @@ class DivergenceWriter {
                             .call = finding_.call,
                             .kernels = {run_.site(found_.item).worker.kernel},
                             .graph = launch_.launched.graph->info.get(),
-                            .ties = {{Tie::To::kExecutable, launch_.launched.instantiated.serial}}};
+                            .ties = {{Tie::To::kExecutable, launch_.launched.instantiated.serial}},
+                            .when = launch_.launched.call.serial};
     findings.report(*find_rule(rule), sighting, [this] { return finding_; });
   }
 

@@ -125,8 +125,9 @@ class AbandonedCapture final : public Rule {
     Ties ties;
     if (sign == nullptr && !capture.failures.empty() && capture.latest_node < capture.failures.back().call.serial)
       ties = {Tie::of(capture.failures.back())};
-    findings_.report(kInfo, {.level = Level::kError, .call = culprit, .graph = graph, .ties = ties},
-                     [&] { return make_finding(capture, wrong_end, culprit); });
+    findings_.report(
+        kInfo, {.level = Level::kError, .call = culprit, .graph = graph, .ties = ties, .when = capture.began.serial},
+        [&] { return make_finding(capture, wrong_end, culprit); });
   }
 };
 

@@ -42,8 +42,12 @@ class DanglingGraph final : public Rule {
       if (!is_in_between || is_checked_at_launch(executable.last_launch.call, executable.info(), node) ||
           !counted.emplace(use.allocation->number, node.action->kernel).second)
         return;
-      const Sighting sighting{
-          Level::kNote, loss->call, use.allocation.get(), {node.action->kernel}, &executable.info()};
+      const Sighting sighting{.level = Level::kNote,
+                              .call = loss->call,
+                              .buffer = use.allocation.get(),
+                              .kernels = {node.action->kernel},
+                              .graph = &executable.info(),
+                              .when = loss->call.serial};
       findings_.report(kInfo, sighting, [&] {
         return Finding{
             .message = fmt::format("{} can still be launched, but refers to memory that was freed",

@@ -142,9 +142,11 @@ class EagerFallback final : public Rule {
   }
 
  private:
+  // Each test has its own counts, since one test's eager work says nothing of another's graph.
   LineCount& line_of(const model::Call& call) {
+    if (const model::Test* test = process_.tests().current(); std::exchange(test_, test) != test) by_stack_.clear();
     LineCount*& known = by_stack_[call.stack];
-    return known != nullptr ? *known : *(known = &lines_[place_key(call)]);
+    return known != nullptr ? *known : *(known = &lines_[{test_, place_key(call)}]);
   }
 
   CompiledCall* compiled_call_of(const model::Call& call) {
@@ -206,7 +208,8 @@ class EagerFallback final : public Rule {
   model::Call first_capture_;
   std::uint64_t kernels_since_capture_ = 0;
   bool has_launched_ = false, has_broken_capture_ = false;
-  std::map<std::string, LineCount> lines_;
+  const model::Test* test_ = nullptr;
+  std::map<std::pair<const model::Test*, std::string>, LineCount> lines_;
   std::unordered_map<const model::Stack*, LineCount*> by_stack_;
   std::map<std::pair<const LineCount*, const LineCount*>, Twins> twins_;
   std::unordered_map<const model::Executable*, Twins*> of_executables_;

@@ -7,6 +7,7 @@
 #include "analyzers/describe.h"
 #include "analyzers/graph_shapes.h"
 #include "analyzers/rule.h"
+#include "model/process.h"
 
 namespace graphlint::analyzers {
 namespace {
@@ -32,7 +33,10 @@ class GraphPerShape final : public Rule {
 
   void on_instantiated(const model::Executable& executable) override {
     const GraphShape shape = shape_of(executable.graph());
-    Site& site = sites_.try_emplace({executable.info().made.location(), shape.work}, Site{sites_.size()}).first->second;
+    Site& site = sites_
+                     .try_emplace({executable.info().made.location(), shape.work, process_.tests().current()},
+                                  Site{sites_.size()})
+                     .first->second;
     site.live[shape.sizes].insert(&executable);
     members_[&executable] = {&site, shape.sizes};
   }
@@ -107,7 +111,7 @@ class GraphPerShape final : public Rule {
     return finding;
   }
 
-  std::map<std::pair<const model::Frame*, std::size_t>, Site> sites_;
+  std::map<std::tuple<const model::Frame*, std::size_t, const model::Test*>, Site> sites_;
   std::map<const model::Executable*, std::pair<Site*, std::size_t>> members_;
 };
 

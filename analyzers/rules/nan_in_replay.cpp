@@ -151,7 +151,8 @@ class NanInReplay final : public Rule {
         .call = line_of(action),
         .kernels = {action.kernel},
         .graph = origin.launch.graph->info.get(),
-        .ties = {{Tie::To::kExecutable, origin.launch.instantiated.serial}}};
+        .ties = {{Tie::To::kExecutable, origin.launch.instantiated.serial}},
+        .when = origin.launch.call.serial};
     std::pair<std::uint64_t, Level>& last = last_reported_[sighting.call.stack];
     if (last.first == origin.launch.call.serial && last.second >= sighting.level) return;
     last = {origin.launch.call.serial, sighting.level};

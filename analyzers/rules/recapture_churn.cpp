@@ -5,6 +5,7 @@
 #include "analyzers/describe.h"
 #include "analyzers/rule.h"
 #include "model/frameworks/framework.h"
+#include "model/process.h"
 
 namespace graphlint::analyzers {
 namespace {
@@ -73,10 +74,11 @@ class RecaptureChurn final : public Rule {
   };
 
   Site& site_of(const model::Executable& executable) {
-    return sites_[{executable.instantiated.stack, model::shape_hash(executable.graph())}];
+    const model::Call& made = executable.instantiated;
+    return sites_[{made.stack, model::shape_hash(executable.graph()), process_.tests().at(made.serial)}];
   }
 
-  std::map<std::pair<const model::Stack*, std::size_t>, Site> sites_;
+  std::map<std::tuple<const model::Stack*, std::size_t, const model::Test*>, Site> sites_;
 };
 
 }  // namespace

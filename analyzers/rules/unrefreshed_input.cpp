@@ -142,7 +142,8 @@ class UnrefreshedInput final : public Rule {
                             .call = latest->by.call.stack != nullptr ? latest->by.call : latest->buffer->made,
                             .kernels = {input.reader.kernel},
                             .graph = &executable.info(),
-                            .ties = {{Tie::To::kExecutable, executable.instantiated.serial}}};
+                            .ties = {{Tie::To::kExecutable, executable.instantiated.serial}},
+                            .when = latest->by.call.serial};
     findings_.report(kInfo, sighting, [&] { return make_finding(input, executable, *latest, unread); });
   }
 

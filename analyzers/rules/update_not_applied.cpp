@@ -136,7 +136,8 @@ class UpdateNotApplied final : public Rule {
                                 .call = missed.change.call,
                                 .kernels = {missed.change.action->kernel},
                                 .graph = missed.graph->info.get(),
-                                .ties = {Tie::series_from(first)}};
+                                .ties = {Tie::series_from(first)},
+                                .when = launch};
         findings_.report(kInfo, sighting, [&, &series = series] {
           return make_finding(missed, first, {next, series.end()});
         });

@@ -12,6 +12,7 @@
 #include <unordered_map>
 
 #include "recorder/core/raw_folder.h"
+#include "recorder/core/running_test.h"
 #include "recorder/core/variables.h"
 #include "recorder/core/wanted_probes.h"
 #include "recorder/core/wanted_step.h"
@@ -102,6 +103,7 @@ __attribute__((constructor)) void configure() {
       {kDriver, kHostMemory, kExceptions, kPython, kFrameworkBlocks, kPinnedContents, kWaitCalls},
       wanted_probes().list,
       wanted_step()});
+  if (const events::TestEntered* test = locked::change_of_test()) locked::define(*test);
   for (const auto& [text, loss] : log.blind_spots) locked::define(events::BlindSpot{text, loss == Loss::kIncomplete});
 }
 

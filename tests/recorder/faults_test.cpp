@@ -64,6 +64,18 @@ RECORDING("the size cap stops the recording in the same way") {
   expect(ignored, 0, "5 launches");
 }
 
+RECORDING("a long log is packed while the program runs, and survives a kill of either process") {
+  const std::string until_packed = "graphlint run -- sh -c 'echo $$ >pid; exec \"$0\" long-then-wait' " +
+                                   built("fake_program") +
+                                   " & for try in $(seq 1200); do [ -e ready -a -e *.raw-*/*.packed -a ! -e "
+                                   "*.raw-*/*.log.2 ] 2>/dev/null || sleep 0.05; done; "
+                                   "ls *.raw-*/*.packed >/dev/null || exit 99; ";
+  SUBCASE("the program") { expect(shell(until_packed + "kill -KILL $(cat pid); wait $!"), 3, "6000000 launches"); }
+  SUBCASE("graphlint") {
+    expect(shell(until_packed + "kill -KILL $! $(cat pid); graphlint check *.raw-*"), 3, "6000000 launches");
+  }
+}
+
 RECORDING("a disk that the log fills loses neither the recording nor the previous trace") {
   const std::string run = "graphlint run -- " + built("fake_program");
   // The shell takes the last pages, for which the log's next window was too large.

@@ -98,6 +98,7 @@ Stories process_stories() {
       {"short-run", [] { replay(200'000), print_peak_memory(); }},
       {"long-run", [] { replay(1'000'000), print_peak_memory(); }},
       {"stale-long-run", [] { replay(1'000'000, true), std::puts("unharmed"); }},
+      {"long-then-wait", [] { replay(6'000'000), std::fclose(std::fopen("ready", "w")), pause(); }},
       {"no-descriptors-left", use_up_descriptors},
   };
 }

@@ -13,6 +13,27 @@ STORY("an exception leaves the capture, and absorbs what follows") {
   CHECK(contains(text(), "swallowed 1 operation"));
 }
 
+STORY("a later exception takes the blame only if it comes from the capturing function") {
+  const auto from = [this](const std::string& function, std::uint32_t line) {
+    call_from(
+        {{.function = function, .file = "app.cu", .line = line}, {.function = "main", .file = "app.cu", .line = 1}});
+  };
+  const auto throw_to_main = [&](const std::string& function, std::uint32_t line) {
+    from(function, line);
+    write(events::ExceptionThrown{call("St13runtime_error")});
+    call_from({{.function = "main", .file = "app.cu", .line = 2}});
+    write(events::ExceptionReached{call("").stack});
+  };
+  from("warm_up", 10);
+  begin_capture();
+  throw_to_main("warm_up", 11);
+  std::uint32_t cause = 11;
+  SUBCASE("it does") { throw_to_main("warm_up", cause = 12); }
+  SUBCASE("it does not") { throw_to_main("shut_down", 20); }
+  REQUIRE(verdict() == "error abandoned-capture");
+  CHECK(line() == cause);
+}
+
 STORY("a capture that is never ended is reported at its beginning") {
   const Line cause;
   begin_capture(cause);

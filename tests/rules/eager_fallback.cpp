@@ -99,4 +99,14 @@ FALLING("one piece of a compiled function runs eagerly between the graphs of the
   }
 }
 
+FALLING("one test's eager work says nothing of another's graph") {
+  enter_test("test_graph");
+  launch(capture_forward());
+  std::string expected = "note eager-fallback";
+  SUBCASE("in the same test") {}
+  SUBCASE("in the next") { enter_test("test_eager"), expected = ""; }
+  forward_times(20);
+  CHECK(verdict() == expected);
+}
+
 }  // namespace graphlint::test

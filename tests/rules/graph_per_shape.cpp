@@ -51,6 +51,9 @@ SHAPING("other ways to have many graphs are quiet") {
   SUBCASE("from several lines") {
     make = [&](int number) { capture_rows(number, 9000 + number % 2); };
   }
+  SUBCASE("in several tests") {
+    make = [&](int number) { enter_test("test_" + std::to_string(number)), capture_rows(number); };
+  }
   SUBCASE("with other work") {
     make = [&](int number) { capture_rows(number, 9000, "aten::op" + std::to_string(number)); };
   }

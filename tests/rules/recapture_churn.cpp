@@ -21,4 +21,14 @@ STORY("graphs that pay for themselves are fine") {
   CHECK(verdict().empty());
 }
 
+STORY("tests that each make one graph are fine") {
+  for (int round = 0; round < 20; ++round) {
+    enter_test("test_" + std::to_string(round));
+    const ExecHandle exec = graph_of(step);
+    launch(exec);
+    destroy(exec);
+  }
+  CHECK(verdict().empty());
+}
+
 }  // namespace graphlint::test

@@ -70,6 +70,10 @@ class Scenario {
   void call_from(const std::vector<events::FrameDefined>& frames);
   void call_again_from(events::StackId stack) { chosen_stack_ = stack; }
 
+  void enter_test(const std::string& id, const std::string& allowed_rules = "") {
+    write(events::TestEntered{id, allowed_rules});
+  }
+
   StreamHandle new_stream(bool non_blocking = true);
   void switch_thread(std::uint32_t thread);
   EventHandle record(StreamHandle on, EventHandle event = {});

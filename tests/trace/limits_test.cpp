@@ -37,7 +37,7 @@ TEST_CASE_FIXTURE(Files, "graphs that nest too deep, and too many open captures,
 }
 
 TEST_CASE_FIXTURE(Files, "a compression bomb is refused by its header, its content or its window") {
-  expect(check(header_declaring(std::uint64_t{1} << 40)), 2, "256 GiB");
+  expect(check(header_declaring(std::uint64_t{1} << 43)), 2, "4 TiB");
   expect(check(header_declaring(100) + shipped().substr(header_declaring(0).size())), 2, "more than its header says");
   const std::string frame_with_a_window_of_2_gib("\x28\xb5\x2f\xfd\x00\xa8\x00\x00\x00", 9);
   expect(check(header_declaring(100) + frame_with_a_window_of_2_gib), 2, "too much memory");

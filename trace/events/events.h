@@ -477,7 +477,9 @@ struct OperatorEntered {
   std::vector<Address> blocks{};  // that it has allocated so far
   bool has_opaque = false;        // an argument holds memory that could not be described
   StackId forward{};              // in a backward pass under the values probe, the call that it is the gradient of
-  GRAPHLINT_EVENT(134, op, call, tensors, numbers, blocks, has_opaque, forward)
+  // If `call` is 0: what to add to the number of the process's previous one. Unlike numbers, these repeat in a loop.
+  std::uint64_t call_step = 0;
+  GRAPHLINT_EVENT(134, op, call, tensors, numbers, blocks, has_opaque, forward, call_step)
 };
 
 struct OperatorLeft {
@@ -540,6 +542,16 @@ struct CaptureAsked {
 struct OptimiserUncapturable {
   Call call{};  // whose name is the optimiser's class
   GRAPHLINT_EVENT(148, call)
+};
+
+// ---- Tests
+
+// pytest began a test, in this process or in the one that started it. It holds for all threads, until the next.
+struct TestEntered {
+  static constexpr std::size_t kLongestText = 2048;
+  std::string test{};           // its id; empty between tests
+  std::string allowed_rules{};  // by its markers, separated by commas
+  GRAPHLINT_EVENT(150, test, allowed_rules)
 };
 
 // ---- What the probes add and see
@@ -606,6 +618,6 @@ using AllEvents =
                GraphLaunched, CallFailed, Named, ThreadEnded, EventShared, NodeMadeUpdatable, OperatorDefined,
                LayoutDefined, OperatorEntered, OperatorLeft, ModuleEntered, TensorNamed, MarkersAdded, ProgressSeen,
                ValuesAsked, ValuesSeen, ValuesRepeated, HostTensorWritten, PinnedMemoryChanged, StepBegan, StepEnded,
-               StepOffered, OptimiserUncapturable, CaptureAsked>;
+               StepOffered, OptimiserUncapturable, CaptureAsked, TestEntered>;
 
 }  // namespace graphlint::events

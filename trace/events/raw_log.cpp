@@ -3,11 +3,13 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
 #include <cerrno>
+#include <charconv>
 #include <cstring>
 #include <utility>
 
@@ -16,6 +18,7 @@ namespace {
 
 constexpr std::uint64_t kSmallestWindow = 64 << 10;  // a multiple of every page size
 constexpr std::uint64_t kLargestWindow = 1 << 20;
+constexpr std::size_t kLongestSuffix = 24;
 
 std::uint64_t round_up(std::uint64_t bytes) {
   return (bytes + kSmallestWindow - 1) / kSmallestWindow * kSmallestWindow;
@@ -34,6 +37,12 @@ void write_header_byte(const char* path, std::size_t offset, std::uint8_t value)
   if (file < 0) return;
   std::ignore = pwrite(file, &value, 1, static_cast<off_t>(offset));
   close(file);
+}
+
+bool create_empty(const char* path) {
+  const int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+  if (file >= 0) close(file);
+  return file >= 0;
 }
 
 }  // namespace
@@ -60,10 +69,10 @@ RawLogWriter::~RawLogWriter() {
 }
 
 bool RawLogWriter::create(std::string path, std::uint64_t size_cap) {
-  const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-  if (file < 0) return false;
-  close(file);
+  if (!create_empty(path.c_str())) return false;
   path_ = std::move(path);
+  name_length_ = path_.size();
+  path_.reserve(name_length_ + kLongestSuffix);  // so that appending never allocates
   size_cap_ = size_cap;
   header_ = static_cast<FileHeader*>(map_reserved(path_.c_str(), 0, sizeof(FileHeader)));
   if (header_ == nullptr) return false;
@@ -74,11 +83,8 @@ bool RawLogWriter::create(std::string path, std::uint64_t size_cap) {
 
 bool RawLogWriter::append(Bytes record) {
   if (stopped_) return false;
-  if (position_ + record.size() > size_cap_ || record.size() > kMaxRecordBytes)
-    return stop(ProcessEnded::How::kSizeCap);
-  if (position_ + record.size() > window_end_ && !map_window(record.size())) {
-    return stop(ProcessEnded::How::kWriteFailed);
-  }
+  const std::uint64_t end = position_ + record.size();
+  if ((end >= window_end_ || earlier_bytes_ + end > size_cap_) && !make_room(record.size())) return false;
   // A zero length ends the log, so writing the first byte last makes the record appear whole or not at all.
   std::uint8_t* place = window_ + (position_ - window_begin_);
   std::memcpy(place + 1, record.data() + 1, record.size() - 1);
@@ -92,11 +98,47 @@ void RawLogWriter::mark_finished() {
     header_->ending = ProcessEnded::How::kFinished;
 }
 
+bool RawLogWriter::make_room(std::size_t bytes) {
+  const auto is_over_cap = [&] { return earlier_bytes_ + position_ + bytes > size_cap_; };
+  if (part_ != 0 && is_over_cap()) measure_earlier_parts();  // they may have been packed since
+  if (is_over_cap() || bytes > kMaxRecordBytes) return stop(ProcessEnded::How::kSizeCap);
+  if (position_ + bytes < window_end_) return true;
+  const bool has_part = position_ < kPartBytes || begin_next_part();
+  return (has_part && map_window(bytes + 1)) || stop(ProcessEnded::How::kWriteFailed);
+}
+
+// A part is complete before the next one exists. Truncating it also sends it to a network file system's server.
+bool RawLogWriter::begin_next_part() {
+  header_->version = kVersionWithParts;
+  if (truncate(path_of_part(part_), static_cast<off_t>(position_)) != 0) return false;
+  munmap(std::exchange(window_, nullptr), window_end_ - window_begin_);
+  earlier_bytes_ += std::exchange(position_, 0);
+  return create_empty(path_of_part(++part_));
+}
+
+void RawLogWriter::measure_earlier_parts() {
+  while (oldest_unpacked_ < part_ && access(path_of_part(oldest_unpacked_), F_OK) != 0) ++oldest_unpacked_;
+  earlier_bytes_ = (1 + part_ - oldest_unpacked_) * kPartBytes;
+  if (struct stat packed{}; stat(path_with(kPackedSuffix), &packed) == 0)
+    earlier_bytes_ += static_cast<std::uint64_t>(packed.st_size);
+}
+
+const char* RawLogWriter::path_with(std::string_view suffix) {
+  path_.resize(name_length_);
+  return path_.append(suffix).c_str();
+}
+
+const char* RawLogWriter::path_of_part(std::uint64_t part) {
+  std::array<char, kLongestSuffix> suffix{'.'};
+  std::to_chars(&suffix[1], &suffix.back(), part);
+  return path_with(part != 0 ? suffix.data() : "");
+}
+
 bool RawLogWriter::map_window(std::size_t bytes_needed) {
   const std::uint64_t begin = position_ / kSmallestWindow * kSmallestWindow;
-  const std::uint64_t end =
-      round_up(position_ + std::max<std::uint64_t>(bytes_needed, std::min(position_, kLargestWindow)));
-  void* window = map_reserved(path_.c_str(), begin, end - begin);
+  const std::uint64_t ahead = std::min(earlier_bytes_ + position_, kLargestWindow);
+  const std::uint64_t end = round_up(position_ + std::max<std::uint64_t>(bytes_needed, ahead));
+  void* window = map_reserved(path_of_part(part_), begin, end - begin);
   if (window == nullptr) return false;
   if (window_ != nullptr) munmap(window_, window_end_ - window_begin_);
   // One call is cheaper than a fault for every page. An older kernel refuses it, and takes the faults.

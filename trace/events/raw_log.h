@@ -1,4 +1,4 @@
-// The raw log: one process's records in a memory-mapped file, so that a kill loses nothing.
+// The raw log: one process's records in memory-mapped files, so that a kill loses nothing.
 #pragma once
 
 #include <array>
@@ -20,8 +20,15 @@ constexpr const char* kProbesVariable = "GRAPHLINT_PROBES";                   //
 constexpr std::array<std::string_view, 2> kProbeNames{"progress", "values"};  // by events::Probe
 constexpr const char* kProbeLaunchesVariable = "GRAPHLINT_PROBE_LAUNCHES";    // FIRST-LAST
 constexpr const char* kValuesBudgetVariable = "GRAPHLINT_MAX_VALUE_BYTES";
+constexpr const char* kAllowedRulesVariable = "GRAPHLINT_TEST_ALLOWS";  // set by the pytest plugin for each test
 constexpr const char* kLoadedMark = "loaded";
 constexpr const char* kRawLogExtension = ".log";
+
+// A long log goes on in NAME.log.1, NAME.log.2 and so on, which graphlint moves into NAME.log.packed once they are
+// full. A full part ends with its last record; the one that is being written always has a zero byte after that.
+constexpr std::uint64_t kPartBytes = 16 << 20;
+constexpr const char* kPackedSuffix = ".packed";
+constexpr std::uint32_t kVersionWithParts = 2;
 
 using Magic = std::array<char, 8>;
 constexpr Magic kRawLogMagic{'\x89', 'G', 'L', 'R', 'A', 'W', '\r', '\n'};
@@ -47,7 +54,7 @@ class RawLogWriter {
   RawLogWriter& operator=(const RawLogWriter&) = delete;
   ~RawLogWriter();
 
-  // Fails, with errno set, if the file exists or cannot be made.
+  // Fails, with errno set, if the file exists or cannot be made. The cap is on the disk space that the log takes.
   [[nodiscard]] bool create(std::string path, std::uint64_t size_cap);
 
   // False once the log has stopped; its header then says why.
@@ -57,11 +64,20 @@ class RawLogWriter {
   void mark_finished();
 
  private:
+  bool make_room(std::size_t bytes);
   bool map_window(std::size_t bytes_needed);
+  bool begin_next_part();
+  void measure_earlier_parts();
   bool stop(ProcessEnded::How why);
 
+  // Valid until the next call.
+  const char* path_with(std::string_view suffix);
+  const char* path_of_part(std::uint64_t part);
+
   std::string path_;
-  std::uint64_t size_cap_ = 0;
+  std::size_t name_length_ = 0;
+  std::uint64_t size_cap_ = 0, earlier_bytes_ = 0;
+  std::uint64_t part_ = 0, oldest_unpacked_ = 1;
   FileHeader* header_ = nullptr;
   std::uint8_t* window_ = nullptr;
   std::uint64_t window_begin_ = 0, window_end_ = 0, position_ = 0;

@@ -25,6 +25,10 @@ constexpr std::size_t kMostNumbers = 256, kMostBlocks = 1 << 14;
 constinit std::atomic<bool> has_seen_operators = false;
 constinit std::atomic<std::uint64_t> call_count = 0;
 
+struct LatestCall {
+  std::uint64_t number = 0;
+};
+
 // An operator may drop an argument that it only reads, so its facts are copied when it begins.
 struct NotedTensor {
   const TensorImpl* tensor;
@@ -209,7 +213,7 @@ class OpenRecords {
     const std::vector<events::Declaration>& arguments = op.definition.arguments;
     if (open.call == 0) open.call = ++call_count;
     entered_.op = op.id;
-    entered_.call = logged_call_ = open.call;
+    logged_call_ = open.call;
     logged_builtin_ = open.is_builtin;
     entered_.forward = open.forward;
     entered_.has_opaque = open.has_opaque;
@@ -223,7 +227,9 @@ class OpenRecords {
       if (is_meaningful(number, arguments[number.argument])) entered_.numbers.push_back(number);
     }
     entered_.blocks.assign(blocks_.begin() + static_cast<std::ptrdiff_t>(open.blocks), blocks_.end());
-    log(entered_);
+    const std::lock_guard lock(recorder_mutex());
+    entered_.call_step = open.call - std::exchange(process_state<LatestCall>().number, open.call);
+    locked::log(entered_);
   }
 
   // Any operator's results may be passed to a kernel that is no operator.
