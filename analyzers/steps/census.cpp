@@ -24,8 +24,8 @@ void StepCensus::on_step_ended(const model::Step& step) {
   // The first call has the set-up in it, so the second takes its place.
   const std::size_t slot = (std::max<std::uint64_t>(facts_.calls++, 1) - 1) % kMostCosts;
   if (!step.is_whole) return;
-  (slot < costs_.size() ? costs_[slot] : costs_.emplace_back()) = {launches.mapped(), step.nanoseconds,
-                                                                   step.waiting_nanoseconds};
+  Cost& cost = slot < costs_.size() ? costs_[slot] : costs_.emplace_back();
+  cost = Cost{launches.mapped(), step.nanoseconds, step.waiting_nanoseconds};
 }
 
 void StepCensus::on_step_offered(const events::StepOffered& offered) {
