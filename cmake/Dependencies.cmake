@@ -1,5 +1,10 @@
+set(GRAPHLINT_LIBRARIES "" CACHE PATH "The libraries that scripts/package has built, in place of the system's")
+if(GRAPHLINT_LIBRARIES)
+  include(${CMAKE_CURRENT_LIST_DIR}/PortableLibraries.cmake)
+  return()
+endif()
+
 find_package(PkgConfig REQUIRED)
-find_package(Threads REQUIRED)
 find_package(Boost 1.74 REQUIRED CONFIG)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)

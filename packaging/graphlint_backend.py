@@ -1,9 +1,12 @@
 """The PEP 517 backend behind `pip install git+URL`. It needs no Python package, and so no network.
 
 Its wheel is for the machine that built it, and uses that machine's libraries. scripts/package makes one for others.
+CMAKE_ARGS in the environment holds more options for CMake.
 """
 
+import os
 import platform
+import shlex
 import sys
 import tempfile
 from pathlib import Path
@@ -16,7 +19,7 @@ def build_wheel(wheel_directory: str, config_settings: object = None, metadata_d
     build_folder = SOURCE / "build" / "package"
     with tempfile.TemporaryDirectory() as tree:
         try:
-            build(build_folder)
+            build(build_folder, *shlex.split(os.environ.get("CMAKE_ARGS", "")))
             install(build_folder, Path(tree))
         except PackagingError as error:
             sys.exit(f"graphlint: {error}")

@@ -4,19 +4,30 @@ import re
 import shutil
 from pathlib import Path
 
-from graphlint_tree import COMMAND, PackagingError, files_of, output_of, require_programs
+from graphlint_elf import GLIBC, LIBGCC, needed_by
+from graphlint_libraries import NOTICES
+from graphlint_licences import Licences
+from graphlint_toolchain import Toolchain
+from graphlint_tree import COMMAND, RECORDER, PackagingError, output_of
 
 # Not the recorder's own folder: nothing of ours but the recorder may find its way into the recorded program.
 LIBRARIES = Path("lib/graphlint/runtime")
 LICENCES = Path("share/doc/graphlint/third-party")
 
-GLIBC = re.compile(r"(ld-linux.*|lib(c|m|mvec|dl|rt|pthread|resolv|util))\.so\.\d+")
-
 # Their code is compiled into the command, so ldd does not show them.
 COMPILED_IN = ("nlohmann-json3-dev", "libboost-dev", "libiberty-dev")
 
 
-def libraries_of(program: Path) -> dict[str, Path]:
+def copy_libraries(libraries: dict[str, Path], tree: Path, strip: str | Path) -> None:
+    (tree / LIBRARIES).mkdir(parents=True)
+    # An RPATH, unlike a RUNPATH, comes before LD_LIBRARY_PATH, which on GPU machines often names older libraries.
+    for name, library in libraries.items():
+        output_of(strip, "--strip-unneeded", "-o", tree / LIBRARIES / name, library)
+        output_of("patchelf", "--force-rpath", "--set-rpath", "$ORIGIN", tree / LIBRARIES / name)
+    output_of("patchelf", "--force-rpath", "--set-rpath", f"$ORIGIN/../{LIBRARIES}", tree / COMMAND)
+
+
+def system_libraries_of(program: Path) -> dict[str, Path]:
     """Every library that the program loads but glibc's, by the name that it asks for."""
     listing = output_of("ldd", program)
     if missing := re.findall(r"(\S+) => not found", listing):
@@ -34,37 +45,26 @@ def package_of(library: Path) -> str:
         raise PackagingError(f"{library} belongs to no Debian package, so its licence is unknown") from error
 
 
-def copy_licences(packages: set[str], folder: Path) -> None:
-    folder.mkdir(parents=True)
-    fields = "${Package} ${Version}, from the source package ${source:Package} ${source:Version}\n"
-    (folder / "README").write_text(
-        "graphlint carries parts of these Debian or Ubuntu packages. Their libraries are unchanged but for their\n"
-        "search path, and may be replaced. `apt-get source NAME=VERSION` fetches a package's source.\n\n"
-        + output_of("dpkg-query", "--show", "--showformat", fields, *sorted(packages))
-    )
-    for package in packages:
-        notice = Path("/usr/share/doc", package, "copyright")
-        if not notice.exists():
-            raise PackagingError(f"{notice} is missing, so {package} cannot be shipped with its licence")
-        shutil.copyfile(notice, folder / f"{package}.copyright")
-    shutil.copytree("/usr/share/common-licenses", folder / "common-licenses")  # the notices refer to these
+def bundle_system_libraries(tree: Path) -> None:
+    libraries = system_libraries_of(tree / COMMAND)
+    copy_libraries(libraries, tree, "strip")
+    licences = Licences(tree / LICENCES)
+    for package in {*map(package_of, libraries.values()), *COMPILED_IN}:
+        licences.add_debian_package(package)
+    licences.finish()
 
 
-def bundle(tree: Path) -> None:
-    require_programs("patchelf", "ldd", "readelf", "dpkg-query")
-    libraries = libraries_of(tree / COMMAND)
-    (tree / LIBRARIES).mkdir(parents=True)
-    # An RPATH, unlike a RUNPATH, comes before LD_LIBRARY_PATH, which on GPU machines often names an older libstdc++.
-    for name, library in libraries.items():
-        shutil.copyfile(library, tree / LIBRARIES / name)
-        output_of("patchelf", "--force-rpath", "--set-rpath", "$ORIGIN", tree / LIBRARIES / name)
-    output_of("patchelf", "--force-rpath", "--set-rpath", f"$ORIGIN/../{LIBRARIES}", tree / COMMAND)
-    copy_licences({*map(package_of, libraries.values()), *COMPILED_IN}, tree / LICENCES)
+def provided_libraries_of(binary: Path, prefix: Path) -> dict[str, Path]:
+    libraries: dict[str, Path] = {}
+    for name in needed_by(binary):
+        for library in prefix / "lib" / name, prefix / "lib/graphviz" / name:
+            if library.exists() and name != LIBGCC:
+                libraries |= {name: library, **provided_libraries_of(library, prefix)}
+    return libraries
 
 
-def glibc_floor(tree: Path) -> int:
-    """The N of the oldest glibc 2.N that can run everything in the tree."""
-    binaries = [tree / file for file in files_of(tree) if (tree / file).read_bytes().startswith(b"\x7fELF")]
-    versions = output_of("readelf", "--version-info", "--wide", *binaries)
-    needed = [int(minor) for minor in re.findall(r"Name: GLIBC_2\.(\d+)", versions)]
-    return max(needed + ([36] if "GLIBC_ABI_DT_RELR" in versions else []))
+def bundle_provided_libraries(tree: Path, toolchain: Toolchain, prefix: Path) -> None:
+    copy_libraries(provided_libraries_of(tree / COMMAND, prefix), tree, toolchain.program("strip"))
+    shutil.copytree(prefix / NOTICES, tree / LICENCES)
+    if (tree / RECORDER).exists():
+        output_of("patchelf", "--remove-rpath", tree / RECORDER)  # conda-forge's compiler adds its own folder

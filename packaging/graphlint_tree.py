@@ -2,8 +2,10 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,7 +15,16 @@ RECORDER = Path("lib/graphlint/libgraphlint_recorder.so")
 PYTHON = Path("share/graphlint/python")
 
 # The Debian package of each program that is not named after it.
-PACKAGE_OF = {"dpkg-query": "dpkg", "ldd": "libc-bin", "ninja": "ninja-build", "readelf": "binutils"}
+PACKAGE_OF = {
+    "apt-get": "apt",
+    "dpkg-query": "dpkg",
+    "dpkg-source": "dpkg-dev",
+    "ldd": "libc-bin",
+    "ninja": "ninja-build",
+    "qemu-aarch64-static": "qemu-user-static",
+    "qemu-x86_64-static": "qemu-user-static",
+    "readelf": "binutils",
+}
 
 
 class PackagingError(Exception):
@@ -44,19 +55,21 @@ def require_programs(*names: str) -> None:
         raise PackagingError(f"{', '.join(missing)} not found; run scripts/install-packages {packages}")
 
 
-def output_of(*command: str | Path) -> str:
-    done = subprocess.run(command, capture_output=True, text=True, env={**os.environ, "LC_ALL": "C"}, check=False)
+def output_of(*command: str | Path, cwd: Path | None = None) -> str:
+    environment = {**os.environ, "LC_ALL": "C"}
+    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True, env=environment, check=False)
     if done.returncode != 0:
-        raise PackagingError(f"{command[0]} failed: {(done.stderr or done.stdout).strip()}")
+        last_lines = "\n".join((done.stdout + done.stderr).splitlines()[-30:])
+        raise PackagingError(f"{shlex.join(map(str, command))} failed:\n{last_lines}")
     return done.stdout
 
 
-def build(folder: Path) -> None:
+def build(folder: Path, *options: str, target: str = "installable") -> None:
     require_programs("cmake", "ninja", "pkg-config")
     configure = ["cmake", "--preset", "release", "-B", str(folder), "-DGRAPHLINT_TESTS=OFF"]
-    configure.append("-DGRAPHLINT_SAMPLES=OFF")
-    for command in configure, ["cmake", "--build", str(folder), "--target", "installable"]:
-        if subprocess.run(command, cwd=SOURCE, check=False).returncode != 0:
+    configure += ["-DGRAPHLINT_SAMPLES=OFF", *options]
+    for command in configure, ["cmake", "--build", str(folder), "--target", target]:
+        if subprocess.run(command, cwd=SOURCE, stdout=sys.stderr, check=False).returncode != 0:
             raise PackagingError("the build failed; scripts/install-packages installs what it needs")
 
 
