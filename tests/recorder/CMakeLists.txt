@@ -89,3 +89,8 @@ add_dependencies(test_recorder graphlint graphlint_recorder fake_program fake_ro
 add_test(NAME pretended_cases COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run_pretended.sh $<TARGET_FILE:graphlint>
          $<TARGET_FILE:fake_cuda>)
 set_tests_properties(pretended_cases PROPERTIES LABELS slow SKIP_RETURN_CODE 77 TIMEOUT 1800)
+
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND NOT GRAPHLINT_SANITIZERS)
+  add_test(NAME recorder_on_arm COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run_emulated.py aarch64 ${PROJECT_BINARY_DIR})
+  set_tests_properties(recorder_on_arm PROPERTIES LABELS slow TIMEOUT 3600)
+endif()

@@ -32,7 +32,7 @@ void fork_in_capture() {
 
 void close_everything() {
   replay(1);
-  close_range(0, ~0U, 0);
+  for (int file = 0; file < FD_SETSIZE; ++file) close(file);
   replay(100'000);
 }
 
@@ -84,7 +84,7 @@ Stories process_stories() {
        [] {
          for (const bool is_stale : {false, true}) in_child([=] { replay(2, is_stale); });
        }},
-      {"exec", after_replays([] { execl("/proc/self/exe", "program", "clean", nullptr); })},
+      {"exec", after_replays([] { execl(program_invocation_name, "program", "clean", nullptr); })},
       {"kill", after_replays([] { raise(SIGKILL); })},
       {"segfault", after_replays([] { raise(SIGSEGV); })},
       {"abort", after_replays([] { std::abort(); })},
