@@ -7,6 +7,7 @@ It runs the loop until its log is as long as that of HOURS at 2.7 MB a second, a
 """
 
 import contextlib
+import os
 import struct
 import subprocess
 import sys
@@ -21,7 +22,7 @@ MIB = 1 << 20
 
 @dataclass(frozen=True)
 class Sample:
-    seconds: float
+    cpu_seconds: float  # graphlint's own
     disk: int
     growing_disk: int  # the packed log and the trace
     graphlint_memory: int
@@ -38,20 +39,25 @@ def peak_memory_of(process: int | str) -> int:
     return sum(int(line.split()[1]) << 10 for line in lines if line.startswith("VmHWM:"))
 
 
-def take_sample(folder: Path, process: int, start: float) -> Sample:
+def cpu_seconds_of(process: int) -> float:
+    fields = Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def take_sample(folder: Path, process: int) -> Sample:
     sizes = {file: file.stat().st_blocks * 512 for file in folder.rglob("*")}
     growing = sum(size for file, size in sizes.items() if file.suffix in (".packed", ".tmp", ".trace"))
     children = Path(f"/proc/{process}/task/{process}/children").read_text().split()
     memory = peak_memory_of(process), sum(map(peak_memory_of, children))
-    return Sample(time.perf_counter() - start, sum(sizes.values()), growing, *memory)
+    return Sample(cpu_seconds_of(process), sum(sizes.values()), growing, *memory)
 
 
 def watch(command: list[str], folder: Path) -> list[Sample]:
-    samples, start = [], time.perf_counter()
+    samples = []
     with subprocess.Popen(command) as run:
         while run.poll() is None:
             with contextlib.suppress(FileNotFoundError, ProcessLookupError):  # a part or the program has just gone
-                samples.append(take_sample(folder, run.pid, start))
+                samples.append(take_sample(folder, run.pid))
             time.sleep(0.05)
     if run.returncode != 0:
         sys.exit("the run did not pass")
@@ -76,12 +82,13 @@ def main() -> None:
     peak, grown = max(sample.disk for sample in samples), max(sample.growing_disk for sample in samples)
     parts = max(sample.disk - sample.growing_disk for sample in samples)
     a_day = parts + grown * 24 * BYTES_AN_HOUR / log
+    checking = samples[-1].cpu_seconds - last.cpu_seconds
     print(f"{log / 1e9:.2f} GB of log, {log / steps:.0f} bytes a step; the trace has {sealed / MIB:.1f} MiB")
-    print(f"disk at most {peak / MIB:.0f} MiB, {parts / MIB:.0f} of it in unpacked parts; for a day {a_day / MIB:.0f} MiB")
-    for name, memory in (("program", "program_memory"), ("graphlint", "graphlint_memory")):
-        print(f"{name}: {getattr(early, memory) / MIB:.1f} MiB after a tenth, {getattr(last, memory) / MIB:.1f} at the end")
-    checking = max(sample.graphlint_memory for sample in samples)
-    print(f"ran {last.seconds:.0f} s; sealed and checked in {samples[-1].seconds - last.seconds:.0f} s, {checking / MIB:.1f} MiB")
+    print(f"disk: at most {peak / MIB:.0f} MiB, {parts / MIB:.0f} of it not packed; {a_day / MIB:.0f} MiB for a day")
+    for when, sample in ("after a tenth", early), ("at the end", last):
+        print(f"{when}: program {sample.program_memory / MIB:.1f} MiB, graphlint {sample.graphlint_memory / MIB:.1f}")
+    print(f"with the check: graphlint {max(sample.graphlint_memory for sample in samples) / MIB:.1f} MiB")
+    print(f"CPU: {last.cpu_seconds:.0f} s to pack, {checking:.0f} s to seal and check")
 
 
 if __name__ == "__main__":

@@ -10,12 +10,14 @@ target_compile_options(graphlint_test_support PUBLIC -O0)
 add_library(graphlint_scenario STATIC support/machine.cpp support/operators.cpp support/scenario.cpp
   support/tensors.cpp ${PROJECT_SOURCE_DIR}/recorder/probes/values/jobs.cpp)
 target_link_libraries(graphlint_scenario PUBLIC graphlint_analyzers)
+graphlint_compile_together(graphlint_scenario)
 
 # graphlint_test_suite(NAME SOURCES ... LIBRARIES ...) builds one doctest program and runs it under CTest.
 function(graphlint_test_suite name)
   cmake_parse_arguments(PARSE_ARGV 1 suite "" "" "SOURCES;LIBRARIES")
   add_executable(test_${name} ${suite_SOURCES})
   target_link_libraries(test_${name} PRIVATE graphlint_test_support ${suite_LIBRARIES})
+  graphlint_compile_together(test_${name})
   add_test(NAME ${name} COMMAND test_${name})
 endfunction()
 

@@ -5,7 +5,7 @@
       <system-out>not seen: &lt;b&gt;&amp;&quot;&#39;%0A,:[a](1){0}\\u001b[2J\u000a::error::\u202e\u009b�é]]&gt;
 1 error; checked 2 graphs with 12 nodes and 240 launches</system-out>
     </testcase>
-    <testcase classname="graphlint.stale-address" name="&lt;b&gt;&amp;&quot;&#39;%0A,:[a](1){0}\\u001b[2J\u000a::error::\u202e\u009b�é]]&gt;:1: &lt;b&gt;&amp;&quot;&#39;%0A,:[a](1){0}\\u001b[2J\u000a::error::\u202e\u009b�é]]&gt;" file="&lt;b&gt;&amp;&quot;&#39;%0A,:[a](1){0}\\u001b[2J\u000a::error::\u202e\u009b�é]]&gt;" line="1">
+    <testcase classname="graphlint.stale-address" name="&lt;b&gt;&amp;&quot;&#39;%0A,:[a](1){0}\\u001b[2J\u000a::error::\u202e\u009b�é]]&gt;:1" file="&lt;b&gt;&amp;&quot;&#39;%0A,:[a](1){0}\\u001b[2J\u000a::error::\u202e\u009b�é]]&gt;" line="1">
       <failure message="error: &lt;b&gt;&amp;&quot;&#39;%0A,:[a](1){0}\\u001b[2J\u000a::error::\u202e\u009b�é]]&gt;">&lt;b&gt;&amp;&quot;&#39;%0A,:[a](1){0}\\u001b[2J\u000a::error::\u202e\u009b�é]]&gt;
 here: &lt;b&gt;&amp;&quot;&#39;%0A,:[a](1){0}\\u001b[2J\u000a::error::\u202e\u009b�é]]&gt;
 &lt;b&gt;&amp;&quot;&#39;%0A,:[a](1){0}\\u001b[2J\u000a::error::\u202e\u009b�é]]&gt;
