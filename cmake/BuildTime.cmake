@@ -8,7 +8,7 @@ if(GRAPHLINT_BATCHED)
 endif()
 
 # graphlint_compile_together(TARGET...) makes one unit of each target's files, whose local names must then differ.
-# scripts/lint compiles each file alone, and so finds an #include that only a neighbour has.
+# The debug preset compiles each file alone, and so finds an #include that only a neighbour has.
 function(graphlint_compile_together)
   set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ${GRAPHLINT_BATCHED} UNITY_BUILD_BATCH_SIZE 0)
 endfunction()

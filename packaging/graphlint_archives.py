@@ -55,7 +55,7 @@ def wheel_members(tree: Path, project: Project, tag: str) -> Iterator[Member]:
     for file in files_of(tree):
         yield Member.of(tree / file, place_in_wheel(file, project))
     yield Member(f"{project.stem}.dist-info/METADATA", metadata_of(project))
-    entry_points = "[pytest11]\ngraphlint = graphlint.pytest_plugin\n"
+    entry_points = "[pytest11]\ngraphlint = graphlint_pytest\n"
     yield Member(f"{project.stem}.dist-info/entry_points.txt", entry_points.encode())
     description = f"Wheel-Version: 1.0\nGenerator: {project.name}\nRoot-Is-Purelib: false\nTag: {tag}\n"
     yield Member(f"{project.stem}.dist-info/WHEEL", description.encode())

@@ -37,6 +37,11 @@ target_compile_options(graphlint_recorder PRIVATE
 # Its own calls to those must not bind locally: it allocates with the program's malloc, so it needs the program's free.
 target_link_options(graphlint_recorder PRIVATE
   -static-libstdc++ LINKER:--gc-sections LINKER:-z,now LINKER:-z,nodelete LINKER:--version-script=${exports})
-graphlint_precompile(graphlint_recorder <atomic> <mutex> <optional> <unordered_map> [["trace/events/raw_log.h"]])
+# In one unit, a file's local function would hide glibc's of the same name from the others, so what ships is not batched.
+if(GRAPHLINT_SANITIZERS OR GRAPHLINT_RECORDER_SANITIZERS OR CMAKE_DISABLE_PRECOMPILE_HEADERS)
+  graphlint_compile_together(graphlint_recorder)
+else()
+  graphlint_precompile(graphlint_recorder <atomic> <mutex> <optional> <unordered_map> [["trace/events/raw_log.h"]])
+endif()
 
 install(TARGETS graphlint_recorder LIBRARY DESTINATION lib/graphlint)

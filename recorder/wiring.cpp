@@ -30,14 +30,14 @@
 namespace graphlint::recorder {
 namespace {
 
-void start_afresh_in_child() {
+void reset_parts_in_child() {
   forget_this_thread();
   forget_call_names();
   forget_captures();
   forget_host_memory();
 }
 
-__attribute__((constructor)) void follow_forks() { pthread_atfork(nullptr, nullptr, start_afresh_in_child); }
+__attribute__((constructor)) void follow_forks() { pthread_atfork(nullptr, nullptr, reset_parts_in_child); }
 
 __attribute__((destructor)) void end_with_process() { listeners::on_exit(); }
 

@@ -67,7 +67,7 @@ OpenCapture* find_open(Predicate predicate) {
   return found != open.end() ? &*found : nullptr;
 }
 
-void close(events::CaptureId id) {
+void close_capture(events::CaptureId id) {
   process_state<Captures>().open.remove_if([id](const OpenCapture& capture) {
     if (capture.id != id) return false;
     --open_count;
@@ -145,7 +145,7 @@ void log_capture_ended(events::Call call, CUstream stream) {
       find_open([stream](const OpenCapture& open) { return open.stream == stream && open.is_reachable(); });
   if (capture == nullptr) return;
   locked::log(events::CaptureEnded{call, capture->id});
-  close(capture->id);
+  close_capture(capture->id);
 }
 
 void log_captured_nodes(events::Call call, const CaptureView& capture, std::optional<events::Operation> operation) {
@@ -210,7 +210,7 @@ std::vector<events::CallFailed::CaptureState> poll_open_captures(CUstream ended)
     states.push_back({id, static_cast<Status>(ask_driver(stream).status)});
     if (states.back().status != Status::kOver) continue;
     const std::lock_guard lock(recorder_mutex());
-    close(id);
+    close_capture(id);
   }
   return states;
 }
@@ -224,7 +224,7 @@ events::CaptureId capture_begun_on(CUstream stream) {
 
 void forget_capture(events::CaptureId id) {
   const std::lock_guard lock(recorder_mutex());
-  close(id);
+  close_capture(id);
 }
 
 void forget_captures() { open_count = 0; }

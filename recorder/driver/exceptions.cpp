@@ -22,16 +22,16 @@ void* on_catch(Binding& binding, const std::uintptr_t* /*arguments*/, const void
   return binding.real;
 }
 
-Observer observer_for(const Import& entry) {
+Observer exception_observer(const Import& entry) {
   const std::string_view symbol = entry.symbol;
   return symbol == "__cxa_throw" ? on_throw : symbol == "__cxa_begin_catch" ? on_catch : nullptr;
 }
 
-constinit ImportWatcher watcher(observer_for);
+constinit ImportWatcher exception_watcher(exception_observer);
 
 }  // namespace
 
-void watch_exceptions() { watcher.cover_loaded_objects(); }
+void watch_exceptions() { exception_watcher.cover_loaded_objects(); }
 
 void log_exception_thrown(std::string_view type) {
   const Recording recording;

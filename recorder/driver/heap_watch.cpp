@@ -62,14 +62,14 @@ void* on_delete(Binding& binding, const std::uintptr_t* arguments, const void* /
 }
 
 // Plain, array, sized and aligned, in every combination.
-Observer observer_for(const Import& entry) {
+Observer delete_observer(const Import& entry) {
   const std::string_view symbol = entry.symbol;
   if (!symbol.starts_with("_ZdlPv") && !symbol.starts_with("_ZdaPv")) return nullptr;
   const std::string_view more = symbol.substr(6);
   return more.empty() || more == "m" || more == "St11align_val_t" || more == "mSt11align_val_t" ? on_delete : nullptr;
 }
 
-constinit ImportWatcher delete_watcher(observer_for);
+constinit ImportWatcher delete_watcher(delete_observer);
 
 // True if the allocator has its own operator delete, as jemalloc and tcmalloc do, which never calls free.
 bool examine_allocator() {

@@ -82,7 +82,7 @@ Operation conditional_node(const CUDA_CONDITIONAL_NODE_PARAMS& params) {
 }
 
 template <class Params, class Translate>
-Operation read(const Query<CUgraphNode, Params*>& query, CUgraphNode node, Translate translate) {
+Operation read_node(const Query<CUgraphNode, Params*>& query, CUgraphNode node, Translate translate) {
   Params params{};
   return query(node, &params) == CUDA_SUCCESS ? translate(params) : Operation{.kind = NodeKind::kUnknown};
 }
@@ -201,25 +201,26 @@ Operation operation_of(CUgraphNode node) {
   const auto as_event = [type](CUevent event) { return event_operation(static_cast<NodeKind>(type), event); };
   switch (type) {
     case CU_GRAPH_NODE_TYPE_KERNEL:
-      return read(cuda.kernel_node, node, translate);
+      return read_node(cuda.kernel_node, node, translate);
     case CU_GRAPH_NODE_TYPE_MEMCPY:
-      return read(cuda.copy_node, node, translate);
+      return read_node(cuda.copy_node, node, translate);
     case CU_GRAPH_NODE_TYPE_MEMSET:
-      return read(cuda.memset_node, node, translate);
+      return read_node(cuda.memset_node, node, translate);
     case CU_GRAPH_NODE_TYPE_HOST:
-      return read(cuda.host_node, node, translate);
+      return read_node(cuda.host_node, node, translate);
     case CU_GRAPH_NODE_TYPE_GRAPH:
-      return read(cuda.child_graph, node, child_operation);
+      return read_node(cuda.child_graph, node, child_operation);
     case CU_GRAPH_NODE_TYPE_WAIT_EVENT:
-      return read(cuda.awaited_event, node, as_event);
+      return read_node(cuda.awaited_event, node, as_event);
     case CU_GRAPH_NODE_TYPE_EVENT_RECORD:
-      return read(cuda.recorded_event, node, as_event);
+      return read_node(cuda.recorded_event, node, as_event);
     case CU_GRAPH_NODE_TYPE_MEM_ALLOC:
-      return read(cuda.allocation_node, node, translate);
+      return read_node(cuda.allocation_node, node, translate);
     case CU_GRAPH_NODE_TYPE_MEM_FREE:
-      return read(cuda.free_node, node, [](CUdeviceptr address) { return range_operation(NodeKind::kFree, address); });
+      return read_node(cuda.free_node, node,
+                       [](CUdeviceptr address) { return range_operation(NodeKind::kFree, address); });
     case CU_GRAPH_NODE_TYPE_BATCH_MEM_OP:
-      return read(cuda.memory_operations_node, node, translate);
+      return read_node(cuda.memory_operations_node, node, translate);
     default:
       return {.kind = kind_of(type)};
   }

@@ -18,16 +18,16 @@ void* on_unknown_call(Binding& binding, const std::uintptr_t* /*arguments*/, con
 }
 
 // The known ones are bound to the recorder's exports, which a watcher leaves alone.
-Observer observer_for(const Import& entry) {
+Observer unknown_observer(const Import& entry) {
   return !entry.is_own && concerns_graphs(entry.symbol) ? on_unknown_call : nullptr;
 }
 
-constinit ImportWatcher watcher(observer_for);
+constinit ImportWatcher unknown_watcher(unknown_observer);
 
 }  // namespace
 
 void* wrap_unknown(const char* name, void* real) { return bind_observer(name, on_unknown_call, real); }
 
-void watch_unknown_imports() { watcher.cover_loaded_objects(); }
+void watch_unknown_imports() { unknown_watcher.cover_loaded_objects(); }
 
 }  // namespace graphlint::recorder

@@ -84,7 +84,7 @@ class Installation(unittest.TestCase):
 print(*(point.value for point in metadata.entry_points(group="pytest11")))
 print(*(file.locate().resolve() for file in metadata.files("graphlint") if file.match("bin/graphlint")))"""
         lines = run(environment / "bin/python", "-c", script, cwd=self.folder).splitlines()
-        self.assertEqual(lines, ["graphlint.pytest_plugin", str(environment / "bin/graphlint")])
+        self.assertEqual(lines, ["graphlint_pytest", str(environment / "bin/graphlint")])
 
     def check_python_package(self, prefix: Path, *python: str | Path) -> None:
         program = [*python, "-B", "-c", "import graphlint; print('recorded:', graphlint.is_recorded())"]

@@ -25,7 +25,7 @@ std::string declared_by(const std::string& ttir) {
   return kernel ? spelled(kernel->declarations) : "unreadable";
 }
 
-std::string declared(const std::string& kernel) { return declared_by(fixture(kernel)); }
+std::string declared_by_ttir(const std::string& kernel) { return declared_by(fixture(kernel)); }
 
 std::string kernel_with(const std::string& body) {
   return "tt.func public @k(%p: !tt.ptr<f32> loc(\"p\"(#loc))) {\n" + body + "}\n";
@@ -34,7 +34,7 @@ std::string kernel_with(const std::string& body) {
 }  // namespace
 
 TEST_CASE("TTIR gives a kernel's name, and its arguments' names, types, loads and stores") {
-  CHECK(declared("add") == "left:r right:r total:rw spare:- offset:- scale:-");
+  CHECK(declared_by_ttir("add") == "left:r right:r total:rw spare:- offset:- scale:-");
   const auto kernel = read_ttir(fixture("add")).value_or(recorder::triton::Kernel{});
   CHECK(kernel.name == "add");
   std::string types;
@@ -43,23 +43,23 @@ TEST_CASE("TTIR gives a kernel's name, and its arguments' names, types, loads an
 }
 
 TEST_CASE("a pointer is followed through loops, branches, block pointers and descriptors") {
-  CHECK(declared("walk") == "source:r target:w counter:rw lock:rw count:-");
-  CHECK(declared("choose") == "first:r[] second:r[] third:rw fourth:w flag:-");
-  CHECK(declared("blocks") == "source:r target:w rows:- stride:-");
-  CHECK(declared("descriptors") == "source:r target:w rows:-");
+  CHECK(declared_by_ttir("walk") == "source:r target:w counter:rw lock:rw count:-");
+  CHECK(declared_by_ttir("choose") == "first:r[] second:r[] third:rw fourth:w flag:-");
+  CHECK(declared_by_ttir("blocks") == "source:r target:w rows:- stride:-");
+  CHECK(declared_by_ttir("descriptors") == "source:r target:w rows:-");
 }
 
 TEST_CASE("an access is indexed if its offset or its loop's bounds were loaded") {
-  CHECK(declared("paged") == "out:w cache:r[] table:r lengths:r copy:w[] most:-");
-  CHECK(declared("ragged") == "values:r[] bounds:r chain:r[] out:w");
-  CHECK(declared("early") == "slots:r out:w[] count:-");
+  CHECK(declared_by_ttir("paged") == "out:w cache:r[] table:r lengths:r copy:w[] most:-");
+  CHECK(declared_by_ttir("ragged") == "values:r[] bounds:r chain:r[] out:w");
+  CHECK(declared_by_ttir("early") == "slots:r out:w[] count:-");
 }
 
 TEST_CASE("an argument that goes where it cannot be followed has an unknown direction") {
-  CHECK(declared("swap") == "front:? back:? count:-");
-  CHECK(declared("opaque") == "called:? assembled:? looped:? plain:w");
-  CHECK(declared("addresses") == "address:r table:r leaked:? kept:? out:w");
-  CHECK(declared("described") == "tiles:? tiles:- tiles:- tiles:- tiles:- out:w");
+  CHECK(declared_by_ttir("swap") == "front:? back:? count:-");
+  CHECK(declared_by_ttir("opaque") == "called:? assembled:? looped:? plain:w");
+  CHECK(declared_by_ttir("addresses") == "address:r table:r leaked:? kept:? out:w");
+  CHECK(declared_by_ttir("described") == "tiles:? tiles:- tiles:- tiles:- tiles:- out:w");
   CHECK(declared_by(kernel_with("%0 = tt.load %p\ntt.operation_of_the_future %p\n")) == "p:?");
 }
 
