@@ -81,7 +81,7 @@ BEGIN:
 }
 )";
 
-Kernels load() {
+Kernels load_kernels() {
   probes::Module module(kCode);
   return {module.find("graphlint_count"), module.find("graphlint_step"), module.find("graphlint_enter"),
           module.find("graphlint_leave"), module.result()};
@@ -89,6 +89,6 @@ Kernels load() {
 
 }  // namespace
 
-Kernels kernels_of_current_context() { return probes::once_for_current_context(load); }
+Kernels kernels_of_current_context() { return probes::once_for_current_context(load_kernels); }
 
 }  // namespace graphlint::recorder::progress

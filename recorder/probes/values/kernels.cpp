@@ -11,7 +11,7 @@ constexpr const char* kCode =
 #include "recorder/probes/values/scan_ptx.inc"
     ;
 
-Kernels load() {
+Kernels load_kernels() {
   probes::Module module(kCode);
   const Kernels kernels{module.find("graphlint_scan"),   module.find("graphlint_scan_site"),
                         module.find("graphlint_upload"), module.find("graphlint_open"),
@@ -27,6 +27,6 @@ Kernels load() {
 
 }  // namespace
 
-Kernels kernels_of_current_context() { return probes::once_for_current_context(load); }
+Kernels kernels_of_current_context() { return probes::once_for_current_context(load_kernels); }
 
 }  // namespace graphlint::recorder::values
