@@ -25,7 +25,5 @@ graphlint_define_options(graphlint_recorder_options "${GRAPHLINT_RECORDER_SANITI
 
 find_program(GRAPHLINT_CCACHE ccache)
 if(GRAPHLINT_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  # Without the sloppiness, nothing that uses a precompiled header is cached.
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}
-      CCACHE_SLOPPINESS=pch_defines,time_macros ${GRAPHLINT_CCACHE})
+  set(CMAKE_CXX_COMPILER_LAUNCHER sh ${CMAKE_CURRENT_LIST_DIR}/compile-cached ${PROJECT_SOURCE_DIR} ${GRAPHLINT_CCACHE})
 endif()
