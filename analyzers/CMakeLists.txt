@@ -6,7 +6,7 @@ target_link_libraries(graphlint_rules PRIVATE graphlint_model)
 add_library(graphlint_analyzers STATIC
   analysis.cpp capture_verdict.cpp catalogue.cpp causes.cpp check_trace.cpp conflict_level.cpp describe.cpp
   display.cpp driver_reason.cpp escapes.cpp findings.cpp graph_shapes.cpp identity.cpp nan_flow.cpp node_order.cpp operand.cpp
-  operand_words.cpp pinned_traffic.cpp pool_ranges.cpp refreshes.cpp
+  exact_uses.cpp measured_graph.cpp measured_overlap.cpp measured_races.cpp operand_words.cpp pinned_traffic.cpp pool_ranges.cpp refreshes.cpp
   rule.cpp running_node.cpp scalars.cpp stale_memory.cpp totals.cpp unordered_uses.cpp unseen_allocators.cpp
   upkeep.cpp
   compare/diff.cpp compare/diff_alignment.cpp compare/diff_nodes.cpp compare/diff_operators.cpp

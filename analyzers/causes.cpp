@@ -53,13 +53,17 @@ std::span<const Cause> table_of_causes() {
                                   "overwritten-output", "unrefreshed-input",   "replay-diverges"};
   static const std::vector<Cause> kTable{
       {kBadLaunch, kExplains, kWrongValues, kExecutable},
-      {{"uninitialised-read", "unreplayed-host-effect", "host-race"}, kExplains, kWrongValues, kExecutable},
+      {{"uninitialised-read", "unreplayed-host-effect", "host-race", "buffer-overrun"},
+       kExplains,
+       kWrongValues,
+       kExecutable},
       {kBadLaunch, kExplains, {"replay-fault", "replay-hang", "graph-call-failed"}, kExecutable},
       {{"update-rejected"}, kExplains, {"replay-fault"}, kExecutable},
       {{"graph-allocation-order"}, kExplains, {"replay-fault"}, kEagerWork},
       {{"update-rejected"}, kExplains, kStale, kBuffer},
       {kStale, kExplains, {"graph-call-failed", "invalid-handle"}, kFailure},
       {kStale, kExplains, {"replay-race", "missing-edge"}, kBuffer},
+      {{"buffer-overrun"}, kExplains, {"replay-race", "missing-edge"}, kOverrun},
       {{"graph-allocation-order"}, kExplains, {"replay-race"}, kBuffer},
       {{"escaped-work", "empty-graph"}, kExplains, {"replay-race"}, kCallSite},
       {{"escaped-work"}, kExplains, {"escaped-work"}, kSeries},

@@ -10,7 +10,7 @@ bool surely_meet(const model::Touch& one, const model::Touch& other) {
 }
 
 bool is_copy_or_memset(const model::Touch& touch) {
-  return touch.is_exact() && touch.certainty != model::Certainty::kOperand;
+  return touch.is_exact() && touch.certainty < model::Certainty::kOperand;
 }
 
 }  // namespace
@@ -41,7 +41,7 @@ std::string_view doubt_about(const model::Touch& one, const model::Touch& other)
 
 std::optional<Level> level_from_words(const model::Worker& worker, const model::Touch& touch) {
   const model::Parameter* parameter = worker.kernel != nullptr ? worker.kernel->parameter_at(touch.offset) : nullptr;
-  const bool is_informed = touch.certainty == model::Certainty::kOperand ||
+  const bool is_informed = touch.certainty >= model::Certainty::kOperand ||
                            touch.certainty == model::Certainty::kEndPointer ||
                            (parameter != nullptr && parameter->is_certainly_used);
   return is_informed ? std::optional(Level::kNote) : std::nullopt;

@@ -13,7 +13,9 @@ std::vector<Finding> Findings::take(const std::string& input) {
   for (TiedFinding& tied : findings_) {
     tied.finding.input = input;
     tied.finding.key = key_of(tied.finding);
+    if (withdrawn_.contains(&tied.finding)) tied.sightings.clear();
   }
+  withdrawn_.clear();
   by_identity_.clear();
   return link_causes(std::exchange(findings_, {}));
 }
@@ -36,7 +38,6 @@ Finding& Findings::note(const RuleInfo& rule, const Sighting& sighting) {
   if (known == nullptr) known = &findings_.emplace_back(TiedFinding{{.rule = &rule, .occurrences = 0}});
   // An occurrence that is left out here is shown or hidden with the rest, and hiding never changes a verdict.
   if (known->sightings.size() < kMostSightings) known->sightings.insert(sighting.ties);
-  ++known->finding.occurrences;
   return known->finding;
 }
 

@@ -29,6 +29,7 @@ struct Sighting {
   // The serial of the call at which it happened, from a rule that can report it later. By default that is the present
   // one, or `call` once the process has ended.
   std::uint64_t when = 0;
+  bool is_second_look = false;  // at an occurrence that may have been counted
 };
 
 class Findings {
@@ -41,9 +42,14 @@ class Findings {
   template <class Make>
   Finding& report(const RuleInfo& rule, const Sighting& sighting, Make make) {
     Finding& finding = note(rule, sighting);
-    if (finding.occurrences == 1 || sighting.level > finding.level) replace(finding, make(), sighting);
+    const bool is_new = finding.occurrences == 0;
+    if (is_new || !sighting.is_second_look) ++finding.occurrences;
+    if (is_new || sighting.level > finding.level) replace(finding, make(), sighting);
     return finding;
   }
+
+  // For a possibility that has since been ruled out. It must not be reported again.
+  void withdraw(const Finding& finding) { withdrawn_.insert(&finding); }
 
   void note_process_end() { has_ended_ = true; }
 
@@ -74,6 +80,7 @@ class Findings {
   const model::Tests* tests_;
   std::deque<TiedFinding> findings_;
   std::map<Key, TiedFinding*> by_identity_;
+  std::set<const Finding*> withdrawn_;
   std::set<std::string> blind_spots_;
   std::shared_ptr<const void> other_symbols_;
   bool is_incomplete_ = false, has_ended_ = false;

@@ -26,7 +26,8 @@ std::uint64_t bytes_at(const model::Action& action, std::uint32_t offset, std::u
 
 bool may_be_address(const model::Action& action, std::uint32_t offset) {
   const std::uint64_t top = bytes_at(action, offset, sizeof(model::Address)) >> 40U;
-  return (top != 0 && top < 0x100) || std::ranges::count(action.uses, offset, &model::Use::offset) != 0;
+  return (top != 0 && top < 0x100) ||
+         std::ranges::count(action.uses, offset, [](const model::Use& use) { return use.offset; }) != 0;
 }
 
 // A struct's members have no known types. As an integer, a float of any usual size is in the millions.

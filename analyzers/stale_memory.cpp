@@ -80,6 +80,29 @@ void StaleMemoryRule::on_launch(const model::Launch& launch) {
     ++afflicted->second.launches;
 }
 
+void StaleMemoryRule::on_measured(const std::shared_ptr<const model::Measurement>& measurement) {
+  const auto executable = measurement->executable.lock();
+  std::vector<Stale> stale;
+  for (const model::MeasuredAction& kernel : measurement->kernels) {
+    for (const model::DanglingPointer& pointer : kernel.dangling) {
+      const auto loss = model::loss_of(pointer.use);
+      if (loss && concerns(*pointer.use.allocation)) stale.push_back({kernel.node, &pointer.use, *loss, &pointer});
+    }
+  }
+  std::set<Finding*> findings;
+  for (const Uses& uses : grouped(std::move(stale)))
+    findings.insert(&report(uses, executable->snapshot(), Tie::of(*executable), {"", measurement->issued.call}));
+  for (Finding* finding : findings) ++replays_of(*finding, *executable, measurement->issued.call).count;
+}
+
+StaleMemoryRule::Replays& StaleMemoryRule::replays_of(Finding& finding, const model::Executable& executable,
+                                                      const model::Call& launch) {
+  Replays& replays = replays_[&finding];
+  if (replays.graphs.empty()) replays = {0, launch, name_of(executable.info()), {}};
+  replays.graphs.insert(executable.info().number);
+  return replays;
+}
+
 // The driver looks up the addresses of copies and memsets when it instantiates a graph.
 void StaleMemoryRule::on_failure(const model::Failure& failure, const model::Executable* /*executable*/) {
   if (failure.role != events::CallRole::kInstantiate || failure.result != events::Result::kInvalidValue ||
@@ -151,10 +174,7 @@ void StaleMemoryRule::examine(const model::Launch& launch) {
     Afflicted& afflicted = afflicted_[&executable];
     afflicted.reported[key_of(uses.front())] = finding;
     afflicted.test = test;
-
-    Replays& replays = replays_[finding];
-    if (replays.graphs.empty()) replays = {0, launch.call, name_of(executable.info()), {}};
-    replays.graphs.insert(executable.info().number);
+    replays_of(*finding, executable, launch.call);
   }
 }
 
@@ -184,7 +204,8 @@ Finding& StaleMemoryRule::report(const Uses& uses, const std::shared_ptr<const m
                           .buffer = &buffer,
                           .kernels = {main.node->action->kernel},
                           .graph = graph->info.get(),
-                          .ties = {tie, Tie::of(buffer)}};
+                          .ties = {tie, Tie::of(buffer)},
+                          .is_second_look = main.pointer != nullptr};
   Finding& finding = findings_.report(rule_, sighting, [&] {
     Finding made = make_finding(uses, graph);
     sequel.text.empty() ? made.life.push_back({Stage::kLaunched, sequel.call}) : made.details.push_back(sequel);
@@ -192,7 +213,7 @@ Finding& StaleMemoryRule::report(const Uses& uses, const std::shared_ptr<const m
     return made;
   });
   // One line can free many buffers, as when a whole model is replaced.
-  if (finding.picture.graph == graph) {
+  if (finding.picture.graph == graph && (main.pointer == nullptr || finding.picture.nodes.empty())) {
     for (const Stale& one : uses) finding.picture.nodes.push_back(one.node->id);
     finding.picture.stale_buffers.push_back(buffer.number);
   }

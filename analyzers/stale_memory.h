@@ -27,6 +27,7 @@ class StaleMemoryRule : public Rule {
     const model::Node* node;
     const model::Use* use;
     model::Loss loss;
+    const model::DanglingPointer* pointer = nullptr;  // if the address lies in device memory, and in no argument
 
     // The capture took it from a pool that eager work uses too, and gave it back.
     [[nodiscard]] bool is_temporary() const;
@@ -35,6 +36,7 @@ class StaleMemoryRule : public Rule {
   StaleMemoryRule(Context context, const RuleInfo& rule) : Rule(context), rule_(rule) {}
 
   void on_launch(const model::Launch& launch) override;
+  void on_measured(const std::shared_ptr<const model::Measurement>& measurement) override;
   void on_failure(const model::Failure& failure, const model::Executable* executable) override;
   void on_executable_retired(const model::Executable& executable, bool destroyed) override;
   void on_process_end() override;
@@ -65,6 +67,7 @@ class StaleMemoryRule : public Rule {
   static UsesKey key_of(const Stale& stale);
   static std::vector<Uses> grouped(std::vector<Stale> stale);
   void examine(const model::Launch& launch);
+  Replays& replays_of(Finding& finding, const model::Executable& executable, const model::Call& launch);
   void count_launches(const Afflicted& afflicted);
   [[nodiscard]] bool is_replaced_in_place(const model::Launch& launch, const Stale& stale) const;
   Finding& report(const Uses& uses, const std::shared_ptr<const model::Graph>& graph, Tie tie, const Detail& sequel);

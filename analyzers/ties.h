@@ -21,7 +21,8 @@ struct Tie {
     kWork,
     kCallSite,
     kEagerWork,
-    kSeries
+    kSeries,
+    kOverrun,
   };
 
   To to{};
@@ -35,6 +36,8 @@ struct Tie {
 
   // The launches that bring a graph's own allocation to life.
   static Tie birth_of(const model::Allocation& buffer) { return {To::kBirth, buffer.number}; }
+  // What a kernel touches outside its arguments.
+  static Tie stray_of(const model::Call& call) { return {To::kOverrun, call.serial}; }
   static Tie work_of(const model::Call& call) { return {To::kWork, call.serial}; }
   static Tie site_of(const model::Call& call) {
     return {To::kCallSite, 0, reinterpret_cast<std::uintptr_t>(call.stack)};

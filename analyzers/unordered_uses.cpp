@@ -63,8 +63,9 @@ class Search {
   Cell& cell_of(const model::Use& use) {
     const model::Region& r = use.region;
     const bool is_unsure = use.access == model::Access::kUnknown || use.access == model::Access::kMayWrite;
-    const Sort sort{use.extent, is_unsure ? use.access : model::Access::kWrite, use.is_doubtful(),
-                    use.certainty == model::Certainty::kOperand};
+    const Sort sort{use.extent,          is_unsure ? use.access : model::Access::kWrite,
+                    use.is_doubtful(),   use.certainty == model::Certainty::kOperand,
+                    bool{use.is_atomic}, bool{use.may_poll}};
     const model::Layout* strides = use.layout != nullptr && !use.layout->pattern().axes.empty() ? use.layout : nullptr;
     const Key key{r.address, r.width, r.height, r.pitch, r.depth, r.slice_pitch, sort, strides};
     return cells_.try_emplace(key, Cell{{}, use}).first->second;
@@ -177,7 +178,7 @@ class Search {
     report_({*topology_.nodes()[first.position], *first.use}, {*topology_.nodes()[second.position], *second.use});
   }
 
-  using Sort = std::tuple<model::Extent, model::Access, bool, bool>;
+  using Sort = std::tuple<model::Extent, model::Access, bool, bool, bool, bool>;
   using Key = std::tuple<model::Address, std::uint64_t, std::uint64_t, std::uint64_t, std::uint64_t, std::uint64_t,
                          Sort, const model::Layout*>;
 

@@ -5,6 +5,9 @@ overhead.py GRAPHLINT gpu              needs a GPU and nvcc
 overhead.py GRAPHLINT torch            needs PyTorch too
 overhead.py GRAPHLINT torch-progress   the same with --probe progress
 overhead.py GRAPHLINT torch-values     the same with --probe values, beside PyTorch's DebugMode with tensor hashes
+overhead.py GRAPHLINT gpu-footprints   with --probe footprints, after the launches that it measures
+overhead.py GRAPHLINT torch-footprints
+overhead.py GRAPHLINT whole COMMAND... a whole run with --probe footprints and under memcheck, against an ordinary one
 overhead.py GRAPHLINT gpu-memcheck     compute-sanitizer on the same loops
 overhead.py GRAPHLINT torch-memcheck
 overhead.py GRAPHLINT sealing          needs PyTorch; also records a million replays
@@ -104,6 +107,15 @@ def seconds(command: Command, env: dict[str, str] | None = None) -> float:
     return time.perf_counter() - start
 
 
+def whole_runs(program: Command, tools: dict[str, Command]) -> None:
+    seconds(program)  # fills the compilers' caches
+    ordinary = None
+    for name, prefix in tools.items():
+        taken = seconds([*prefix, *program])
+        ordinary = ordinary or taken
+        print(f"{name:12}{taken:8.1f} s  {taken / ordinary:.2f}x", flush=True)
+
+
 def sealing(graphlint: str, scratch: Path) -> None:
     """Checking a folder of raw logs does all that `run` does after the program has ended, bar compressing."""
     library = str(Path(graphlint).resolve().parents[1] / "lib/graphlint/libgraphlint_recorder.so")
@@ -135,6 +147,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         recorder = [graphlint, "run", "--no-check", "-o", f"{folder}/bench.trace", "--"]
+        measuring = [*recorder[:-1], "--probe", "footprints", "--"]
         match mode:
             case "gpu":
                 compare([build_loops(scratch)], {"graphlint": recorder, "cupti": build_subscriber(scratch)}, 9, 21)
@@ -147,6 +160,12 @@ def main() -> None:
             case "torch-values":
                 probed = [*recorder[:-1], "--probe", "values", "--"]
                 compare(steps, {"values": probed, "DebugMode": ["env", "HASH_TENSORS=1"]}, 3, 11)
+            case "gpu-footprints":
+                compare([build_loops(scratch)], {"footprints": measuring}, 5, 21)
+            case "torch-footprints":
+                compare(steps, {"footprints": measuring}, 3, 31)
+            case "whole" if program:
+                whole_runs(program, {"graphlint": recorder, "footprints": measuring, "memcheck": MEMCHECK})
             case "gpu-memcheck":
                 compare([build_loops(scratch)], {"memcheck": MEMCHECK}, 1, 3)
             case "torch-memcheck":

@@ -27,6 +27,7 @@ enum class Certainty : std::uint8_t {
   kArgument,     // a whole argument that is not declared as a pointer
   kDeclared,     // a pointer by the kernel's signature, or the operand of a copy or a memset
   kOperand,      // a tensor of the kernel's operator
+  kMeasured,     // the footprints probe saw the kernel touch it
 };
 
 enum class Extent : std::uint8_t {
@@ -38,16 +39,21 @@ enum class Extent : std::uint8_t {
 
 struct Touch {
   static constexpr std::uint8_t kNoArgument = UINT8_MAX;
+  static constexpr std::uint32_t kNoOffset = 1 << 29;
 
   Region region;
   Access access = Access::kUnknown;
   Certainty certainty = Certainty::kDeclared;
   Extent extent = Extent::kExact;
   std::uint8_t argument = kNoArgument;  // of its operator
-  std::uint32_t offset = 0;             // in a kernel's arguments
+  std::uint32_t offset : 30 = 0;        // in a kernel's arguments
+  bool is_atomic : 1 = false;           // these two are known only of measured ones
+  bool may_poll : 1 = false;            // it could wait for what other work writes there
   const Layout* layout = nullptr;       // of that argument, whose strides can leave out bytes of the region
 
   [[nodiscard]] bool is_exact() const { return extent == Extent::kExact; }
+  [[nodiscard]] bool is_measured() const { return certainty == Certainty::kMeasured; }
+  [[nodiscard]] bool has_argument() const { return offset != kNoOffset; }
   [[nodiscard]] bool is_bounded() const { return extent >= Extent::kWithin; }
   [[nodiscard]] bool covers_region() const { return extent == Extent::kUnknown || is_exact(); }
   [[nodiscard]] bool is_doubtful() const { return certainty < Certainty::kWord; }

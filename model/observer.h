@@ -5,6 +5,7 @@
 
 #include "model/capture.h"
 #include "model/conflict.h"
+#include "model/measurement.h"
 #include "model/reading.h"
 
 namespace graphlint::model {
@@ -100,6 +101,9 @@ class Observer {
 
   // Some time after the work itself, and after the readings of all that it depends on.
   virtual void on_reading(const Reading& /*reading*/) {}
+
+  // Right after the work. With the footprints probe, eager copies and memsets come this way too.
+  virtual void on_measured(const std::shared_ptr<const Measurement>& /*measurement*/) {}
   virtual void on_conflict(const Conflict& /*conflict*/) {}
 
   // Failures that belong to a capture come with it instead, and those that follow from others not at all.

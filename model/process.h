@@ -5,6 +5,7 @@
 #include <map>
 
 #include "model/failures.h"
+#include "model/measurements.h"
 #include "model/progress.h"
 #include "model/steps.h"
 #include "model/tests.h"
@@ -36,7 +37,7 @@ class Process {
   void apply(const Event& event) {
     calls_.begin_event();
     route(event, calls_, operators_, handles_, eager_work_, streams_, memory_, hazards_, actions_, graphs_, captures_,
-          executables_, markers_, progress_, values_, steps_, failures_, tests_);
+          executables_, markers_, progress_, values_, measurements_, steps_, failures_, tests_);
   }
   void apply(const events::BlindSpot& spot) { facts_.note_blind_spot(spot.text, spot.incomplete); }
   void finish(const events::ProcessEnded& ended);
@@ -73,6 +74,7 @@ class Process {
   Markers markers_{graphs_, executables_};
   Progress progress_{facts_, markers_};
   Values values_{facts_, calls_, observers_, actions_, executables_, markers_};
+  Measurements measurements_{facts_, calls_, observers_, streams_, memory_, actions_, executables_};
   Steps steps_{calls_, observers_, streams_, memory_};
   Handles handles_{facts_, calls_, observers_, graphs_, captures_, executables_};
   Failures failures_{calls_, operators_, observers_, streams_, eager_work_, graphs_, captures_, executables_, handles_};

@@ -57,6 +57,12 @@ struct ProcessFacts {
   };
   Kept kept;
 
+  // What the footprints probe measured. A node counts once for each launch.
+  struct Measured {
+    std::uint64_t launches = 0, eager_kernels = 0, kernels = 0, with_unseen_accesses = 0;
+  };
+  Measured measured;
+
   std::optional<ComparedCounts> compared;  // with a reference
 
   // Of the step that the user would like to capture. Only calls that launch work count.

@@ -22,8 +22,14 @@
 #include "recorder/driver/operations.h"
 #include "recorder/driver/pinned_reads.h"
 #include "recorder/probes/executables.h"
+#include "recorder/probes/footprints/gauge.h"
+#include "recorder/probes/footprints/graph_buffers.h"
+#include "recorder/probes/footprints/held_graphs.h"
+#include "recorder/probes/footprints/patches.h"
+#include "recorder/probes/footprints/pending.h"
+#include "recorder/probes/footprints/probe.h"
+#include "recorder/probes/memory.h"
 #include "recorder/probes/progress/watch.h"
-#include "recorder/probes/values/memory.h"
 #include "recorder/probes/values/probe.h"
 #include "recorder/probes/values/requests.h"
 
@@ -46,7 +52,20 @@ void read_values(CUstream stream, const events::Operation& operation, bool is_sy
   values::on_eager_work(stream, operation, values::OperatorCall{torch::logged_builtin_call()}, is_synchronous_api);
 }
 
+bool wants_footprints() { return is_wanted(events::Probe::kFootprints); }
+
+bool adds_nodes() { return is_wanted(events::Probe::kProgress) || is_wanted(events::Probe::kValues); }
+
+void complete(const Handover& handover) {
+  if (adds_nodes()) return probes::complete_with_probes(handover);
+  std::ignore = handover.complete();
+}
+
 }  // namespace
+
+void listeners::before_driver_starts() {
+  if (wants_footprints()) footprints::subscribe();
+}
 
 void listeners::on_driver_ready() {
   torch::attach();
@@ -77,6 +96,7 @@ void listeners::on_eager_work(CUstream stream, const events::WorkIssued& work) {
 
 void listeners::on_node(CUgraphNode node, const events::Operation& operation, CUstream stream, CUgraphExec exec) {
   pinned_reads::on_node(node, operation, exec);
+  if (wants_footprints()) footprints::note_graph_buffers(operation);
   if (!wants_tensors()) return;
   cupy::announce_arrays(operation);
   if (exec != nullptr) return values::on_node_set(exec, node, operation);
@@ -93,16 +113,19 @@ void listeners::on_node_enabled(CUgraphExec exec, CUgraphNode node, bool is_enab
 }
 
 void listeners::on_memory(const events::Allocated& allocated) {
+  if (wants_tensors() || wants_footprints()) probes::note_memory(allocated);
   if (wants_tensors()) values::on_allocated(allocated);
+  if (wants_footprints()) footprints::note_area(allocated);
 }
 
 void listeners::on_memory(const events::Released& released) {
-  if (wants_tensors()) values::note_memory(released);
+  if (wants_tensors() || wants_footprints()) probes::note_memory(released);
+  if (wants_footprints()) footprints::forget_graph_buffer(released.address);
 }
 
 bool listeners::wants_tensors() { return is_wanted(events::Probe::kValues); }
 
-void listeners::on_tensor(const events::Tensor& tensor) { values::note_tensor(tensor); }
+void listeners::on_tensor(const events::Tensor& tensor) { probes::note_tensor(tensor); }
 
 void listeners::on_operator_end(const OperatorTensors& tensors) { values::on_operator_end(tensors); }
 
@@ -112,6 +135,7 @@ void listeners::on_synchronized() {
 
 void listeners::on_stream_destroyed(CUstream stream) {
   if (wants_tensors()) values::on_stream_destroyed(stream);
+  if (wants_to_run_calls()) footprints::on_stream_destroyed(stream);
 }
 
 void listeners::on_exit() {
@@ -131,13 +155,31 @@ void listeners::after_launch(bool has_succeeded) {
   if (wants_tensors()) values::after_launch(has_succeeded);
 }
 
+bool listeners::wants_to_run_calls() { return footprints::is_subscribed(); }
+
+void listeners::run_kernel(CUstream stream, const KernelLaunch& launch, const Run& run) {
+  footprints::run_kernel(stream, launch, run);
+}
+
+void listeners::run_launch(CUgraphExec exec, CUstream stream, const Run& run) {
+  footprints::run_launch(exec, stream, run);
+}
+
+void listeners::run_exec_change(CUgraphExec exec, void* new_kernel, const Run& run) {
+  footprints::run_exec_change(exec, new_kernel, run);
+}
+
+bool listeners::takes_over_destruction(CUgraph graph) {
+  return wants_to_run_calls() && footprints::defer_destruction(graph);
+}
+
 void listeners::on_handover(const Handover& handover) {
-  if (!wanted_probes().list.empty()) return probes::complete_with_probes(handover);
-  std::ignore = handover.complete();
+  wants_to_run_calls() ? footprints::run_handover(handover, complete) : complete(handover);
 }
 
 void listeners::on_exec_destruction(CUgraphExec exec, const std::function<bool()>& forward) {
-  if (!wanted_probes().list.empty()) return probes::destroy(exec, forward);
+  if (wants_to_run_calls()) footprints::forget(exec);
+  if (adds_nodes()) return probes::destroy(exec, forward);
   forward();
 }
 

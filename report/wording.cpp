@@ -102,6 +102,25 @@ std::string comparison_of(const Report& report) {
          "--against";
 }
 
+// Empty without that probe.
+std::string footprints_of(const Report& report) {
+  std::optional<model::ProcessFacts::Measured> all;
+  for (const model::ProcessFacts& process : report.analysis.processes) {
+    if (!process.has(events::Probe::kFootprints)) continue;
+    if (!all) all.emplace();
+    all->launches += process.measured.launches;
+    all->eager_kernels += process.measured.eager_kernels;
+    all->kernels += process.measured.kernels;
+    all->with_unseen_accesses += process.measured.with_unseen_accesses;
+  }
+  if (!all) return "";
+  const std::string unseen = fmt::format("; {} of those {} use tensor copies or textures, whose bytes are not seen",
+                                         all->with_unseen_accesses, count_of(all->kernels, "kernel"));
+  return fmt::format("footprints were measured for {} of {} and {}{}", all->launches,
+                     count_of(report.totals.launches, "launch"), count_of(all->eager_kernels, "eager kernel"),
+                     all->with_unseen_accesses != 0 ? unseen : "");
+}
+
 std::string duration_of(std::uint64_t nanoseconds) {
   const double microseconds = static_cast<double>(nanoseconds) / 1e3;
   return microseconds < 1e3 ? fmt::format("{:.0f} us", microseconds) : fmt::format("{:.1f} ms", microseconds / 1e3);
@@ -226,6 +245,8 @@ std::vector<Notice> notices_of(const Report& report) {
   if (std::ranges::any_of(report.analysis.processes,
                           [](const auto& process) { return process.has(events::Probe::kValues); }))
     notices.push_back({Level::kNote, fingerprints_of(report.analysis.processes)});
+  if (std::string measured = footprints_of(report); !measured.empty())
+    notices.push_back({Level::kNote, std::move(measured)});
   if (std::string compared = comparison_of(report); !compared.empty())
     notices.push_back({Level::kNote, std::move(compared)});
   if (std::string saving = saving_of(report.analysis.processes); !saving.empty())

@@ -21,6 +21,7 @@ add_executable(graphlint
   run.cpp
   run_preload.cpp
   run_program.cpp
+  run_sanitizer.cpp
   settings.cpp
 )
 target_link_libraries(graphlint PRIVATE graphlint_report graphlint_dump tomlplusplus::tomlplusplus Threads::Threads)

@@ -14,6 +14,7 @@
 #include "tool/reports.h"
 #include "tool/run_preload.h"
 #include "tool/run_program.h"
+#include "tool/run_sanitizer.h"
 #include "tool/say.h"
 #include "trace/events/raw_log.h"
 #include "trace/log_parts.h"
@@ -84,8 +85,9 @@ struct RunCommand {
 
   ExitCode run(const std::vector<const Option*>& given) {
     if (!settings.reference().empty()) recorder.probes.insert("values");
-    if (recorder.probe_launches.first != 0 && !recorder.probes.contains("values"))
-      throw Error("--probe-launches chooses where fingerprints are kept, so it needs --probe values");
+    if (recorder.probe_launches.first != 0 && !recorder.probes.contains("values") &&
+        !recorder.probes.contains("footprints"))
+      throw Error("--probe-launches chooses which launches are read, so it needs --probe values or footprints");
     if (constexpr std::size_t kLongest = 200; recorder.step.size() > kLongest)
       throw Error("--step takes a name of at most 200 bytes");
     const Path trace = expand_output_pattern(output);
@@ -96,6 +98,7 @@ struct RunCommand {
     mark_outdated(trace);  // first, since anything from here on may fail, or be killed
     settings.load();
     const Path executable = find_program(program.front());
+    if (recorder.probes.contains("footprints")) recorder.sanitizer_library = find_sanitizer_library(executable);
     OutputFiles files;
     files.claim("--output", trace);
     reports.prepare(std::move(files));
@@ -186,10 +189,11 @@ Command make_run_command() {
             set_text(run->recorder.step)},
            {.name = "--probe",
             .value_name = "LIST",
-            .help = "Add work to graphs, to look inside their launches: progress, values",
+            .help = "Look inside the graphs' launches: progress, values, footprints",
             .set = add_choices(run->recorder.probes, "probe", {events::kProbeNames.begin(), events::kProbeNames.end()}),
             .repeats = true},
-           {"--probe-launches", "FIRST-LAST", "Keep fingerprints only of these launches of each graph, counted from 1",
+           {"--probe-launches", "FIRST-LAST",
+            "Keep fingerprints and footprints of these launches of each graph, counted from 1",
             set_range(run->recorder.probe_launches)}},
       .run = [run](const std::vector<const Option*>& given) { return run->run(given); }};
   run->settings.add_reference_option(command);

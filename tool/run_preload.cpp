@@ -109,6 +109,7 @@ std::vector<std::string> Preload::environment(const trace::Path& raw_directory,
   if (!settings.operators.empty()) variables[events::kOperatorsVariable] = settings.operators;
   if (!settings.step.empty()) variables[events::kStepVariable] = settings.step;
   if (!settings.probes.empty()) variables[events::kProbesVariable] = fmt::to_string(fmt::join(settings.probes, ","));
+  if (!settings.sanitizer_library.empty()) variables[events::kSanitizerVariable] = settings.sanitizer_library.string();
   if (const auto [first, last] = settings.probe_launches; first != 0)
     variables[events::kProbeLaunchesVariable] = fmt::format("{}-{}", first, last);
 

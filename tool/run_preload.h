@@ -23,6 +23,7 @@ struct RecorderSettings {
   std::string operators, step;
   std::set<std::string> probes;
   NumberRange probe_launches;
+  trace::Path sanitizer_library;
 };
 
 class Preload {

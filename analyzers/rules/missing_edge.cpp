@@ -5,9 +5,11 @@
 
 #include "analyzers/conflict_level.h"
 #include "analyzers/describe.h"
+#include "analyzers/measured_graph.h"
 #include "analyzers/rule.h"
 #include "analyzers/unordered_uses.h"
 #include "model/frameworks/framework.h"
+#include "model/process.h"
 
 namespace graphlint::analyzers {
 namespace {
@@ -21,7 +23,8 @@ constexpr RuleInfo kInfo{
         "It is an error where both extents are exact, as those of copies, memsets and most of PyTorch's operators are. "
         "It is a warning if only one is, and the other kernel points into it. Anything less in one buffer is a note, "
         "since kernels often share an array on purpose. Two allocations at one address never do, so that is at least "
-        "a warning.",
+        "a warning. With `--probe footprints`, it is an error wherever the measured bytes overlap, and a note goes if "
+        "they lay apart.",
     .why =
         "Only edges order a graph's nodes. The order in which they were captured or added means nothing across "
         "streams.",
@@ -36,7 +39,8 @@ cudaMemcpyAsync(out, data, bytes, cudaMemcpyDefault, stream);)",
     .stays_quiet =
         "Nodes that only read; disjoint ranges, pitched and strided ones included; the kernels of one operator; the "
         "bodies of one conditional node; "
-        "programmatic edges.",
+        "programmatic edges. Measured atomics do not race with each other, nor does a flag that a kernel polls, or "
+        "what that flag guards.",
 };
 
 bool is_reuse(NodeUse one, NodeUse other) {
@@ -87,33 +91,46 @@ Finding make_finding(std::shared_ptr<const model::Graph> graph, NodeUse earlier,
   return finding;
 }
 
-template <class Snapshot>
-ReportUnordered reporter(Findings& findings, const model::Graph& graph, Snapshot snapshot) {
-  return [&findings, &graph, snapshot](NodeUse one, NodeUse other) {
-    if (are_of_one_operator(one, other)) return;
-    const NodeUse earlier = one.node.id < other.node.id ? one : other,
-                  later = one.node.id < other.node.id ? other : one;
-    Sighting sighting{.level = (is_reuse(one, other) ? level_of_reuse : level_of_conflict)(one.use, other.use,
-                                                                                           Parallelism::kWithinGraph),
-                      .call = later.node.action->call,
-                      .buffer = later.use.allocation.get(),
-                      .kernels = {later.node.action->kernel, earlier.node.action->kernel},
-                      .graph = graph.info.get(),
-                      .counterpart = earlier.node.action->call};
-    if (is_reuse(one, other)) sighting.ties = {Tie::of(*earlier.use.allocation)};
-    findings.report(kInfo, sighting, [&] { return make_finding(snapshot(), earlier, later); });
-  };
+// Null if the pair is no fault. `more` may add to a new finding.
+template <class Snapshot, class More>
+Finding* report_pair(Findings& findings, const model::GraphInfo* graph, Snapshot snapshot, NodeUse one, NodeUse other,
+                     More more) {
+  if (are_of_one_operator(one, other)) return nullptr;
+  const NodeUse earlier = one.node.id < other.node.id ? one : other, later = one.node.id < other.node.id ? other : one;
+  Sighting sighting{.level = (is_reuse(one, other) ? level_of_reuse : level_of_conflict)(one.use, other.use,
+                                                                                         Parallelism::kWithinGraph),
+                    .call = later.node.action->call,
+                    .buffer = later.use.allocation.get(),
+                    .kernels = {later.node.action->kernel, earlier.node.action->kernel},
+                    .graph = graph,
+                    .counterpart = earlier.node.action->call,
+                    .is_second_look = one.use.is_measured() || other.use.is_measured()};
+  if (is_reuse(one, other)) sighting.ties = {Tie::of(*earlier.use.allocation)};
+  for (const NodeUse& side : {one, other}) {
+    if (!side.use.has_argument()) sighting.ties.push_back(Tie::stray_of(side.node.action->call));
+  }
+  return &findings.report(kInfo, sighting, [&] {
+    Finding finding = make_finding(snapshot(), earlier, later);
+    more(finding, sighting.level);
+    return finding;
+  });
+}
+
+void note_too_many_pairs(Findings& findings) {
+  findings.note_blind_spot("a graph has millions of pairs of overlapping ranges, and not all were compared");
 }
 
 void check_whole(const model::Graph& graph, const ReportUnordered& report, Findings& findings) {
-  if (!find_unordered_uses(graph, report))
-    findings.note_blind_spot("a graph has millions of pairs of overlapping ranges, and not all were compared");
+  if (!find_unordered_uses(graph, report)) note_too_many_pairs(findings);
 }
 
 void check_graph(const model::Graph& graph, Findings& findings) {
   std::shared_ptr<const model::Graph> picture;
   const auto snapshot = [&] { return picture ? picture : picture = model::snapshot(graph); };
-  check_whole(graph, reporter(findings, graph, snapshot), findings);
+  const auto report = [&](NodeUse one, NodeUse other) {
+    report_pair(findings, graph.info.get(), snapshot, one, other, [](Finding&, Level) {});
+  };
+  check_whole(graph, report, findings);
 }
 
 class MissingEdge final : public Rule {
@@ -124,18 +141,55 @@ class MissingEdge final : public Rule {
     const model::Executable& executable = launch.executable;
     if (launch.changes.graph) indexes_.erase(&executable);
     if ((!launch.changes.graph && launch.changes.edits.empty())) return;
-    const ReportUnordered report =
-        reporter(findings_, executable.graph(), [&executable] { return executable.snapshot(); });
+    const ReportUnordered report = [&](NodeUse one, NodeUse other) { report_inferred(executable, one, other); };
     if (launch.changes.graph) return check_whole(executable.graph(), report, findings_);
     UseIndex& index = indexes_.try_emplace(&executable, executable.graph(), launch.changes.edits).first->second;
     index.apply(launch.changes.edits, report);
   }
+
+  void on_measured(const std::shared_ptr<const model::Measurement>& measurement) override {
+    const auto executable = measurement->executable.lock();
+    if (!executable) return;
+    const MeasuredGraph measured(*measurement);
+    if (!measured.has_compared_all()) note_too_many_pairs(findings_);
+    for (const MeasuredGraph::Overlap& race : measured.races()) {
+      report_pair(
+          findings_, &executable->info(), [&executable] { return executable->snapshot(); }, race.one, race.other,
+          [&](Finding& finding, Level) {
+            finding.details.push_back(describe_overlap(race.other.use, race.one.use, measurement->launch));
+          });
+    }
+    doubts_.measure([&measured](const Pair& pair) {
+      return pair.buffer ? measured.contact_of(pair.one, pair.other, *pair.buffer) : Contact::kUnmeasured;
+    });
+  }
+
+  void on_process_end() override { doubts_.settle(findings_); }
 
   void on_executable_retired(const model::Executable& executable, bool /*destroyed*/) override {
     indexes_.erase(&executable);
   }
 
  private:
+  struct Pair {
+    model::NodeId one{}, other{};
+    model::AllocationRef buffer;  // null if they have not the same
+    auto operator<=>(const Pair&) const = default;
+  };
+
+  void report_inferred(const model::Executable& executable, NodeUse one, NodeUse other) {
+    Finding* finding = report_pair(
+        findings_, &executable.info(), [&executable] { return executable.snapshot(); }, one, other,
+        [this](Finding& made, Level level) {
+          if (level == Level::kNote && !is_measured_) made.details.push_back(suggest_footprints());
+        });
+    if (finding != nullptr && is_measured_)
+      doubts_.add(*finding, {one.node.id, other.node.id,
+                             one.use.allocation == other.use.allocation ? one.use.allocation : nullptr});
+  }
+
+  bool is_measured_ = process_.facts().has(events::Probe::kFootprints);
+  Doubts<Pair> doubts_;
   std::unordered_map<const model::Executable*, UseIndex> indexes_;
 };
 

@@ -5,6 +5,7 @@
 
 #include "analyzers/conflict_level.h"
 #include "analyzers/describe.h"
+#include "analyzers/measured_races.h"
 #include "analyzers/pool_ranges.h"
 #include "analyzers/rule.h"
 #include "model/frameworks/framework.h"
@@ -21,6 +22,8 @@ constexpr RuleInfo kInfo{
         "The replay reads an input that is half written, or its output is read too early. It is an error for two "
         "exact extents, and a warning where a kernel of unknown extent points at the bytes in question. Anything less "
         "in one buffer is a note: an indexing operator, another offset or an unknown direction. "
+        "With `--probe footprints`, it is an error wherever the measured bytes overlap, and a note goes if they lay "
+        "apart. "
         "It also races with the next owner of a block that was released while the launch still used it.",
     .why =
         "A launch is ordered only with its own stream. Work on another stream needs an event or a synchronisation, "
@@ -35,7 +38,8 @@ cudaGraphLaunch(exec, stream);)",
         "Order through events, also between processes, the legacy stream, host synchronisation or a successful query, "
         "and launches of one "
         "executable graph, which CUDA runs in turn. It is only a note if a host node or a flag could have told the "
-        "program that the first was over. A library's clearing of its own new memory is left to the library.",
+        "program that the first was over. A library's clearing of its own new memory is left to the library. Measured "
+        "atomics do not race with each other, nor does a flag that a kernel polls.",
 };
 
 using Side = model::Conflict::Side;
@@ -121,6 +125,9 @@ Ties ties_of(const model::Conflict& conflict, const Side& blamed) {
   if (buffer.graph_memory && conflict.earlier.graph != nullptr &&
       conflict.earlier.graph->number == buffer.graph_memory->owner)
     ties.push_back(Tie::birth_of(buffer));
+  for (const Side* side : {&conflict.earlier, &conflict.later}) {
+    if (!side->touch.has_argument()) ties.push_back(Tie::stray_of(side->worker.call));
+  }
   return ties;
 }
 
@@ -129,24 +136,17 @@ class ReplayRace final : public Rule {
   using Rule::Rule;
 
   void on_conflict(const model::Conflict& conflict) override {
-    const bool blames_earlier = conflict.earlier.graph == nullptr;
-    const Side& blamed = blames_earlier ? conflict.earlier : conflict.later;
-    const Side& other = blames_earlier ? conflict.later : conflict.earlier;
-    if (std::min(blamed.touch.certainty, other.touch.certainty) == model::Certainty::kPadding || is_seeding(blamed) ||
-        is_library_set_up(blamed))
-      return;
-
-    const auto level_of = conflict.is_reuse() ? level_of_reuse : level_of_conflict;
-    const Sighting sighting{.level = conflict.may_be_signalled
-                                         ? Level::kNote
-                                         : level_of(blamed.touch, other.touch, Parallelism::kAcrossLaunches),
-                            .call = blamed.graph != nullptr ? blamed.launch : blamed.worker.call,
-                            .buffer = blamed.allocation,
-                            .kernels = {blamed.worker.kernel, other.worker.kernel},
-                            .graph = other.graph,
-                            .ties = ties_of(conflict, blamed)};
-    findings_.report(kInfo, sighting, [&] { return make_finding(conflict, blamed, other); });
+    Finding* finding = report(conflict, nullptr);
+    if (finding != nullptr && is_measured_) measured_.doubt(*finding, conflict);
   }
+
+  void on_measured(const std::shared_ptr<const model::Measurement>& measurement) override {
+    measured_.add(measurement, [this](const model::Conflict& conflict, const Detail& bytes) {
+      if (Finding* finding = report(conflict, &bytes)) measured_.doubt(*finding, conflict);
+    });
+  }
+
+  void on_process_end() override { measured_.settle(); }
 
   // Graphs that share a pool write the same addresses through different blocks.
   void on_launch(const model::Launch& launch) override {
@@ -173,6 +173,33 @@ class ReplayRace final : public Rule {
   }
 
  private:
+  Finding* report(const model::Conflict& conflict, const Detail* measured) {
+    const bool blames_earlier = conflict.earlier.graph == nullptr;
+    const Side& blamed = blames_earlier ? conflict.earlier : conflict.later;
+    const Side& other = blames_earlier ? conflict.later : conflict.earlier;
+    if (std::min(blamed.touch.certainty, other.touch.certainty) == model::Certainty::kPadding || is_seeding(blamed) ||
+        is_library_set_up(blamed))
+      return nullptr;
+
+    const auto level_of = conflict.is_reuse() ? level_of_reuse : level_of_conflict;
+    const Sighting sighting{.level = conflict.may_be_signalled
+                                         ? Level::kNote
+                                         : level_of(blamed.touch, other.touch, Parallelism::kAcrossLaunches),
+                            .call = blamed.graph != nullptr ? blamed.launch : blamed.worker.call,
+                            .buffer = blamed.allocation,
+                            .kernels = {blamed.worker.kernel, other.worker.kernel},
+                            .graph = other.graph,
+                            .ties = ties_of(conflict, blamed),
+                            .is_second_look = measured != nullptr};
+    return &findings_.report(kInfo, sighting, [&] {
+      Finding finding = make_finding(conflict, blamed, other);
+      if (measured != nullptr) finding.details.push_back(*measured);
+      if (sighting.level == Level::kNote && !is_measured_ && !conflict.may_be_signalled)
+        finding.details.push_back(suggest_footprints());
+      return finding;
+    });
+  }
+
   static Finding make_pool_finding(const model::Launch& launch, const model::Executable& previous) {
     const model::Call& other = previous.last_launch.call;
     return {.message = fmt::format("{} and {} share a pool, and can run at the same time", name_of(previous.info()),
@@ -185,6 +212,8 @@ class ReplayRace final : public Rule {
             .picture = {.graph = launch.executable.snapshot()}};
   }
 
+  bool is_measured_ = process_.facts().has(events::Probe::kFootprints);
+  MeasuredRaces measured_{process_.timeline(), findings_};
   std::unordered_map<const model::Executable*, PoolRanges> written_;
   std::unordered_map<std::uint32_t, const model::Executable*> last_in_pool_;
 };

@@ -21,7 +21,7 @@ constexpr RuleInfo kInfo{
         "pointer or an operator's tensor, a warning for any other argument word, and a note for a word that may be "
         "padding. So is one that may be the end of another buffer, unless other work filled its own buffer and nothing "
         "else read that. Temporaries that a capture took from a pool that eager work also uses are reported at the "
-        "capture.",
+        "capture. With `--probe footprints`, so is a pointer that a kernel loads from device memory and follows.",
     .why =
         "A graph stores addresses, not variables or tensors, and does not keep memory alive. A tensor that dies goes "
         "back to its allocator's cache without any call to CUDA.",
@@ -73,7 +73,16 @@ class StaleAddress final : public StaleMemoryRule {
                                 : is_last_reference ? "drops the last reference to"
                                                     : "frees",
                                 describe(*stale.use->allocation));
-    advise(finding, *stale.use->allocation, release);
+    stale.pointer != nullptr ? word_pointer(finding, *stale.pointer) : advise(finding, *stale.use->allocation, release);
+  }
+
+  static void word_pointer(Finding& finding, const model::DanglingPointer& pointer) {
+    const std::string stored = pointer.stored.stack != nullptr ? ", last written at " + where(pointer.stored) : "";
+    finding.details.insert(finding.details.begin() + 1,
+                           {fmt::format("it loads that address from {}{}",
+                                        pointer.table ? describe(*pointer.table) : "device memory", stored),
+                            pointer.stored});
+    finding.help = "write the new buffer's address into that table before the next launch, or keep the old buffer";
   }
 
   static void word_temporary(Finding& finding, const std::string& graph, const Stale& stale) {

@@ -21,8 +21,10 @@ WantedProbes read_environment() {
     wanted.list.push_back(static_cast<events::Probe>(index));
     wanted.bits |= 1U << index;
   }
-  if (const char* range = getenv(events::kProbeLaunchesVariable))
+  if (const char* range = getenv(events::kProbeLaunchesVariable)) {
     std::sscanf(range, "%" SCNu64 "-%" SCNu64, &wanted.first_launch, &wanted.last_launch);
+    wanted.last_measured_launch = wanted.last_launch;
+  }
   wanted.fingerprint_bytes = bytes_in_variable(events::kValuesBudgetVariable).value_or(wanted.fingerprint_bytes);
   return wanted;
 }

@@ -11,7 +11,7 @@ namespace graphlint::recorder {
 struct WantedProbes {
   std::vector<events::Probe> list;
   unsigned bits = 0;  // the same, for the hot paths
-  std::uint64_t first_launch = 1, last_launch = UINT64_MAX;
+  std::uint64_t first_launch = 1, last_launch = UINT64_MAX, last_measured_launch = 16;
   std::uint64_t fingerprint_bytes = std::uint64_t{256} << 20;
 };
 

@@ -28,6 +28,12 @@ struct KernelLaunch {
   void** extra = nullptr;
 };
 
+// Of a kernel node's parameters.
+template <class Params>
+void* function_or_kernel(const Params& params) {
+  return params.func != nullptr ? static_cast<void*>(params.func) : params.kern;
+}
+
 inline bool makes_updatable(CUlaunchAttributeID id, const CUlaunchAttributeValue& value) {
   return id == CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE && value.deviceUpdatableKernelNode.deviceUpdatable != 0;
 }

@@ -11,6 +11,9 @@ struct KernelLaunch;
 
 namespace graphlint::recorder::listeners {
 
+// The program is about to start CUDA.
+void before_driver_starts();
+
 // When CUDA starts and when a stream is made: before any capture, and never under an allocator's lock.
 void on_driver_ready();
 
@@ -48,6 +51,17 @@ void on_failure(CUresult result);
 // Around every launch of a graph.
 void before_launch(CUgraphExec exec, CUstream stream);
 void after_launch(bool has_succeeded);
+
+// If this is true, the next three are announced. Each must run its call, which forwards, logs and says whether it
+// succeeded. A kernel's call may be run again if it failed.
+bool wants_to_run_calls();
+using Run = std::function<bool()>;
+void run_kernel(CUstream stream, const KernelLaunch& launch, const Run& run);
+void run_launch(CUgraphExec exec, CUstream stream, const Run& run);
+void run_exec_change(CUgraphExec exec, void* new_kernel, const Run& run);
+
+// True if the listener will destroy it later.
+bool takes_over_destruction(CUgraph graph);
 
 // Must forward the call, and log it if it succeeded.
 void on_handover(const Handover& handover);

@@ -64,7 +64,7 @@ Operation kernel_node(const Params& p, void* kernel) {
 
 template <class Params>
 Operation kernel_node(const Params& params) {
-  return kernel_node(params, params.func != nullptr ? static_cast<void*>(params.func) : params.kern);
+  return kernel_node(params, function_or_kernel(params));
 }
 
 template <class Params>

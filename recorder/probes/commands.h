@@ -1,6 +1,7 @@
 // The driver calls that only a probe may make, because they change something.
 #pragma once
 
+#include <array>
 #include <string>
 
 #include "recorder/core/lookup.h"
@@ -12,6 +13,9 @@ struct Commands {
   Query<CUstreamCaptureMode*> exchange_capture_mode{driver_symbol("cuThreadExchangeStreamCaptureMode")};
   Query<CUmodule*, const void*> load_module{driver_symbol("cuModuleLoadData")};
   Query<CUfunction*, CUmodule, const char*> find_function{driver_symbol("cuModuleGetFunction")};
+  Query<CUfunction*, void*> function_of_kernel{driver_symbol("cuKernelGetFunction")};
+  Query<CUdeviceptr, const void*, size_t, CUstream> upload{driver_symbol("cuMemcpyHtoDAsync_v2")};
+  Query<CUdeviceptr, unsigned char, size_t, CUstream> fill{driver_symbol("cuMemsetD8Async")};
   Query<CUdeviceptr*, size_t> allocate{driver_symbol("cuMemAlloc_v2")};
   Query<void*, size_t, unsigned> register_memory{driver_symbol("cuMemHostRegister_v2")};
   Query<CUdeviceptr*, void*, unsigned> device_pointer{driver_symbol("cuMemHostGetDevicePointer_v2")};
@@ -22,11 +26,13 @@ struct Commands {
       driver_symbol("cuGraphAddDependencies_v2")};
   Query<CUgraphNode, const CUDA_KERNEL_NODE_PARAMS_v2*> set_kernel_node{driver_symbol("cuGraphKernelNodeSetParams_v2")};
   Query<CUgraphNode> remove_node{driver_symbol("cuGraphDestroyNode")};
+  Query<CUgraph> destroy_graph{driver_symbol("cuGraphDestroy")};
 
   Query<CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, CUstream, void**, void**>
       launch{driver_symbol("cuLaunchKernel")};
   Query<CUstream, CUstreamCaptureStatus*> is_capturing{driver_symbol("cuStreamIsCapturing")};
   Query<CUevent*, unsigned> create_event{driver_symbol("cuEventCreate")};
+  Query<CUevent> query_event{driver_symbol("cuEventQuery")};
   Query<CUevent, CUstream> record_event{driver_symbol("cuEventRecord")};
   Query<CUstream, CUevent, unsigned> wait_for_event{driver_symbol("cuStreamWaitEvent")};
 };
@@ -40,6 +46,18 @@ inline std::string name_of(CUresult result) {
   const char* name = nullptr;
   driver().error_name(result, &name);
   return name != nullptr ? name : "an unknown error";
+}
+
+template <class... Arguments>
+bool launch(CUfunction kernel, unsigned blocks, unsigned threads, CUstream stream, Arguments... arguments) {
+  std::array<void*, sizeof...(arguments)> pointers{&arguments...};
+  return commands().launch(kernel, blocks, 1, 1, threads, 1, 1, 0, stream, pointers.data(), nullptr) == CUDA_SUCCESS;
+}
+
+// On the legacy stream this also fails if a launch would break a capture, and breaks nothing itself.
+inline bool runs_work_at_once(CUstream stream) {
+  CUstreamCaptureStatus status{};
+  return commands().is_capturing(stream, &status) == CUDA_SUCCESS && status == CU_STREAM_CAPTURE_STATUS_NONE;
 }
 
 // Lets this thread load code and pin memory without breaking any capture.

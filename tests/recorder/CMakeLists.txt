@@ -76,6 +76,8 @@ graphlint_test_suite(kernel_text SOURCES cupy_source_test.cpp ttir_test.cpp ${ad
 # Nor does the arithmetic of the values probe, which is the same source as on the GPU.
 graphlint_test_suite(fingerprints SOURCES fingerprints_test.cpp ${PROJECT_SOURCE_DIR}/recorder/probes/values/jobs.cpp
   ${PROJECT_SOURCE_DIR}/recorder/driver/item_types.cpp)
+set(footprints ${PROJECT_SOURCE_DIR}/recorder/probes/footprints)
+graphlint_test_suite(footprints_table SOURCES footprints_table_test.cpp ${footprints}/machine_code.cpp ${footprints}/ranges.cpp)
 add_test(NAME ptx_is_current COMMAND ${PROJECT_SOURCE_DIR}/scripts/make-ptx --check)
 
 graphlint_test_suite(recorder SOURCES calls_test.cpp children_test.cpp faults_test.cpp footprint_test.cpp

@@ -1,4 +1,4 @@
-#include "tests/rules/story.h"
+#include "tests/rules/measured.h"
 
 namespace graphlint::test {
 
@@ -132,6 +132,126 @@ STORY("operators on parallel branches need an edge if their tensors share a byte
   SUBCASE("one byte") { CHECK(verdict_with("aten::sum", input("self", {in.part(396, 8)})) == "error missing-edge"); }
   SUBCASE("none") { CHECK(verdict_with("aten::sum", input("self", {in.part(400, 8)})).empty()); }
   SUBCASE("a gather") { CHECK(verdict_with("aten::gather", input("self", {in})) == "note missing-edge"); }
+}
+
+namespace {
+
+struct TwoMeasuredNodes : MeasuredStory {
+  std::string verdict_on(const std::vector<Measured>& firsts, const std::vector<Measured>& seconds,
+                         events::CodeTraits code = {}) {
+    replay(instantiate(graph), {touching(first, firsts), touching(second, seconds, code)});
+    return verdict();
+  }
+
+  GraphHandle graph = create_graph();
+  NodeHandle first = add(graph, anywhere);
+  NodeHandle second = add(graph, anywhere, {}, Line(9100));
+};
+
+}  // namespace
+
+#define TWO_NODES(title) TEST_CASE_FIXTURE(TwoMeasuredNodes, title)
+
+STORY("a note about two kernels names the probe that would settle it") {
+  const GraphHandle graph = create_graph();
+  add(graph, step);
+  add(graph, step);
+  launch(instantiate(graph));
+  CHECK(contains(text(), "--probe footprints"));
+}
+
+TWO_NODES("measured bytes that overlap are one error, however many launches show it") {
+  const ExecHandle exec = instantiate(graph);
+  for (int launch = 0; launch < 3; ++launch)
+    replay(exec, {touching(first, {write_to(array.part(0, 501))}), touching(second, {read_of(array.part(500, 100))})});
+  CHECK(verdict() == "error missing-edge");
+  CHECK(line() == 9100);
+  CHECK(contains(text(), "launch 1: both touch bytes 500 to 500"));
+  CHECK(finish().findings.at(0).occurrences == 1);
+}
+
+TWO_NODES("the note goes where the two were measured apart") {
+  SUBCASE("side by side") {
+    CHECK(verdict_on({write_to(array.part(0, 500))}, {write_to(array.part(500, 500))}).empty());
+  }
+  SUBCASE("interleaved") {
+    CHECK(verdict_on({repeated(write_to(array.part(0, 4)), 100, 8)}, {repeated(write_to(array.part(4, 4)), 100, 8)})
+              .empty());
+  }
+  SUBCASE("both read") { CHECK(verdict_on({read_of(array)}, {read_of(array)}).empty()); }
+  SUBCASE("both atomic") { CHECK(verdict_on({atomic_on(array)}, {atomic_on(array)}).empty()); }
+}
+
+TWO_NODES("one launch with an overlap outweighs those without") {
+  const ExecHandle exec = instantiate(graph);
+  for (const std::uint64_t offset : {500, 0, 500})
+    replay(exec, {touching(first, {write_to(array.part(0, 8))}), touching(second, {write_to(array.part(offset, 8))})});
+  CHECK(verdict() == "error missing-edge");
+}
+
+TWO_NODES("an atomic races with a plain access") {
+  SUBCASE("a read") {
+    CHECK(verdict_on({read_of(array.part(0, 4))}, {atomic_on(array.part(0, 4))}, kFetches) == "error missing-edge");
+  }
+  SUBCASE("a write") {
+    CHECK(verdict_on({write_to(array.part(0, 4))}, {atomic_on(array.part(0, 4))}) == "error missing-edge");
+  }
+}
+
+TWO_NODES("nothing follows from what was not seen") {
+  const Footprint other = touching(first, {write_to(array.part(0, 8))});
+  Footprint doubtful = touching(second, {write_to(array.part(8, 8))});
+  SUBCASE("tensor copies") { doubtful.code = kCopiesTensors; }
+  SUBCASE("a full table") { doubtful.is_cut = true; }
+  SUBCASE("a kernel that did nothing this time") { doubtful.ranges.clear(); }
+  SUBCASE("a kernel that was not followed") { doubtful.node = {}; }
+  replay(instantiate(graph), {other, doubtful});
+  CHECK(verdict() == "note missing-edge");
+}
+
+TWO_NODES("a flag that a kernel polls is no race, nor is the data behind it") {
+  const Buffer flag = array.part(0, 4), data = array.part(100, 400);
+  SUBCASE("by loads") {
+    CHECK(verdict_on({write_to(flag), write_to(data)}, {read_of(flag), read_of(data)}, kPolls) == "note missing-edge");
+  }
+  SUBCASE("by atomics") {
+    CHECK(verdict_on({atomic_on(flag), write_to(data)}, {atomic_on(flag), read_of(data)}, kFetches) ==
+          "note missing-edge");
+  }
+}
+
+MEASURED_STORY("a flag orders the nodes before its writer and after its poller, and no others") {
+  const Buffer flag = allocate(4);
+  const GraphHandle graph = create_graph();
+  const NodeHandle fills = add(graph, anywhere), raises = add(graph, kernel("raise", {writes(flag)}), {fills}),
+                   polls = add(graph, kernel("poll", {reads(flag)}));
+  std::vector<NodeHandle> before_reader;
+  SUBCASE("after the poller") { before_reader = {polls}; }
+  SUBCASE("beside it") {}
+  const NodeHandle uses = add(graph, kernel("use", {reads(array)}), before_reader);
+  replay(instantiate(graph), {touching(fills, {write_to(array)}), touching(raises, {write_to(flag)}),
+                              touching(polls, {read_of(flag)}, kPolls), touching(uses, {read_of(array)})});
+  CHECK(contains(verdict(), "error") == before_reader.empty());
+}
+
+MEASURED_STORY("a memset beside a kernel is an error if they overlap, and a note if it raises a polled flag") {
+  const GraphHandle graph = create_graph();
+  add(graph, memset(array.part(0, 4)));
+  const NodeHandle reader = add(graph, kernel("use", {reads(array)}));
+  events::CodeTraits code;
+  SUBCASE("plain") {}
+  SUBCASE("polled") { code = kPolls; }
+  replay(instantiate(graph), {touching(reader, {read_of(array.part(0, 4))}, code)});
+  CHECK(verdict() == (code.has_polling_loads ? "note missing-edge" : "error missing-edge"));
+}
+
+TWO_NODES("a race on memory that no argument leads to is found") {
+  const Buffer variable{0x7e0000001000, 64};
+  CHECK(verdict_on({write_to(variable), read_of(array)}, {read_of(variable), read_of(array)}) == "error missing-edge");
+}
+
+TWO_NODES("a range that cannot be is a damaged trace") {
+  CHECK_THROWS_AS(verdict_on({repeated(write_to(array), 3, 0)}, {}), DamagedTrace);
 }
 
 }  // namespace graphlint::test

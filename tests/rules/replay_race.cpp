@@ -1,4 +1,4 @@
-#include "tests/rules/story.h"
+#include "tests/rules/measured.h"
 
 namespace graphlint::test {
 
@@ -245,6 +245,79 @@ STORY("a compiler's declaration decides whether a kernel with no signature races
   SUBCASE("it loads") { CHECK(verdict_if(Direction::kRead).empty()); }
   SUBCASE("it does neither") { CHECK(verdict_if(Direction::kUnused).empty()); }
   SUBCASE("nothing is known") { CHECK(verdict_if(Direction::kUnknown) == "note replay-race"); }
+}
+
+MEASURED_STORY("eager work whose measured bytes overlap a launch's is an error at its line, before or after") {
+  const ExecHandle exec = graph_with(anywhere);
+  const StreamHandle other = new_stream();
+  synchronize();
+  const Line cause;
+  const auto eager = [&] { run(anywhere, touching({}, {write_to(array.part(96, 8))}), other, cause); };
+  const auto launch_it = [&] { replay(exec, {touching(node, {read_of(array.part(100, 100))})}); };
+  SUBCASE("before") { eager(), launch_it(); }
+  SUBCASE("after") { launch_it(), eager(); }
+  CHECK(verdict() == "error replay-race");
+  CHECK(line() == cause.number);
+  CHECK(contains(text(), "bytes 100 to 103"));
+}
+
+MEASURED_STORY("a copy into the middle of what a launch was measured to read is an error") {
+  const Buffer source = allocate();
+  const ExecHandle exec = graph_with(kernel("use", {reads(array)}));
+  replay(exec, {touching(node, {read_of(array.part(400, 200))})});
+  std::uint64_t offset = 0;
+  SUBCASE("there") { offset = 500; }
+  SUBCASE("beside it") { offset = 600; }
+  issue(copy(array.part(offset, 100), source.part(0, 100)), new_stream());
+  CHECK(verdict() == (offset == 500 ? "error replay-race" : ""));
+}
+
+MEASURED_STORY("measured work that is ordered, apart or atomic does not race") {
+  const ExecHandle exec = graph_with(kernel("shard", {writes(array.part(500, 500))}));
+  const StreamHandle other = new_stream();
+  replay(exec, {touching(node, {atomic_on(array.part(500, 500))})});
+  Measured eager = write_to(array);
+  SUBCASE("an event") { wait(other, stream); }
+  SUBCASE("a synchronisation") { synchronize(stream); }
+  SUBCASE("apart") { eager = write_to(array.part(0, 500)); }
+  SUBCASE("atomic") { eager = atomic_on(array); }
+  run(anywhere, touching({}, {eager}), other);
+  CHECK(verdict().empty());
+}
+
+MEASURED_STORY("a note about a race stays unless both sides were measured whole") {
+  const ExecHandle exec = graph_with(kernel("shard", {writes(array.part(500, 500))}));
+  const Footprint eager = touching({}, {write_to(array.part(0, 500))});
+  SUBCASE("tensor copies") {
+    replay(exec, {touching(node, {write_to(array.part(500, 8))}, kCopiesTensors)});
+    run(anywhere, eager, new_stream());
+  }
+  SUBCASE("an eager kernel that was not measured") {
+    replay(exec, {touching(node, {write_to(array.part(500, 8))})});
+    issue(anywhere, new_stream());
+  }
+  CHECK(verdict() == "note replay-race");
+}
+
+MEASURED_STORY("a launch that polls an eager kernel's flag races with nothing before that") {
+  const Buffer flag = allocate(4);
+  const ExecHandle exec = graph_with(kernel("await", {in_struct(flag), in_struct(array.part(8, 8))}));
+  const StreamHandle other = new_stream();
+  run(anywhere, touching({}, {write_to(array)}), other);
+  run(kernel("raise", {writes(flag.part(1, 1))}), touching({}, {write_to(flag)}), other);
+  replay(exec, {touching(node, {read_of(flag), read_of(array)}, kPolls)});
+  CHECK(!contains(verdict(), "error"));
+  CHECK(!contains(verdict(), "warning"));
+}
+
+MEASURED_STORY("two launches race for memory that only a table leads to") {
+  const Buffer table = allocate(8);
+  const Operation indirect = kernel("indirect", {reads(table)});
+  for (const StreamHandle lane : {new_stream(), new_stream()}) {
+    const ExecHandle exec = graph_with(indirect);
+    replay(exec, {touching(node, {read_of(table), write_to(array)})}, lane);
+  }
+  CHECK(verdict() == "error replay-race");
 }
 
 }  // namespace graphlint::test

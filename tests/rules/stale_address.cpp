@@ -1,4 +1,4 @@
-#include "tests/rules/story.h"
+#include "tests/rules/measured.h"
 
 namespace graphlint::test {
 
@@ -353,6 +353,72 @@ STORY("a buffer that begins where another ends is a real use if something says s
     CHECK(verdict_of(sum) == "note stale-address");
   }
   SUBCASE("nothing does") { CHECK(verdict_of(sum) == "note stale-address"); }
+}
+
+namespace {
+
+// A kernel that finds `array` through a table.
+struct PointerTable : MeasuredStory {
+  PointerTable() { publish(); }
+
+  void publish() { issue(copy(table, staging)); }
+  void follow(const std::vector<Measured>& ranges) {
+    Footprint footprint = touching(node, ranges);
+    footprint.addresses = {{table.address, array.address}};
+    replay(exec, {footprint});
+    synchronize();
+  }
+  void follow() { follow({read_of(table), read_of(array)}); }
+
+  Buffer table = allocate(8), staging = allocate(8);
+  ExecHandle exec = graph_with(kernel("indirect", {writes(table)}));
+};
+
+}  // namespace
+
+#define POINTER_TABLE(title) TEST_CASE_FIXTURE(PointerTable, title)
+
+POINTER_TABLE("a pointer in device memory that is followed after its buffer was freed is an error at the free") {
+  SUBCASE("that had been followed before") { follow(); }
+  SUBCASE("before the first launch") {}
+  const Line cause;
+  free(array, {}, cause);
+  SUBCASE("nothing is there now") {}
+  SUBCASE("another buffer is") { allocate_at(array); }
+  follow();
+  CHECK(verdict() == "error stale-address");
+  CHECK(line() == cause.number);
+  CHECK(contains(text(), "loads that address from 8 bytes"));
+}
+
+POINTER_TABLE("a pointer in device memory is fine if it was stored again, or is only loaded") {
+  follow();
+  free(array);
+  SUBCASE("stored again") {
+    allocate_at(array);
+    publish();
+    follow();
+  }
+  SUBCASE("stored by the launch") {
+    allocate_at(array);
+    follow({write_to(table), read_of(table), read_of(array)});
+  }
+  SUBCASE("perhaps stored by a launch that was not measured") {
+    allocate_at(array);
+    launch(exec);
+    follow();
+  }
+  SUBCASE("only loaded") { follow({read_of(table)}); }
+  CHECK(verdict().empty());
+}
+
+POINTER_TABLE("a launch that faults after loading the address of unmapped memory points at the free") {
+  free(array);
+  launch(exec);
+  write(events::FootprintsSeen{
+      exec, {{.node = node, .is_cut = true, .addresses = {{table.address, array.address}}}}, true});
+  fail({.role = CallRole::kSynchronize, .result = Result::kIllegalAddress});
+  CHECK(verdict() == "warning stale-address");
 }
 
 }  // namespace graphlint::test

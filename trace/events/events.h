@@ -600,6 +600,14 @@ struct ValuesRepeated {
   GRAPHLINT_EVENT(142, request_count, pattern)
 };
 
+// What the kernels of the executable's latest launch touched, or with no executable the thread's latest kernel.
+struct FootprintsSeen {
+  ExecHandle exec{};
+  std::vector<KernelFootprint> kernels{};
+  bool has_faulted = false;  // so only the addresses are left
+  GRAPHLINT_EVENT(151, exec, kernels, has_faulted)
+};
+
 // ---- The end
 
 // The last record of a sealed trace; a trace without it was cut off.
@@ -618,6 +626,6 @@ using AllEvents =
                GraphLaunched, CallFailed, Named, ThreadEnded, EventShared, NodeMadeUpdatable, OperatorDefined,
                LayoutDefined, OperatorEntered, OperatorLeft, ModuleEntered, TensorNamed, MarkersAdded, ProgressSeen,
                ValuesAsked, ValuesSeen, ValuesRepeated, HostTensorWritten, PinnedMemoryChanged, StepBegan, StepEnded,
-               StepOffered, OptimiserUncapturable, CaptureAsked, TestEntered>;
+               StepOffered, OptimiserUncapturable, CaptureAsked, TestEntered, FootprintsSeen>;
 
 }  // namespace graphlint::events

@@ -16,10 +16,12 @@ constexpr const char* kRawDirectoryVariable = "GRAPHLINT_RAW_DIR";
 constexpr const char* kSizeCapVariable = "GRAPHLINT_MAX_LOG_BYTES";
 constexpr const char* kOperatorsVariable = "GRAPHLINT_OPERATORS";
 constexpr const char* kStepVariable = "GRAPHLINT_STEP";
-constexpr const char* kProbesVariable = "GRAPHLINT_PROBES";                   // their names, separated by commas
-constexpr std::array<std::string_view, 2> kProbeNames{"progress", "values"};  // by events::Probe
-constexpr const char* kProbeLaunchesVariable = "GRAPHLINT_PROBE_LAUNCHES";    // FIRST-LAST
+constexpr const char* kProbesVariable = "GRAPHLINT_PROBES";  // their names, separated by commas
+constexpr std::array<std::string_view, 3> kProbeNames{"progress", "values", "footprints"};  // by events::Probe
+constexpr const char* kProbeLaunchesVariable = "GRAPHLINT_PROBE_LAUNCHES";                  // FIRST-LAST
 constexpr const char* kValuesBudgetVariable = "GRAPHLINT_MAX_VALUE_BYTES";
+constexpr const char* kSanitizerVariable = "GRAPHLINT_SANITIZER_LIBRARY";
+constexpr const char* kSanitizerLibrary = "libsanitizer-public.so";
 constexpr const char* kAllowedRulesVariable = "GRAPHLINT_TEST_ALLOWS";  // set by the pytest plugin for each test
 constexpr const char* kLoadedMark = "loaded";
 constexpr const char* kRawLogExtension = ".log";

@@ -138,7 +138,7 @@ enum class Capability : std::uint8_t {
   kWaitCalls
 };
 
-enum class Probe : std::uint8_t { kProgress, kValues };
+enum class Probe : std::uint8_t { kProgress, kValues, kFootprints };
 
 enum class Language : std::uint8_t { kNative, kPython };
 
@@ -250,6 +250,42 @@ struct ActionValues {
   std::uint64_t call = 0;  // the operator's, if these are its tensors
   std::vector<OperandValues> operands{};
   GRAPHLINT_FIELDS(node, call, operands)
+};
+
+// Bytes that a kernel was seen to touch: `count` pieces of `width` bytes, each `pitch` after the one before.
+struct MeasuredRange {
+  enum class Use : std::uint8_t { kRead, kWrite, kAtomic };
+
+  Use use{};
+  Address address = 0;
+  std::uint64_t width = 0, count = 1, pitch = 0;
+  GRAPHLINT_FIELDS(use, address, width, count, pitch)
+  bool operator==(const MeasuredRange&) const = default;
+};
+
+// A word that a kernel read, whose value lies near memory that the program has allocated.
+struct LoadedAddress {
+  Address from = 0, value = 0;
+  GRAPHLINT_FIELDS(from, value)
+  auto operator<=>(const LoadedAddress&) const = default;
+};
+
+// What a kernel's machine code has in it, whether or not that ran.
+struct CodeTraits {
+  bool has_polling_loads = false;     // volatile or atomic ones, which see what other kernels write meanwhile
+  bool has_fetching_atomics = false;  // whose result it uses
+  bool has_unseen_accesses = false;   // tensor copies, textures or surfaces
+  GRAPHLINT_FIELDS(has_polling_loads, has_fetching_atomics, has_unseen_accesses)
+  bool operator==(const CodeTraits&) const = default;
+};
+
+struct KernelFootprint {
+  NodeHandle node{};  // in a launch, as it was instantiated
+  CodeTraits code{};
+  bool is_cut = false;  // a limit left out some of its ranges or addresses
+  std::vector<MeasuredRange> ranges{};
+  std::vector<LoadedAddress> addresses{};
+  GRAPHLINT_FIELDS(node, code, is_cut, ranges, addresses)
 };
 
 struct Dependency {

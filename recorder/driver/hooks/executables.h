@@ -88,24 +88,46 @@ CUgraph child_in(Rest... /*rest*/) {
   return nullptr;
 }
 
+// Likewise the kernel.
+inline void* kernel_in(const CUDA_KERNEL_NODE_PARAMS_v1* params) { return params != nullptr ? params->func : nullptr; }
+inline void* kernel_in(const CUDA_KERNEL_NODE_PARAMS_v2* params) {
+  return params != nullptr ? function_or_kernel(*params) : nullptr;
+}
+inline void* kernel_in(const CUgraphNodeParams* params) {
+  return params != nullptr && params->type == CU_GRAPH_NODE_TYPE_KERNEL ? function_or_kernel(params->kernel) : nullptr;
+}
+template <class... Rest>
+void* kernel_in(Rest... /*rest*/) {
+  return nullptr;
+}
+
+template <class Log, class... Rest>
+void change_exec(DriverCall& call, Log log_success, CUgraphExec exec, CUgraphNode node, Rest... rest) {
+  const auto run = [&] { return call.forward(exec, node, rest...) && (log_success(), true); };
+  listeners::wants_to_run_calls() && call.is_recorded()
+      ? listeners::run_exec_change(exec, kernel_in(rest...), std::cref(run))
+      : static_cast<void>(run());
+}
+
 template <NodeKind kKind, class... Rest>
 CUresult set_exec_node(CUgraphExec exec, CUgraphNode node, Rest... rest) {
   DriverCall call(Role::kUpdateExec, {.exec = exec, .node = node, .work = Describe<kKind>::kind(rest...)});
   const auto log_success = [&] { log_node_changed(call.site(), exec, node, Describe<kKind>::from(rest...)); };
   if (CUgraph child = child_in(rest...)) {
     hand_over(call, {Handover::Kind::kChildUpdate, child, &exec, node}, log_success, exec, node, rest...);
-  } else if (call.forward(exec, node, rest...)) {
-    log_success();
+  } else {
+    change_exec(call, log_success, exec, node, rest...);
   }
   return call.finish();
 }
 
 inline CUresult enable_node(CUgraphExec exec, CUgraphNode node, unsigned enabled) {
   DriverCall call(Role::kUpdateExec, {.exec = exec, .node = node});
-  if (call.forward(exec, node, enabled)) {
+  const auto log_success = [&] {
     log(events::NodeEnabled{call.site(), handle_of(exec), handle_of(node), enabled != 0});
     listeners::on_node_enabled(exec, node, enabled != 0);
-  }
+  };
+  change_exec(call, log_success, exec, node, enabled);
   return call.finish();
 }
 
@@ -137,8 +159,13 @@ inline CUresult launch_exec(CUgraphExec exec, CUstream stream) {
     listeners::before_launch(exec, target);
     log(events::GraphLaunched{call.site(), handle_of(exec), handle_of(target)});
   }
-  const bool has_succeeded = call.forward(exec, stream);
-  if (call.is_recorded()) listeners::after_launch(has_succeeded);
+  const auto run = [&] {
+    const bool has_succeeded = call.forward(exec, stream);
+    if (call.is_recorded()) listeners::after_launch(has_succeeded);
+    return has_succeeded;
+  };
+  listeners::wants_to_run_calls() && call.is_recorded() ? listeners::run_launch(exec, target, std::cref(run))
+                                                        : static_cast<void>(run());
   return call.finish();
 }
 

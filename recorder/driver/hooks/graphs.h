@@ -4,6 +4,7 @@
 #include "recorder/core/stacks.h"
 #include "recorder/driver/call.h"
 #include "recorder/driver/captures.h"
+#include "recorder/driver/listeners.h"
 #include "recorder/driver/nodes.h"
 #include "recorder/driver/operations.h"
 #include "recorder/driver/unknown_entry_points.h"
@@ -54,7 +55,7 @@ inline CUresult clone_graph(CUgraph* clone, CUgraph original) {
 inline CUresult destroy_graph(CUgraph graph) {
   DriverCall call(Role::kEditGraph, {.graph = graph});
   if (call.is_recorded()) log(events::GraphDestroyed{call.site(), handle_of(graph)});
-  call.forward(graph);
+  if (!call.is_recorded() || !listeners::takes_over_destruction(graph)) call.forward(graph);
   return call.finish();
 }
 

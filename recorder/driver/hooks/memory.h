@@ -210,6 +210,7 @@ CUresult get_part(void** part, void* whole) {
 
 inline CUresult initialize(unsigned flags) {
   DriverCall call(Role::kQuery);
+  if (call.is_recorded()) listeners::before_driver_starts();
   if (call.forward(flags)) {
     note_driver_started();
     listeners::on_driver_ready();

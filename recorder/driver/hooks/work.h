@@ -44,6 +44,20 @@ inline void log_kernel(DriverCall& call, const KernelLaunch& launch) {
   listeners::on_eager_work(stream, launch);
 }
 
+// True if the call succeeded and is being recorded.
+template <class... Arguments>
+bool forward_kernel(DriverCall& call, const KernelLaunch& launch, Arguments... arguments) {
+  bool has_succeeded = false;
+  const auto run = [&] {
+    has_succeeded = call.forward(arguments...);
+    if (has_succeeded) log_kernel(call, launch);
+    return has_succeeded;
+  };
+  if (!listeners::wants_to_run_calls() || !call.is_recorded()) return run();
+  listeners::run_kernel(call.subject().stream, launch, std::cref(run));
+  return has_succeeded;
+}
+
 // Many calls exist twice: synchronous on the default stream, and with a stream as one more argument.
 template <class... Stream>
 CUstream stream_among(Stream... stream) {
@@ -68,9 +82,9 @@ CUresult launch_kernel(void* kernel, unsigned grid_x, unsigned grid_y, unsigned 
                        Extra... extra) {
   DriverCall call(Role::kWork, {.work = NodeKind::kKernel});
   call.on(stream);
-  if (call.forward(kernel, grid_x, grid_y, grid_z, block_x, block_y, block_z, shared, stream, arguments, extra...)) {
-    log_kernel(call, {kernel, {grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared, arguments, extra...});
-  }
+  const KernelLaunch launch{kernel, {grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared, arguments, extra...};
+  forward_kernel(call, launch, kernel, grid_x, grid_y, grid_z, block_x, block_y, block_z, shared, stream, arguments,
+                 extra...);
   return call.finish();
 }
 
@@ -96,15 +110,18 @@ inline void log_launch_attributes(CUstream stream, std::span<const CUlaunchAttri
 inline CUresult launch_kernel_ex(const CUlaunchConfig* config, void* kernel, void** arguments, void** extra) {
   DriverCall call(Role::kWork, {.work = NodeKind::kKernel});
   CUstream stream = call.on(config != nullptr ? config->hStream : nullptr);
-  if (call.forward(config, kernel, arguments, extra) && config != nullptr) {
-    log_kernel(call, {kernel,
-                      {config->gridDimX, config->gridDimY, config->gridDimZ},
-                      {config->blockDimX, config->blockDimY, config->blockDimZ},
-                      config->sharedMemBytes,
-                      arguments,
-                      extra});
-    log_launch_attributes(stream, {config->attrs, config->numAttrs});
+  if (config == nullptr) {
+    call.forward(config, kernel, arguments, extra);
+    return call.finish();
   }
+  const KernelLaunch launch{kernel,
+                            {config->gridDimX, config->gridDimY, config->gridDimZ},
+                            {config->blockDimX, config->blockDimY, config->blockDimZ},
+                            config->sharedMemBytes,
+                            arguments,
+                            extra};
+  if (forward_kernel(call, launch, config, kernel, arguments, extra))
+    log_launch_attributes(stream, {config->attrs, config->numAttrs});
   return call.finish();
 }
 

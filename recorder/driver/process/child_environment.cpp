@@ -64,7 +64,8 @@ void remember_job_environment() {
     const std::string_view value = entry.substr(std::min(entry.size(), name.size() + 1));
     constexpr std::array kSettings{events::kSizeCapVariable,       events::kOperatorsVariable,
                                    events::kStepVariable,          events::kProbesVariable,
-                                   events::kProbeLaunchesVariable, events::kValuesBudgetVariable};
+                                   events::kProbeLaunchesVariable, events::kValuesBudgetVariable,
+                                   events::kSanitizerVariable};
     const bool is_setting = std::ranges::find(kSettings, name) != kSettings.end();
     if (!value.empty() && (is_setting || (value == as_given && name != "LD_PRELOAD")))
       found->variables.push_back({std::string(name) + "=", std::string(value)});

@@ -10,7 +10,7 @@
 #include "recorder/core/wanted_probes.h"
 #include "recorder/driver/contexts.h"
 #include "recorder/driver/layouts.h"
-#include "recorder/probes/values/memory.h"
+#include "recorder/probes/memory.h"
 
 namespace graphlint::recorder::values {
 namespace {
@@ -47,19 +47,14 @@ std::uint64_t slots_for(const Targets& targets) {
   return slots;
 }
 
-// On the legacy stream this also fails if a launch would break a capture, and breaks nothing itself.
-bool runs_work_at_once(CUstream stream) {
-  CUstreamCaptureStatus status{};
-  return commands().is_capturing(stream, &status) == CUDA_SUCCESS && status == CU_STREAM_CAPTURE_STATUS_NONE;
-}
-
 // Through kernels' arguments, since a copy from pageable memory could wait for the stream.
 bool upload(const Kernels& kernels, CUstream stream, CUdeviceptr to, std::span<const std::byte> bytes) {
   for (std::size_t done = 0; done < bytes.size(); done += sizeof(Upload)) {
     Upload piece{};
     const std::size_t size = std::min(sizeof piece, bytes.size() - done);
     std::memcpy(&piece, bytes.data() + done, size);
-    if (!launch(kernels.upload, 1, kUploadWords, stream, to + done, std::uint64_t{size / sizeof(std::uint64_t)}, piece))
+    if (!probes::launch(kernels.upload, 1, kUploadWords, stream, to + done, std::uint64_t{size / sizeof(std::uint64_t)},
+                        piece))
       return false;
   }
   return true;
@@ -121,12 +116,12 @@ void Plan::enable_node(CUgraphNode node, bool is_enabled) {
 
 std::optional<Request> Plan::open(CUstream stream) {
   refresh_current_context();
-  if (this_thread().context != context_ || !runs_work_at_once(stream) || !wait_for_last_launch(stream) ||
+  if (this_thread().context != context_ || !probes::runs_work_at_once(stream) || !wait_for_last_launch(stream) ||
       !upload_table(stream))
     return std::nullopt;
   const probes::WordsRef slots = take_slots(table_->scans.words() + 1);
-  if (!slots || !launch(kernels_.open, 1, 1, stream, std::uint64_t{header_},
-                        Header{slots->device, table_->words->device, table_->jobs}))
+  if (!slots || !probes::launch(kernels_.open, 1, 1, stream, std::uint64_t{header_},
+                                Header{slots->device, table_->words->device, table_->jobs}))
     return std::nullopt;
   return Request{{table_, &table_->scans}, slots, false, shared_from_this()};
 }
@@ -139,8 +134,8 @@ void Plan::close(CUstream stream, std::optional<Request> request, CUgraphExec la
       report_blind_spot("the values probe could not follow a launch into its stream", Loss::kIncomplete);
     return;
   }
-  launch(kernels_.close, 1, 1, stream, std::uint64_t{header_},
-         request->slots->device_address(request->slots->count - 1));
+  probes::launch(kernels_.close, 1, 1, stream, std::uint64_t{header_},
+                 request->slots->device_address(request->slots->count - 1));
   commands().record_event(last_launch_, stream);
   request->wants_fingerprints = launches_ >= wanted_probes().first_launch && launches_ <= wanted_probes().last_launch;
   submit(launched != nullptr ? std::optional(events::ValuesAsked{handle_of(launched)}) : std::nullopt, stream,
@@ -158,8 +153,8 @@ bool Plan::wait_for_last_launch(CUstream stream) {
 // After memory has come or gone, most tables turn out as they were.
 bool Plan::upload_table(CUstream stream) {
   std::unique_lock lock(recorder_mutex());
-  if (table_ && memory_version_ == locked::memory_version()) return true;
-  memory_version_ = locked::memory_version();
+  if (table_ && memory_version_ == probes::locked::memory_version()) return true;
+  memory_version_ = probes::locked::memory_version();
   std::vector<Run> runs;
   const std::shared_ptr<Table> table = make_table(runs);
   lock.unlock();

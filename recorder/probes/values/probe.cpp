@@ -8,8 +8,8 @@
 #include "recorder/core/threads.h"
 #include "recorder/driver/allocations.h"
 #include "recorder/driver/contexts.h"
+#include "recorder/probes/memory.h"
 #include "recorder/probes/values/launches.h"
-#include "recorder/probes/values/memory.h"
 
 namespace graphlint::recorder::values {
 namespace {
@@ -44,7 +44,8 @@ bool launch_jobs(const Kernels& kernels, CUstream stream, const Scans& scans, CU
                           end < jobs.size() ? jobs[end].first_slot : scans.run_since({}).end_slot},
                          {}};
     std::ranges::copy(std::span(jobs).subspan(first, end - first), work.jobs);
-    if (!launch(kernels.scan, blocks_for(work.run.end_slot - work.run.first_slot), kThreads, stream, slots, work))
+    if (!probes::launch(kernels.scan, blocks_for(work.run.end_slot - work.run.first_slot), kThreads, stream, slots,
+                        work))
       return false;
   }
   return true;
@@ -78,7 +79,6 @@ bool copies_to_pageable(const events::Operation& operation) {
 
 // Loading code can wait for running kernels, which could be waiting for the program. So it comes before any of them.
 void on_allocated(const events::Allocated& allocated) {
-  note_memory(allocated);
   if (allocated.kind == events::MemoryKind::kBlock || this_thread().context == events::ContextId::kNone) return;
   note_graphs_exist();
   kernels_of_current_context();
@@ -96,7 +96,8 @@ void on_node(CUgraphNode node, const events::Operation& operation, OperatorCall 
   const bool is_allocation = operation.kind == events::NodeKind::kAllocation;
   if (is_allocation) {
     const events::Region& range = operation.regions.front();
-    note_memory(events::Allocated{.kind = events::MemoryKind::kGraph, .address = range.address, .size = range.width});
+    probes::note_memory(
+        events::Allocated{.kind = events::MemoryKind::kGraph, .address = range.address, .size = range.width});
   }
   if (operation.kind == events::NodeKind::kConditional &&
       static_cast<events::ConditionalKind>(operation.value) == events::ConditionalKind::kWhile)

@@ -5,15 +5,7 @@
 #include <cstdint>
 #include <cstring>
 
-#ifdef __CUDACC__
-#define GRAPHLINT_ANYWHERE __device__ __forceinline__
-#define GRAPHLINT_UNROLL _Pragma("unroll")
-#define GRAPHLINT_KEEP_LOOP _Pragma("unroll 1")
-#else
-#define GRAPHLINT_ANYWHERE inline
-#define GRAPHLINT_UNROLL
-#define GRAPHLINT_KEEP_LOOP
-#endif
+#include "recorder/probes/anywhere.h"
 
 namespace graphlint::recorder::values {
 

@@ -1,9 +1,9 @@
-// Made by scripts/make-ptx from sources with the digest 07ae2e81c73deb96a3aac06d467a2aa7.
+// Made by scripts/make-ptx from sources with the digest fc4dbdc883ebda63cd7344c5c85ca083.
 R"ptx(
 .version 8.3
 .target sm_52
 .address_size 64
-.shared .align 32 .b8 _ZZN9graphlint8recorder6values4scanEPKNS1_3JobENS1_3RunEPNS1_4SlotEE8of_warps[256];
+.shared .align 32 .b8 _ZZN37_INTERNAL_ede4455e_7_scan_cu_0c9b26169graphlint8recorder6values4scanEPKNS2_3JobENS2_3RunEPNS2_4SlotEE8of_warps[256];
 .global .align 8 .b8 _ZN9graphlint8recorder6values7headersE[1572864];
 .visible .entry graphlint_scan(
 .param .u64 graphlint_scan_param_0,
@@ -1046,7 +1046,7 @@ bfi.b64 %rd265, %rd264, %rd263, 32, 32;
 bfi.b64 %rd266, %rd257, %rd258, 32, 32;
 not.b64 %rd267, %rd259;
 and.b32 %r423, %r95, -32;
-mov.u32 %r424, _ZZN9graphlint8recorder6values4scanEPKNS1_3JobENS1_3RunEPNS1_4SlotEE8of_warps;
+mov.u32 %r424, _ZZN37_INTERNAL_ede4455e_7_scan_cu_0c9b26169graphlint8recorder6values4scanEPKNS2_3JobENS2_3RunEPNS2_4SlotEE8of_warps;
 add.s32 %r425, %r424, %r423;
 st.shared.v2.u64 [%r425], {%rd266, %rd267};
 not.b64 %rd268, %rd265;
@@ -1059,7 +1059,7 @@ bar.sync 0;
 setp.ne.s32 %p179, %r95, 0;
 shl.b32 %r427, %r95, 5;
 and.b32 %r428, %r427, 224;
-mov.u32 %r429, _ZZN9graphlint8recorder6values4scanEPKNS1_3JobENS1_3RunEPNS1_4SlotEE8of_warps;
+mov.u32 %r429, _ZZN37_INTERNAL_ede4455e_7_scan_cu_0c9b26169graphlint8recorder6values4scanEPKNS2_3JobENS2_3RunEPNS2_4SlotEE8of_warps;
 add.s32 %r430, %r429, %r428;
 ld.shared.v2.u64 {%rd270, %rd271}, [%r430];
 mov.u32 %r431, 1;
@@ -2250,7 +2250,7 @@ bfi.b64 %rd281, %rd280, %rd279, 32, 32;
 bfi.b64 %rd282, %rd273, %rd274, 32, 32;
 not.b64 %rd283, %rd275;
 and.b32 %r425, %r82, -32;
-mov.u32 %r426, _ZZN9graphlint8recorder6values4scanEPKNS1_3JobENS1_3RunEPNS1_4SlotEE8of_warps;
+mov.u32 %r426, _ZZN37_INTERNAL_ede4455e_7_scan_cu_0c9b26169graphlint8recorder6values4scanEPKNS2_3JobENS2_3RunEPNS2_4SlotEE8of_warps;
 add.s32 %r427, %r426, %r425;
 st.shared.v2.u64 [%r427], {%rd282, %rd283};
 not.b64 %rd284, %rd281;
@@ -2263,7 +2263,7 @@ bar.sync 0;
 setp.ne.s32 %p178, %r82, 0;
 shl.b32 %r429, %r82, 5;
 and.b32 %r430, %r429, 224;
-mov.u32 %r431, _ZZN9graphlint8recorder6values4scanEPKNS1_3JobENS1_3RunEPNS1_4SlotEE8of_warps;
+mov.u32 %r431, _ZZN37_INTERNAL_ede4455e_7_scan_cu_0c9b26169graphlint8recorder6values4scanEPKNS2_3JobENS2_3RunEPNS2_4SlotEE8of_warps;
 add.s32 %r432, %r431, %r430;
 ld.shared.v2.u64 {%rd286, %rd287}, [%r432];
 mov.u32 %r433, 1;

@@ -5,7 +5,7 @@
 
 #include "recorder/core/session.h"
 #include "recorder/driver/layouts.h"
-#include "recorder/probes/values/memory.h"
+#include "recorder/probes/memory.h"
 
 namespace graphlint::recorder::values {
 
@@ -26,11 +26,11 @@ bool Scans::can_read(const Cut& cut) const {
     return cut.job.address >= own.address && cut.job.address + cut.span <= own.address + own.width;
   };
   if (std::ranges::any_of(own_allocations_, holds_it)) return true;
-  const Residence residence = locked::residence_of(cut.job.address, cut.span, context_);
-  if (residence == Residence::kElsewhere)
+  const probes::Residence residence = probes::locked::residence_of(cut.job.address, cut.span, context_);
+  if (residence == probes::Residence::kElsewhere)
     recorder::locked::report_blind_spot(
         "the values probe left out operands that belong to another device, context or graph");
-  return residence == Residence::kHere;
+  return residence == probes::Residence::kHere;
 }
 
 Run Scans::run_since(const Run& earlier) const {

@@ -13,8 +13,8 @@
 #include "recorder/driver/allocations.h"
 #include "recorder/driver/kernels.h"
 #include "recorder/driver/layouts.h"
+#include "recorder/probes/memory.h"
 #include "recorder/probes/values/jobs.h"
-#include "recorder/probes/values/memory.h"
 #include "trace/events/signature.h"
 
 namespace graphlint::recorder::values {
@@ -96,7 +96,7 @@ const std::vector<Pointer>& pointers_of(events::KernelId kernel) {
 // The tensor that the program last made at this address is most likely the one that it passed, and has rows.
 // Otherwise an array ends with its block, or where the next one that the kernel is given begins.
 std::optional<events::LayoutId> layout_at(Address address, const Pointer& pointer, Address next) {
-  const std::optional<Reach> reach = reach_of(address, pointer.type);
+  const std::optional<probes::Reach> reach = probes::reach_of(address, pointer.type);
   if (!reach || !(pointer.is_declared || reach->is_safe_to_guess)) return std::nullopt;
   const ItemType type = pointer.type;
   if (reach->tensor) {
@@ -150,7 +150,7 @@ Targets targets_of(std::span<const events::Region> regions) {
   ItemType type = kUntyped;
   for (const events::Region& region : regions) {
     const bool is_read = region.direction == events::Region::Direction::kRead;
-    const std::optional<Reach> reach = reach_of(region.address, is_read ? kUntyped : type);
+    const std::optional<probes::Reach> reach = probes::reach_of(region.address, is_read ? kUntyped : type);
     if (is_read) type = reach ? reach->type : kUntyped;
     if (!reach || region.direction == events::Region::Direction::kSignal) continue;
     const bool fits = (region.address | region.width | region.pitch | region.slice_pitch) % type.bytes == 0;

@@ -1,4 +1,4 @@
-// The memory that the probe may read. It must never touch what the program's own work could not.
+// The program's device memory and blocks. A probe must never touch what the program's own work could not.
 #pragma once
 
 #include <cstdint>
@@ -7,7 +7,7 @@
 #include "recorder/driver/item_types.h"
 #include "trace/events/events.h"
 
-namespace graphlint::recorder::values {
+namespace graphlint::recorder::probes {
 
 void note_memory(const events::Allocated& allocated);
 void note_memory(const events::Released& released);
@@ -30,8 +30,11 @@ namespace locked {
 // kElsewhere is another context's, or an allocation node's.
 Residence residence_of(events::Address address, std::uint64_t bytes, events::ContextId context);
 
+// The beginning of the block that holds the address, or else of the allocation; 0 if there is none.
+events::Address buffer_around(events::Address address);
+
 // Changes whenever the driver's memory comes or goes.
 std::uint64_t memory_version();
 }  // namespace locked
 
-}  // namespace graphlint::recorder::values
+}  // namespace graphlint::recorder::probes

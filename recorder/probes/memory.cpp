@@ -1,11 +1,11 @@
-#include "recorder/probes/values/memory.h"
+#include "recorder/probes/memory.h"
 
 #include <map>
 
 #include "recorder/core/session.h"
 #include "recorder/core/threads.h"
 
-namespace graphlint::recorder::values {
+namespace graphlint::recorder::probes {
 namespace {
 
 using events::Address;
@@ -121,6 +121,14 @@ Residence locked::residence_of(Address address, std::uint64_t bytes, events::Con
   }
 }
 
+Address locked::buffer_around(Address address) {
+  Memory& memory = process_state<Memory>();
+  for (Ranges* ranges : {&memory.blocks, &memory.allocations}) {
+    if (const auto range = find(*ranges, address); range != ranges->end()) return range->first;
+  }
+  return 0;
+}
+
 std::uint64_t locked::memory_version() { return process_state<Memory>().version; }
 
-}  // namespace graphlint::recorder::values
+}  // namespace graphlint::recorder::probes
