@@ -98,6 +98,17 @@ def cupy() -> None:
     launch("scale", [0, 0, 0])
 
 
+def cupy_download() -> None:
+    load_as_cupy('extern "C" __global__ void fill(CArray<float, 1, 1, 1> y) { y[0] = 1; }')
+    kernels.append(Kernel(b"fill", 1, False, 32))
+    array, host = (ctypes.c_uint64 * 4)(allocate(), 8, 8, 4), ctypes.create_string_buffer(16)
+    arguments = (ctypes.c_void_p * 1)(ctypes.addressof(array))
+    cuda.cuLaunchKernel(ctypes.byref(kernels[-1]), 1, 1, 1, 32, 1, 1, 0, stream, arguments, None)
+    for address in array[0], array[0] + 16, allocate():
+        cuda.cuMemcpyDtoHAsync_v2(host, ctypes.c_uint64(address), ctypes.c_size_t(16), stream)
+    cuda.cuStreamSynchronize(stream)
+
+
 def strangers() -> None:
     load_as_triton(compiled_from("3.6.0/early.ttir"))
     launch("other", [0, 0, 0])
@@ -140,7 +151,18 @@ def host_addresses() -> None:
     capture("addresses", [ctypes.addressof(host) if index == int(sys.argv[3]) else 0 for index in range(5)])
 
 
-STORIES = triton, unnamed, inductor, cupy, strangers, refused_unload, unreadable, freed_input, host_addresses
+STORIES = (
+    triton,
+    unnamed,
+    inductor,
+    cupy,
+    cupy_download,
+    strangers,
+    refused_unload,
+    unreadable,
+    freed_input,
+    host_addresses,
+)
 
 if __name__ == "__main__":
     {story.__name__: story for story in STORIES}[sys.argv[2]]()

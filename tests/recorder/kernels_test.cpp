@@ -37,6 +37,20 @@ RECORDING("a kernel is declared by the Triton, Inductor or CuPy that loads it") 
   expect_declared(*this, "cupy", {"x:r y:? n:-"});
 }
 
+RECORDING("a copy has the type of the array that it reads from, so that the values probe finds a NaN in it") {
+  for (const std::string& command : story_commands("cupy_download")) {
+    CAPTURE(command);
+    run("env FAKE_REAL_MEMORY=1 " + command, "--probe values --no-check");
+    const Events log(*this / "graphlint.trace");
+    Texts types;
+    for (const auto& seen : log.all<events::ValuesSeen>()) {
+      const auto layout = static_cast<std::size_t>(seen.actions.at(0).operands.at(0).layout);
+      types.push_back(log.all<events::LayoutDefined>().at(layout - 1).type);
+    }
+    CHECK(types == Texts{"float32", "float32", "float32", "bytes"});
+  }
+}
+
 RECORDING("an old Triton's signature names the arguments, unless it has others too") {
   expect_declared(*this, "unnamed", {"source:r target:w", ":r :w"});
 }

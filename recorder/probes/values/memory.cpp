@@ -4,6 +4,7 @@
 
 #include "recorder/core/session.h"
 #include "recorder/core/threads.h"
+#include "recorder/driver/layouts.h"
 
 namespace graphlint::recorder::values {
 namespace {
@@ -51,6 +52,17 @@ bool is_followed(MemoryKind kind) {
   using enum MemoryKind;
   return kind == kDevice || kind == kManaged || kind == kStreamOrdered || kind == kMapping || kind == kBlock ||
          kind == kGraph;
+}
+
+// By the nearest pointer or tensor at or before the address, in the block that begins at `begin`.
+ItemType type_at(const Memory& memory, Address address, Address begin) {
+  const auto typed = std::make_reverse_iterator(memory.types.upper_bound(address));
+  const auto tensor = std::make_reverse_iterator(memory.tensors.upper_bound(address));
+  const bool has_pointer = typed != memory.types.rend() && typed->first >= begin;
+  if (tensor == memory.tensors.rend() || tensor->first < begin || (has_pointer && typed->first >= tensor->first))
+    return has_pointer ? typed->second : kUntyped;
+  const events::LayoutDefined& layout = recorder::locked::layout_of(tensor->second.layout);
+  return {layout.type, layout.item_bytes};
 }
 
 }  // namespace
@@ -101,8 +113,7 @@ std::optional<Reach> reach_of(Address address, ItemType type) {
   const auto& [begin, range] = is_block ? *block : *allocation;
   if (memory.types.size() == kMostHints) memory.types.clear();
   if (type.name != kUntyped.name) memory.types[address] = type;
-  const auto typed = std::make_reverse_iterator(memory.types.upper_bound(address));
-  return Reach{range.end - address, typed != memory.types.rend() && typed->first >= begin ? typed->second : kUntyped,
+  return Reach{range.end - address, type_at(memory, address, begin),
                tensor != memory.tensors.end() ? std::optional(tensor->second) : std::nullopt,
                kind != MemoryKind::kStreamOrdered && kind != MemoryKind::kGraph};
 }
@@ -114,7 +125,8 @@ Residence locked::residence_of(Address address, std::uint64_t bytes, events::Con
     const auto allocation = find(allocations, next);
     if (allocation == allocations.end()) return Residence::kUnknown;
     const Range& range = allocation->second;
-    if (range.context != context || range.kind == MemoryKind::kGraph) return Residence::kElsewhere;
+    if (range.context != context) return Residence::kOtherContext;
+    if (range.kind == MemoryKind::kGraph) return Residence::kAllocationNode;
     if (range.end - address >= bytes) return Residence::kHere;
     if (range.kind != MemoryKind::kMapping) return Residence::kUnknown;
     next = range.end;

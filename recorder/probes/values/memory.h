@@ -24,10 +24,9 @@ struct Reach {
 // `type` is remembered from that address on, unless it is kUntyped.
 std::optional<Reach> reach_of(events::Address address, ItemType type);
 
-enum class Residence : std::uint8_t { kUnknown, kElsewhere, kHere };
+enum class Residence : std::uint8_t { kUnknown, kOtherContext, kAllocationNode, kHere };
 
 namespace locked {
-// kElsewhere is another context's, or an allocation node's.
 Residence residence_of(events::Address address, std::uint64_t bytes, events::ContextId context);
 
 // Changes whenever the driver's memory comes or goes.

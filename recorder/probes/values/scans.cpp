@@ -27,9 +27,10 @@ bool Scans::can_read(const Cut& cut) const {
   };
   if (std::ranges::any_of(own_allocations_, holds_it)) return true;
   const Residence residence = locked::residence_of(cut.job.address, cut.span, context_);
-  if (residence == Residence::kElsewhere)
-    recorder::locked::report_blind_spot(
-        "the values probe left out operands that belong to another device, context or graph");
+  if (residence == Residence::kOtherContext)
+    recorder::locked::report_blind_spot("the values probe left out operands that belong to another device or context");
+  if (residence == Residence::kAllocationNode)
+    recorder::locked::report_blind_spot("the values probe reads memory that a graph allocates only inside that graph");
   return residence == Residence::kHere;
 }
 
