@@ -15,6 +15,9 @@ void UpkeepMeter::on_work(const model::Action& action) {
   if (!is_between_launches_) return;
   refreshes_.on_work(action);
   const bool waits = action.is_synchronous && copies_to_host(action);
+  // A framework may take several kernels for one large copy.
+  const model::OperatorCall* call = action.operator_call.get();
+  if (call != nullptr && call->op->is_copy && std::exchange(latest_copy_, call->number) == call->number) return;
   ++upkeep_item(gap_, waits ? Upkeep::Kind::kWait : Upkeep::Kind::kEagerLaunch, action.call).amount;
 }
 

@@ -31,6 +31,7 @@ class UpkeepMeter {
  private:
   Refreshes refreshes_{0};
   Upkeep::Items gap_;
+  std::uint64_t latest_copy_ = 0;  // the number of its operator's call
   bool is_between_launches_ = false;
 };
 

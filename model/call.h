@@ -41,6 +41,7 @@ struct Stack {
   bool makes_workspace = false;     // that a framework keeps for a library, outside any tensor
   bool in_graph_machinery = false;  // a framework keeps its own state for a graph, such as a random seed
   bool manages_graphs = false;      // a framework that owns the pool, and checks its inputs' addresses at each replay
+  bool bypasses_graphs = false;     // such a framework runs the work directly, and not as a warm-up
   bool adapts_to_capture = false;   // a framework's housekeeping, which it leaves out during a capture
   bool in_compiled_code = false;    // that a framework's compiler made
   const Frame* compiled_call = nullptr;  // the user's line that called the outermost compiled function

@@ -22,6 +22,7 @@ struct Operator {
   bool is_copy = false;      // of each tensor that it reads to one that it writes, in order
   bool has_shape_from_data = false;
   std::vector<std::uint32_t> generator_arguments{};  // its random state, which the framework advances in a replay too
+  bool returns_generator_state = false;              // as integers, which nothing writes unless it draws
   bool finds_overflow = false;  // in gradients that were scaled on purpose, so that the step can be skipped
 };
 

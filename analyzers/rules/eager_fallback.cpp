@@ -20,24 +20,28 @@ constexpr RuleInfo kInfo{
     .what_happens =
         "The results are right, and the graphs save nothing there. It is reported if graphs were captured, none was "
         "launched and eager work went on; if a graph's lines run eagerly ten times or more, and more often than it is "
-        "launched; and for a piece of a compiled function that has no graph, while its other pieces have.",
+        "launched; for a piece of a compiled function that has no graph, while its other pieces have; and where such a "
+        "function keeps waiting for the GPU, which no graph can hold.",
     .why = "Programs and compilers fall back without a word, when a size has no bucket or a piece cannot be captured.",
     .bug = R"code(graphs = {size: capture(size) for size in (1, 2, 4)}
 graphs[size].replay() if size in graphs else model(x))code",
     .fix = R"code(graphs = {size: capture(size) for size in (1, 2, 4, 8)}
 graphs[min(bucket for bucket in graphs if bucket >= size)].replay())code",
-    .stays_quiet = "Warm-ups, an eager step now and then, such as a prefill, and work from other lines.",
+    .stays_quiet =
+        "Warm-ups, an eager step now and then, such as a prefill, work from other lines, and another model's, which "
+        "has other weights.",
 };
 
 constexpr std::uint64_t kOften = 10;
 
-// What eager work has done at one of the user's lines.
+// What eager work has done at one of the user's lines, or with one weight.
 struct LineCount {
   std::uint64_t kernels = 0;
   model::Call latest;
 };
 
-// The graphs whose first and last kernels come from the same two lines, since the latest of their captures.
+// The graphs whose first and last kernels come from the same two lines, and whose first weight is the same, since the
+// latest of their captures.
 struct Twins {
   struct End {
     const LineCount* line = nullptr;
@@ -46,10 +50,20 @@ struct Twins {
     [[nodiscard]] std::uint64_t runs() const { return (line->kernels - kernels_before) / nodes; }
   };
   std::size_t order = 0;
-  std::array<End, 2> ends{};
+  std::array<End, 3> ends{};  // a graph without weights has its first line twice
   std::uint64_t launches = 0;
   std::shared_ptr<const model::Graph> graph{};
+
+  [[nodiscard]] std::uint64_t runs() const { return std::ranges::min(ends, {}, &End::runs).runs(); }
 };
+
+const model::Allocation* first_weight_of(const model::Action& action) {
+  const auto found = std::ranges::find_if(
+      action.uses, [](const model::Use& use) { return use.allocation && use.allocation->is_weight; });
+  return found != action.uses.end() ? found->allocation.get() : nullptr;
+}
+
+bool is_housekeeping(const model::Stack& stack) { return stack.manages_graphs && !stack.bypasses_graphs; }
 
 // One call of a compiled function, from one line.
 struct CompiledCall {
@@ -57,10 +71,11 @@ struct CompiledCall {
     model::Call call;
     std::uint64_t count = 0, after_launch = 0;
   };
+  using Repeats = std::map<const model::Frame*, Repeat>;
   std::uint64_t launches = 0;
-  std::map<const model::Frame*, Repeat> pieces, waits;
+  Repeats pieces, waits;
 
-  void note(std::map<const model::Frame*, Repeat>& repeats, const model::Call& call) const {
+  void note(Repeats& repeats, const model::Call& call) const {
     Repeat& repeat = repeats.try_emplace(call.location(), Repeat{call}).first->second;
     repeat.count += std::exchange(repeat.after_launch, launches) != launches ? 1 : 0;
   }
@@ -77,18 +92,25 @@ class EagerFallback final : public Rule {
   }
 
   void on_instantiated(const model::Executable& executable) override {
-    std::vector<const LineCount*> lines;
+    std::vector<const LineCount*> lines, weights;
     model::for_each_node(executable.graph(), [&](const model::Node& node) {
       const model::Action& action = *node.action;
-      if (action.kernel != nullptr && action.origin == model::Action::Origin::kCaptured && action.call.stack != nullptr)
-        lines.push_back(&line_of(action.call));
+      if (action.kernel == nullptr || action.origin != model::Action::Origin::kCaptured || action.call.stack == nullptr)
+        return;
+      lines.push_back(&line_of(action.call));
+      if (const model::Allocation* weight = first_weight_of(action)) weights.push_back(&weights_[weight->number]);
     });
     if (lines.empty() || executable.info().made.has(&model::Stack::manages_graphs)) return;
-    Twins& twins = twins_.try_emplace({lines.front(), lines.back()}, Twins{twins_.size()}).first->second;
-    const auto end_at = [&lines](const LineCount* line) {
-      return Twins::End{line, static_cast<std::uint64_t>(std::ranges::count(lines, line)), line->kernels};
+    if (weights.empty()) weights = lines;
+    Twins& twins =
+        twins_.try_emplace({lines.front(), lines.back(), weights.front()}, Twins{twins_.size()}).first->second;
+    const auto end_at = [](const LineCount* line, const std::vector<const LineCount*>& all) {
+      return Twins::End{line, static_cast<std::uint64_t>(std::ranges::count(all, line)), line->kernels};
     };
-    twins = {twins.order, {end_at(lines.front()), end_at(lines.back())}, 0, executable.snapshot()};
+    twins = {twins.order,
+             {end_at(lines.front(), lines), end_at(lines.back(), lines), end_at(weights.front(), weights)},
+             0,
+             executable.snapshot()};
     of_executables_[&executable] = &twins;
   }
 
@@ -105,7 +127,10 @@ class EagerFallback final : public Rule {
     const model::Call& call = work.action.call;
     if (first_capture_.serial == 0 || work.action.kernel == nullptr) return;
     ++kernels_since_capture_;
-    if (call.stack == nullptr || call.stack->manages_graphs) return;
+    if (call.stack == nullptr || is_housekeeping(*call.stack)) return;
+    if (const model::Allocation* weight = first_weight_of(work.action)) {
+      if (const auto known = weights_.find(weight->number); known != weights_.end()) ++known->second.kernels;
+    }
     LineCount& line = line_of(call);
     ++line.kernels;
     line.latest = call;
@@ -115,7 +140,8 @@ class EagerFallback final : public Rule {
 
   void on_wait(const model::Call& call) override {
     CompiledCall* compiled = compiled_call_of(call);
-    if (compiled != nullptr && !call.stack->manages_graphs && !call.only_asks()) compiled->note(compiled->waits, call);
+    if (compiled != nullptr && !is_housekeeping(*call.stack) && !call.only_asks())
+      compiled->note(compiled->waits, call);
   }
 
   void on_launch(const model::Launch& launch) override {
@@ -132,16 +158,22 @@ class EagerFallback final : public Rule {
     std::map<std::size_t, const Twins*> in_order;
     for (const auto& [lines, twins] : twins_) in_order[twins.order] = &twins;
     for (const auto& [order, twins] : in_order) judge(*twins);
-    std::map<std::uint64_t, std::pair<const CompiledCall*, const CompiledCall::Repeat*>> pieces;
-    for (const auto& [line, compiled] : compiled_calls_) {
-      for (const auto& [place, piece] : compiled.pieces) {
-        if (piece.count >= kOften) pieces[piece.call.serial] = {&compiled, &piece};
-      }
-    }
-    for (const auto& [serial, piece] : pieces) report_piece(*piece.first, *piece.second);
+    for (const auto& [serial, piece] : frequent(&CompiledCall::pieces)) report_piece(*piece);
+    for (const auto& [serial, wait] : frequent(&CompiledCall::waits)) report_wait(*wait);
   }
 
  private:
+  [[nodiscard]] std::map<std::uint64_t, const CompiledCall::Repeat*> frequent(
+      CompiledCall::Repeats CompiledCall::*kind) const {
+    std::map<std::uint64_t, const CompiledCall::Repeat*> by_serial;
+    for (const auto& [line, compiled] : compiled_calls_) {
+      for (const auto& [place, repeat] : compiled.*kind) {
+        if (repeat.count >= kOften) by_serial[repeat.call.serial] = &repeat;
+      }
+    }
+    return by_serial;
+  }
+
   // Each test has its own counts, since one test's eager work says nothing of another's graph.
   LineCount& line_of(const model::Call& call) {
     if (const model::Test* test = process_.tests().current(); std::exchange(test_, test) != test) by_stack_.clear();
@@ -172,7 +204,7 @@ class EagerFallback final : public Rule {
   }
 
   void judge(const Twins& twins) {
-    const std::uint64_t runs = std::min(twins.ends[0].runs(), twins.ends[1].runs());
+    const std::uint64_t runs = twins.runs();
     if (!twins.graph || !has_launched_ || runs < kOften || runs <= twins.launches) return;
     const model::GraphInfo& info = *twins.graph->info;
     findings_.report(kInfo, {.level = Level::kNote, .call = twins.ends[0].line->latest, .graph = &info}, [&] {
@@ -186,19 +218,21 @@ class EagerFallback final : public Rule {
     });
   }
 
-  void report_piece(const CompiledCall& compiled, const CompiledCall::Repeat& piece) {
+  void report_piece(const CompiledCall::Repeat& piece) {
     findings_.report(kInfo, {.level = Level::kNote, .call = piece.call, .variety = "piece"}, [&] {
-      Finding finding{.message = "a piece of a compiled function has no graph, while its other pieces have",
-                      .label = fmt::format("runs eagerly between their launches, {}", times(piece.count)),
-                      .help = std::string(advice_for(model::Advice::kGraphEveryPiece, piece.call, kFindWhy))};
-      for (const auto& [place, wait] : compiled.waits) {
-        if (wait.count >= kOften)
-          finding.details.push_back(
-              {fmt::format("the host also waits for the GPU at {}, {}", where(wait.call), times(wait.count)),
-               wait.call});
-      }
-      std::ranges::sort(finding.details, {}, [](const Detail& detail) { return detail.call.serial; });
-      return finding;
+      return Finding{.message = "a piece of a compiled function has no graph, while its other pieces have",
+                     .label = fmt::format("the piece that begins here runs eagerly, {}", times(piece.count)),
+                     .help = std::string(advice_for(model::Advice::kGraphEveryPiece, piece.call, kFindWhy))};
+    });
+  }
+
+  void report_wait(const CompiledCall::Repeat& wait) {
+    findings_.report(kInfo, {.level = Level::kNote, .call = wait.call, .variety = "wait"}, [&] {
+      return Finding{
+          .message = "a compiled function waits for the GPU between the launches of its graphs",
+          .label = fmt::format("{} waits here, {}", wait.call.name(), times(wait.count)),
+          .help = std::string(advice_for(model::Advice::kKeepValueOnDevice, wait.call,
+                                         "keep the value on the GPU, so that one graph can hold the whole function"))};
     });
   }
 
@@ -211,7 +245,8 @@ class EagerFallback final : public Rule {
   const model::Test* test_ = nullptr;
   std::map<std::pair<const model::Test*, std::string>, LineCount> lines_;
   std::unordered_map<const model::Stack*, LineCount*> by_stack_;
-  std::map<std::pair<const LineCount*, const LineCount*>, Twins> twins_;
+  std::unordered_map<std::uint64_t, LineCount> weights_;  // by their allocations' numbers
+  std::map<std::array<const LineCount*, 3>, Twins> twins_;
   std::unordered_map<const model::Executable*, Twins*> of_executables_;
   std::map<std::pair<std::string_view, std::uint32_t>, CompiledCall> compiled_calls_;
 };

@@ -1,6 +1,7 @@
 // PyTorch and libtorch, with torch.compile.
 #include <algorithm>
 #include <cctype>
+#include <utility>
 
 #include "model/frameworks/framework.h"
 #include "model/text_match.h"
@@ -49,7 +50,8 @@ bool read_torch_frame(const Frame& frame, Stack& stack) {
       contains_any(frame.file, {"torch/optim/", "torch/amp/grad_scaler.py", "torch/nn/utils/clip_grad.py"});
   stack.makes_workspace |= frame.function.starts_with("at::cuda::") &&
                            contains_any(frame.function, {"Workspace", "getCurrentCUDABlasHandle"});
-  stack.manages_graphs |= frame.file.ends_with("torch/_inductor/cudagraph_trees.py");
+  if (frame.file.ends_with("torch/_inductor/cudagraph_trees.py") && !std::exchange(stack.manages_graphs, true))
+    stack.bypasses_graphs = stack.in_compiled_code && frame.function.substr(frame.function.rfind('.') + 1) == "_run";
   return starts_with_any(frame.module, {"libtorch", "libc10"}) || contains(frame.file, "torch/_inductor/");
 }
 
@@ -112,6 +114,7 @@ bool read_torch_operator(Operator& op) {
   op.has_shape_from_data =
       contains_any(op.name, {"nonzero", "masked_select", "unique", "repeat_interleave", "bincount"}) &&
       op.name != "aten::is_nonzero";
+  op.returns_generator_state = contains(op.name, "attention");
   op.finds_overflow = op.name.starts_with("aten::_amp_foreach_non_finite_check");
   for (events::Declaration& argument : op.arguments) {
     if (argument.name.starts_with("philox_") || is_any(argument.name, {"rng_state", "unused"}))

@@ -51,6 +51,19 @@ TEST_CASE_FIXTURE(Buckets, "the JSON has the sites beside every graph") {
   CHECK(site["waits"][1]["location"]["line"] == 41);
 }
 
+STORY("all the kernels of one large copy count as that copy") {
+  const ExecHandle exec = graph_of(step);
+  for (int round = 0; round < 5; ++round) {
+    framework.enter("aten::copy_", {output("self", {in}), input("src", {out})});
+    for (int piece = 0; piece < 3; ++piece) issue(kernel("copy", {in_struct(in), in_struct(out)}), {}, 20);
+    framework.leave();
+    launch(exec);
+  }
+  const std::string text = report::sites_as_text(finish());
+  CHECK(contains(text, "copied in 1000 bytes"));
+  CHECK_FALSE(contains(text, "eager"));
+}
+
 STORY("lone graphs are listed as with --each, and only the busiest of many") {
   for (int line = 1; line <= 10; ++line) {
     const ExecHandle exec = instantiate(capture([&] { issue(step); }, line));

@@ -1,4 +1,5 @@
 #include "tests/rules/story.h"
+#include "tests/support/operators.h"
 
 namespace graphlint::test {
 namespace {
@@ -12,18 +13,34 @@ struct Falling : Story {
     while (count-- > 0) forward();
   }
 
-  // From a piece of a function that the user's line 1 has compiled.
-  void from_piece(std::uint32_t line, const std::string& runner, std::uint32_t caller = 1) {
-    const auto frame = [](const std::string& file, std::uint32_t number) {
-      return events::FrameDefined{.language = events::Language::kPython, .function = "f", .file = file, .line = number};
+  // Innermost first, in PyTorch's files.
+  using Frames = std::vector<std::pair<std::string, std::string>>;
+  static inline const Frames::value_type kCompiled{"_inductor/output_code.py", "__call__"},
+      kManager{"_inductor/cudagraph_trees.py", "CUDAGraphTreeManager._run"};
+
+  // From a piece of a function that the user's line `caller` has compiled.
+  void from_piece(std::uint32_t line, const Frames& inner, std::uint32_t caller = 1) {
+    const auto frame = [](const std::string& file, const std::string& function, std::uint32_t number) {
+      return events::FrameDefined{
+          .language = events::Language::kPython, .function = function, .file = file, .line = number};
     };
     const std::string torch = "/lib/site-packages/torch/";
     if (!stacks.contains({line, caller})) {
-      call_from({frame(torch + runner, 1), frame(torch + "_inductor/output_code.py", 1), frame("model.py", line),
-                 frame(torch + "_dynamo/eval_frame.py", 1), frame("job.py", caller)});
+      std::vector<events::FrameDefined> frames;
+      for (const auto& [file, function] : inner) frames.push_back(frame(torch + file, function, 1));
+      frames.insert(frames.end(), {frame("model.py", "f", line), frame(torch + "_dynamo/eval_frame.py", "f", 1),
+                                   frame("job.py", "f", caller)});
+      call_from(frames);
       stacks[{line, caller}] = call("").stack;
     }
     call_again_from(stacks[{line, caller}]);
+  }
+
+  // Each of twelve launches of one piece's graph is followed by `rest`.
+  void run_compiled(const std::function<void()>& rest) {
+    from_piece(10, {kManager, kCompiled});
+    const ExecHandle exec = graph_of(step);
+    for (int round = 0; round < 12; ++round) from_piece(10, {}), issue(step), launch(exec), rest();
   }
 
   std::map<std::pair<std::uint32_t, std::uint32_t>, events::StackId> stacks;
@@ -77,26 +94,42 @@ FALLING("warm-ups, prefills and other lines are no fallback") {
 }
 
 FALLING("one piece of a compiled function runs eagerly between the graphs of the others") {
-  const auto run = [&](std::uint32_t caller) {
-    from_piece(10, "_inductor/cudagraph_trees.py");
-    const ExecHandle exec = graph_of(step);
-    for (int round = 0; round < 12; ++round) {
-      from_piece(10, "_inductor/cudagraph_trees.py"), issue(step), launch(exec);
-      from_piece(15, "_tensor.py", caller), wait_here();
-      from_piece(20, "_inductor/runtime/triton_heuristics.py", caller), issue(step), issue(step);
-    }
-  };
-  SUBCASE("in the same call") {
-    run(1);
-    REQUIRE(verdict() == "note eager-fallback");
-    CHECK(line() == 20);
-    CHECK(contains(text(), "between their launches, 12 times"));
-    CHECK(contains(text(), "waits for the GPU at model.py:15"));
-  }
-  SUBCASE("but another function may have been compiled without graphs") {
-    run(2);
-    CHECK(verdict().empty());
-  }
+  Frames frames{kCompiled};
+  SUBCASE("because the compiler made no graph") {}
+  SUBCASE("because the graphs' manager passes it by") { frames = {kCompiled, kManager, kCompiled}; }
+  run_compiled([&] { from_piece(20, frames), issue(step), issue(step); });
+  REQUIRE(verdict() == "note eager-fallback");
+  CHECK(line() == 20);
+  CHECK(contains(text(), "runs eagerly, 12 times"));
+}
+
+FALLING("a compiled function waits for the GPU between its graphs") {
+  run_compiled([&] { from_piece(15, {}), wait_here(); });
+  REQUIRE(verdict() == "note eager-fallback");
+  CHECK(line() == 15);
+  CHECK(contains(text(), "waits here, 12 times"));
+}
+
+FALLING("warm-ups of new shapes, and a function that was compiled without graphs, are no fallback") {
+  Frames frames{kCompiled};
+  std::uint32_t caller = 1;
+  SUBCASE("warm-ups") { frames = {kCompiled, {kManager.first, "CUDAWarmupNode.run"}, kManager, kCompiled}; }
+  SUBCASE("another function") { caller = 2; }
+  run_compiled([&] { from_piece(20, frames, caller), issue(step), wait_here(); });
+  CHECK(verdict().empty());
+}
+
+FALLING("another model's work at the same lines is none of the graph's") {
+  Framework framework(*this);
+  const View own{allocate()}, other{allocate()};
+  framework.name(own, "weight"), framework.name(other, "weight");
+  const auto model = [&](const View& weight) { issue(kernel("layer", {reads(weight.buffer)}), {}, first); };
+  launch(instantiate(capture([&] { model(own); })));
+  bool is_same = false;
+  SUBCASE("another model") {}
+  SUBCASE("the same model") { is_same = true; }
+  for (int round = 0; round < 20; ++round) model(is_same ? own : other);
+  CHECK(verdict() == (is_same ? "note eager-fallback" : ""));
 }
 
 FALLING("one test's eager work says nothing of another's graph") {
