@@ -33,7 +33,11 @@ class Line {
   void add(const Finding& other) {
     shown_.is_crash |= other.is_crash;
     add_missing(shown_.processes, processes_, other.processes);
-    if (other.level == Level::kNote && shown_.level != Level::kNote) return;
+    if (other.level == Level::kNote && shown_.level != Level::kNote) {
+      if (other.variety != shown_.variety && wordings_.insert(wording_of(other)).second)
+        add_variety(fmt::format("also here, only a note: {}: {}", other.message, other.label), other);
+      return;
+    }
     shown_.occurrences += other.occurrences;
     shown_.tests.insert(other.tests.begin(), other.tests.end());
 
@@ -45,10 +49,8 @@ class Line {
     }
     if (!wordings_.insert(wording_of(other)).second) return;
     ++shown_.faults;
-    if (other.variety != shown_.variety) {
-      varieties_.push_back({fmt::format("also here: {}; {}", other.label, other.help)});
-      return static_cast<void>(varieties_.insert(varieties_.end(), other.details.begin(), other.details.end()));
-    }
+    if (other.variety != shown_.variety)
+      return add_variety(fmt::format("also here: {}; {}", other.label, other.help), other);
     if (named_.size() >= kMostNamed) return static_cast<void>(++unnamed_);
     const bool has_own_label = other.label != shown_.label || other.details.empty();
     named_.push_back(has_own_label ? Detail{"also here: " + other.label, other.buffer}
@@ -64,6 +66,11 @@ class Line {
 
  private:
   static constexpr std::uint64_t kMostNamed = 2;
+
+  void add_variety(std::string text, const Finding& other) {
+    varieties_.push_back({std::move(text)});
+    varieties_.insert(varieties_.end(), other.details.begin(), other.details.end());
+  }
 
   static std::string wording_of(const Finding& finding) {
     std::string wording = finding.buffer.stack != nullptr ? place_key(finding.buffer) : "";

@@ -108,7 +108,7 @@ void Refusals::check_copy(const model::Action& copy) {
     // The driver itself captures an asynchronous one, and reads that address again at every launch.
     const bool is_refused = copy.is_synchronous || comes_through_framework(copy.call);
     sink_({is_refused ? Obstacle::Kind::kPageableUpload : Obstacle::Kind::kHostSource, worker,
-           fmt::format("{} uploads {} that is not pinned", doer_of(worker), copy_->extent)});
+           fmt::format("{} uploads {} from memory that is not pinned", doer_of(worker), copy_->extent)});
   } else if (host.allocation->made.serial > log_.began && (!copy.operator_call || copy.operator_call->op->is_copy)) {
     sink_({Obstacle::Kind::kHostSource, worker,
            fmt::format("{} uploads {} that the CPU made in the same call", doer_of(worker), copy_->extent)});

@@ -1,3 +1,4 @@
+#include "analyzers/display.h"
 #include "tests/rules/story.h"
 
 namespace graphlint::test {
@@ -282,6 +283,16 @@ STEPPING("calls that skip all the work are a branch") {
       },
       12);
   CHECK(obstacles() == "control flow 9000; ");
+}
+
+STEPPING("a note is not lost behind another kind of obstacle at its line") {
+  repeat([&](std::uint64_t number) {
+    relax(in, number, 1, cause);
+    if (number == 1) wait_here(cause);
+  });
+  REQUIRE(verdict() == "warning capture-obstacle");
+  CHECK(contains(analyzers::shown_by_default(all_findings()).at(0).details.at(0).text,
+                 "also here, only a note: iterate sets things up"));
 }
 
 STEPPING("a wait behind a test for a capture is a note") {
