@@ -20,7 +20,8 @@ constexpr RuleInfo kInfo{
     .what_happens =
         "Launches compute from old data, and nothing fails, because the old buffer is still alive. This finding points "
         "at the line that makes the new data. From one run it is a warning, given if the line that filled the input "
-        "goes on filling buffers of its size that nothing reads. With --against it is an error, whichever line makes "
+        "goes on filling buffers of its size that nothing reads; a note if it also fills some that are read. With "
+        "--against it is an error, whichever line makes "
         "the data and whatever else reads it.",
     .why = "A graph reads the addresses of its capture. Binding a name to a new tensor does not change them.",
     .bug = R"code(for batch in batches:
@@ -34,12 +35,16 @@ constexpr RuleInfo kInfo{
         "explains it.",
 };
 
+// Another graph's input may be as stale as this one's.
+bool is_for_eager_work(const model::AllocationRef& buffer) { return buffer->traffic.is_read && !buffer->has_users(); }
+
 struct Fill {
   model::AllocationRef buffer;
   model::Worker by;
+  std::vector<model::AllocationRef> siblings{};  // that the line filled next, before another launch
 
-  // Another graph's input may be as stale as this one's.
-  [[nodiscard]] bool is_read_eagerly() const { return buffer->traffic.is_read && !buffer->has_users(); }
+  [[nodiscard]] bool is_read_eagerly() const { return is_for_eager_work(buffer); }
+  [[nodiscard]] bool has_read_sibling() const { return std::ranges::any_of(siblings, is_for_eager_work); }
 };
 
 // One line that has filled a graph's input, and what it has filled since, of the same size.
@@ -57,6 +62,10 @@ struct Source {
     serves_other_work = recent.front().is_read_eagerly();
     earlier_unread += recent.front().buffer->traffic.is_read ? 0 : 1;
     serves_other_work ? recent.clear() : recent.pop_front();
+  }
+  void add_sibling(const model::AllocationRef& buffer) {
+    constexpr std::size_t kMostSiblings = 8;
+    if (!recent.empty() && recent.back().siblings.size() < kMostSiblings) recent.back().siblings.push_back(buffer);
   }
   [[nodiscard]] std::uint64_t count() const { return earlier_unread + recent.size(); }
 };
@@ -94,8 +103,11 @@ class UnrefreshedInput final : public Rule {
       if (of_size == sources_.end()) continue;
       const auto found = of_size->second.find(line_of(work.action.call.stack, *use.allocation));
       if (found == of_size->second.end() || found->second.serves_other_work) continue;
-      if (std::exchange(found->second.launches_at_last_fill, launches_) != launches_)
+      if (std::exchange(found->second.launches_at_last_fill, launches_) != launches_) {
         found->second.add({use.allocation, work.action.worker()});
+      } else {
+        found->second.add_sibling(use.allocation);
+      }
     }
   }
 
@@ -138,13 +150,21 @@ class UnrefreshedInput final : public Rule {
       latest = &fill;
     }
     if (latest == nullptr || unread < std::max<std::uint64_t>(2, executable.launches / 2)) return;
-    const Sighting sighting{.level = Level::kWarning,
+    // A helper that uploads every field of a batch also uploads those that the program has no use for.
+    const bool may_be_unused = std::ranges::any_of(source.recent, &Fill::has_read_sibling);
+    const Sighting sighting{.level = may_be_unused ? Level::kNote : Level::kWarning,
                             .call = latest->by.call.stack != nullptr ? latest->by.call : latest->buffer->made,
                             .kernels = {input.reader.kernel},
                             .graph = &executable.info(),
                             .ties = {{Tie::To::kExecutable, executable.instantiated.serial}},
                             .when = latest->by.call.serial};
-    findings_.report(kInfo, sighting, [&] { return make_finding(input, executable, *latest, unread); });
+    findings_.report(kInfo, sighting, [&] {
+      Finding finding = make_finding(input, executable, *latest, unread);
+      if (may_be_unused)
+        finding.details.push_back(
+            {"the line also fills buffers that are read, so this one may be of no use; --against would tell"});
+      return finding;
+    });
   }
 
   static Finding make_finding(const Input& input, const model::Executable& executable, const Fill& fill,

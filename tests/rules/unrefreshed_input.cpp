@@ -55,6 +55,12 @@ LOADING("a line that filled the input, and goes on filling buffers that nothing 
   CHECK(contains(text(), "which this line filled earlier"));
 }
 
+LOADING("a line whose other buffers are read may only be uploading a field of no use") {
+  serve([&](Buffer) { issue(kernel("log", {reads(load())})); });
+  REQUIRE(verdict() == "note unrefreshed-input");
+  CHECK(contains(text(), "--against would tell"));
+}
+
 LOADING("new buffers are no fault if they are used, or are something else") {
   SUBCASE("copied into the input") {
     serve([&](Buffer batch) { issue(copy(first, batch)); });
