@@ -11,7 +11,7 @@ add_library(graphlint_analyzers STATIC
   upkeep.cpp
   compare/diff.cpp compare/diff_alignment.cpp compare/diff_nodes.cpp compare/diff_operators.cpp
   compare/diff_update.cpp compare/divergence.cpp compare/divergence_report.cpp compare/frozen_arguments.cpp
-  compare/landmarks.cpp compare/reference.cpp compare/run_alignment.cpp compare/run_log.cpp compare/stale_inputs.cpp
+  compare/inner_padding.cpp compare/landmarks.cpp compare/reference.cpp compare/run_alignment.cpp compare/run_log.cpp compare/stale_inputs.cpp
   compare/value_distance.cpp steps/census.cpp steps/obstacle.cpp steps/pairing.cpp steps/refusals.cpp steps/series.cpp
   steps/step_log.cpp
   steps/stream_order.cpp steps/variation.cpp

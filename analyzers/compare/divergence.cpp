@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "analyzers/compare/inner_padding.h"
 #include "analyzers/compare/stale_inputs.h"
 
 namespace graphlint::analyzers {
@@ -20,7 +21,8 @@ class RunComparer {
         reference_(pair.reference),
         alignment_(alignment),
         states_(run_.value_count()),
-        is_nodes_line_(run_.names().size()) {
+        is_nodes_line_(run_.names().size()),
+        has_lone_launches_(std::ranges::any_of(alignment.of_launches, &RunAlignment::Stretch::is_lone)) {
     for (Index item = 0; item < run_.size(); ++item) {
       if (run_.is_node(item)) is_nodes_line_[run_.site(item).where] = true;
     }
@@ -32,12 +34,9 @@ class RunComparer {
   }
 
   RunComparison compare() {
-    for (Index item = 0; item < run_.size() && !is_confirmed_ && result_.parted_at == kNone; ++item) {
-      const Index launch = run_.item(item).launch;
-      const std::uint64_t before = result_.compared;
+    for (Index item = 0; item < run_.size() && !is_confirmed_ && !result_.ends_there; ++item) {
       result_.errors.push_back(0);
       compare_item(item);
-      if (result_.compared != before && std::exchange(counted_launch_, launch) != launch) ++result_.launches;
     }
     if (result_.divergence) {
       result_.divergence->seems_harmless = !is_confirmed_ && has_read_equal_floats_ && result_.parted_at == kNone;
@@ -49,16 +48,20 @@ class RunComparer {
  private:
   // An error is a jump if it is this many times the noise that went in. Less will do where there is a reason for one.
   static constexpr double kJump = 30, kJumpWithReason = 8, kJumpWithWrongInput = 3;
-  static constexpr double kFinest = 100;   // how far below the usual rounding a difference can still be told from it
-  static constexpr float kDrowned = 0.25;  // noise that would hide any fault
+  static constexpr double kFinest = 100;  // how far below the usual rounding a difference can still be told from it
+  static constexpr double kUnseenRoundings = 5;  // that work may add up to while its results cannot be compared
+  static constexpr float kDrowned = 0.25;        // noise that would hide any fault
 
   // What is known about an output's difference from the reference.
   struct State {
     float noise = 0;
     Index origin = kNone;  // among origins_
     Index maker = kNone;   // the item that computed it, behind any copies of the run's own
+    Index lone = kNone;    // the last node of a lone launch that it comes from, if nothing was compared since
     Excuse excuse = Excuse::kNone;
     bool was_seen_to_differ = false;
+    bool has_inner_padding = false;
+    bool has_unknown_upload = false;  // that the host padded, so that it could not be compared
   };
 
   // All that goes into an action.
@@ -67,7 +70,9 @@ class RunComparer {
     bool is_origin_certain = false;     // it comes through an input that the action reads whole
     bool has_unknown_input = false;     // that one of the runs did not read, or that has another shape there
     bool has_unknown_contents = false;  // in an output that it updates
+    bool has_unknown_state = false;     // an unknown input that is no weight
     bool has_tipped = false;
+    double inner_padding = 0;                             // of an input that has it
     std::vector<std::pair<std::uint64_t, float>> noises;  // of each input that has some, with its count of items
     std::optional<Divergence> suspect;
     std::optional<std::pair<Index, Index>> has_other_writer;  // an output whose old contents cannot be compared
@@ -77,7 +82,9 @@ class RunComparer {
     into.noise = std::max(into.noise, more.noise);
     into.origin = std::min(into.origin, more.origin);
     into.was_seen_to_differ |= more.was_seen_to_differ;
+    into.has_unknown_upload |= more.has_unknown_upload;
     if (into.maker == kNone) into.maker = more.maker;
+    if (into.lone == kNone || (more.lone != kNone && more.lone > into.lone)) into.lone = more.lone;
     if (into.excuse == Excuse::kNone) into.excuse = more.excuse;
   }
 
@@ -102,6 +109,31 @@ class RunComparer {
     return distance;
   }
 
+  // Once such a tensor is flattened, as for a product of matrices, its rows only seem to be the reference's.
+  [[nodiscard]] bool has_inner_padding(Index index, Index other, const Inflow& inflow) const {
+    const RunLog::Value& value = run_.value(index);
+    if (other == kNone || value.form->layout->count() <= reference_.value(other).form->layout->count()) return false;
+    if (shows_inner_padding(pair_, index, other)) return true;
+    return value.form->is_output() ? padding_of(pair_, index, other) == inflow.inner_padding
+                                   : value.source_count != 0 && states_[run_.source(value, 0)].has_inner_padding;
+  }
+
+  [[nodiscard]] bool is_in_lone_launch(Index item) const {
+    return run_.is_node(item) && alignment_.of_launches[run_.item(item).launch].is_lone();
+  }
+
+  void count_as_compared(Index node) {
+    ++result_.compared;
+    if (std::exchange(counted_launch_, run_.item(node).launch) != run_.item(node).launch) ++result_.launches;
+  }
+
+  // What is read from a lone launch agrees, which is all that can be known of it.
+  void confirm_lone(Index node) {
+    if (node == kNone || run_.item(node).launch + 1 < result_.lone_judged) return;
+    ++result_.compared;
+    if (std::exchange(result_.lone_judged, run_.item(node).launch + 1) <= run_.item(node).launch) ++result_.launches;
+  }
+
   void compare_item(Index item) {
     const Index there = alignment_.of_run[item];
     pairs_.clear();
@@ -115,13 +147,15 @@ class RunComparer {
     for (Index value = run_.first_value(item); value < run_.end_value(item) && !is_confirmed_; ++value) {
       if (!run_.value(value).form->is_output()) continue;
       const Index other = partner_of(value);
-      const std::optional<Distance> distance = other == kNone ? std::nullopt
+      const bool is_padded_inside = has_inner_padding(value, other, inflow);
+      const std::optional<Distance> distance = other == kNone || is_padded_inside ? std::nullopt
                                                : run_.value(value).form->is_whole
                                                    ? distance_after(value, other)
                                                    : distance_between(pair_, value, other);
-      states_[value] = distance ? judge_output(value, *distance, inflow) : pass_on(value, inflow);
+      states_[value] = distance ? judge_output(value, *distance, inflow) : pass_on(value, inflow, is_padded_inside);
       if (!distance) continue;
-      result_.differing += run_.is_node(item) && states_[value].origin != kNone ? 1 : 0;
+      if (run_.is_node(item) && states_[value].origin != kNone && result_.differing++ == 0)
+        result_.first_differing = value;
       outcome = std::max(outcome.value_or(Excuse::kNone),
                          inflow.has_tipped || (states_[value].noise > kDrowned && distance->median > kDrowned)
                              ? Excuse::kRounding
@@ -130,8 +164,10 @@ class RunComparer {
       if (!run_.value(value).form->is_whole && distance_after(value, other)->error > distance->error)
         merge(states_[value], state_before(value));
     }
-    if (outcome && run_.is_node(item))
-      ++(*outcome == Excuse::kNone ? result_.compared : result_.excused.at(static_cast<std::size_t>(*outcome)));
+    if (!outcome || !run_.is_node(item)) return;
+    if (*outcome == Excuse::kNone) return count_as_compared(item);
+    ++result_.excused.at(
+        static_cast<std::size_t>(*outcome == Excuse::kOtherInput ? parted_for_.value_or(*outcome) : *outcome));
   }
 
   // For the picture.
@@ -151,14 +187,16 @@ class RunComparer {
   void take_input(Index index, Inflow& inflow) {
     const RunLog::Value& value = run_.value(index);
     const Index other = partner_of(index);
-    const std::optional<Distance> distance = other == kNone ? std::nullopt
+    const bool is_padded_inside = has_inner_padding(index, other, inflow);
+    if (is_padded_inside) inflow.inner_padding = padding_of(pair_, index, other);
+    const std::optional<Distance> distance = other == kNone || is_padded_inside ? std::nullopt
                                              : value.form->is_output()
                                                  ? distance_between(pair_, index, other, Moment::kBefore)
                                                  : distance_after(index, other);
     const bool is_download = run_.site(value.item).transfer == Transfer::kDownload;
     has_read_equal_floats_ |= result_.divergence && is_download && distance && value.form->layout->is_float() &&
                               distance->error <= rounding_of(*value.form->layout);
-    if (distance && distance->error == 0) return;
+    if (distance && distance->error == 0) return confirm_lone(has_lone_launches_ ? state_before(index).lone : kNone);
     State state = state_before(index);
     const bool is_read_outside = !run_.is_node(value.item) && value.form->is_whole && !value.form->is_output();
     if (!distance) {
@@ -167,20 +205,28 @@ class RunComparer {
       if (value.form->is_output() && other != kNone && stale_.has_other_writer(index, other))
         inflow.has_other_writer = {index, other};
       (value.form->is_output() ? inflow.has_unknown_contents : inflow.has_unknown_input) = true;
+      inflow.has_unknown_state |= !value.form->is_weight;
+      if (is_padded_inside && state.excuse == Excuse::kOtherInput && is_uploaded(state) && run_.is_node(value.item) &&
+          has_same_inputs_so_far(value.item))
+        std::tie(state.excuse, state.has_unknown_upload) = std::pair(Excuse::kNone, true);
       return add_input(inflow, value, state);
     }
     const bool is_noise = distance->error <= std::max(rounding_of(*value.form->layout), kJump * state.noise);
     has_read_differences_ |= is_download;
     if (is_noise && state.origin == kNone) {
+      if (distance->error < kDrowned) confirm_lone(state.lone);
       state.noise = static_cast<float>(distance->error);
       inflow.absolute_noise = std::max(inflow.absolute_noise, distance->absolute);
     } else if (state.origin == kNone) {
       suspect_unless_excused(index, other, *distance, state, inflow);
     }
     if (!is_noise && state.excuse != Excuse::kNone && is_download && !value.form->layout->is_float() &&
-        state.excuse != Excuse::kUntyped)
+        state.excuse != Excuse::kUntyped && !parted_for_) {
+      parted_for_ = state.excuse;
       result_.parted_at = value.item;
-    if (!is_noise && state.excuse == Excuse::kOtherInput && run_.is_node(value.item) &&
+      result_.ends_there = state.excuse == Excuse::kOtherInput;
+    }
+    if (!is_noise && state.excuse == Excuse::kOtherInput && run_.is_node(value.item) && !parted_for_ &&
         result_.first_other_input == kNone)
       result_.first_other_input = index;
     const bool is_plain =
@@ -188,11 +234,12 @@ class RunComparer {
     if (is_plain && state.excuse == Excuse::kNone && is_read_outside) {
       if (state.origin != kNone) {
         notice(state.origin, index);
-      } else if (inflow.suspect && inflow.suspect->input == index && run_.is_node(state.maker)) {
+      } else if (inflow.suspect && inflow.suspect->input == index && run_.is_node(inflow.suspect->source)) {
         notice(add_origin(*inflow.suspect), index);
       }
     }
     inflow.is_origin_certain |= state.origin != kNone && value.form->is_whole;
+    state.lone = kNone;
     add_input(inflow, value, state);
   }
 
@@ -214,20 +261,26 @@ class RunComparer {
     return noise;
   }
 
+  [[nodiscard]] bool is_uploaded(const State& state) const {
+    return state.maker != kNone && run_.site(state.maker).transfer == Transfer::kUpload;
+  }
+
   // An input differs although what wrote it did not. If it came from the host, the runs may have other inputs.
   void suspect_unless_excused(Index index, Index other, const Distance& distance, State& state, Inflow& inflow) {
+    if (parted_for_) return static_cast<void>(state.excuse = *parted_for_);
     const RunLog::Value& value = run_.value(index);
-    const bool is_uploaded = state.maker != kNone && run_.site(state.maker).transfer == Transfer::kUpload;
     const Index other_writer = reference_.last_writer(other);
     const bool is_computed_there = other_writer != kNone && reference_.site(other_writer).transfer == Transfer::kNone;
-    if (state.excuse == Excuse::kNone && is_uploaded && !is_computed_there) state.excuse = Excuse::kOtherInput;
+    if (state.excuse == Excuse::kNone && is_uploaded(state) && !is_computed_there) state.excuse = Excuse::kOtherInput;
     if (state.excuse == Excuse::kNone && !value.form->layout->is_typed()) state.excuse = Excuse::kUntyped;
     Divergence suspect{.item = value.item,
                        .input = index,
                        .reference_input = other,
                        .input_distance = distance,
                        .source = state.maker};
-    if (run_.is_node(value.item) && is_uploaded && state.excuse == Excuse::kOtherInput) {
+    if (state.lone != kNone && !run_.is_node(state.maker))
+      std::tie(suspect.source, suspect.is_indirect) = std::pair(state.lone, true);
+    if (run_.is_node(value.item) && is_uploaded(state) && state.excuse == Excuse::kOtherInput) {
       if (stale_.is_stale(index, other)) {
         state.excuse = Excuse::kNone;
       } else if (has_same_inputs_so_far(value.item)) {
@@ -246,21 +299,28 @@ class RunComparer {
            result_.first_other_input == kNone;
   }
 
-  // An output that has no counterpart takes on whatever went in.
-  State pass_on(Index index, const Inflow& inflow) {
+  // An output that has no counterpart takes on whatever went in. A long stretch of such work, as in a lone launch, also
+  // rounds in ways that are not seen.
+  State pass_on(Index index, const Inflow& inflow, bool is_padded_inside) {
     const RunLog::Value& value = run_.value(index);
     const RunLog::Site& site = run_.site(value.item);
     if (site.transfer == Transfer::kUpload)
       return {.maker = value.item,
               .excuse = uploads_.contains(run_.digest(index)) ? Excuse::kNone : Excuse::kOtherInput};
     State state = inflow;
+    state.has_inner_padding = is_padded_inside;
+    const bool is_lone = is_in_lone_launch(value.item);
+    if (is_lone) state.lone = value.item;
     if (site.transfer == Transfer::kOnDevice && state.maker != kNone) return state;
     state.maker = value.item;
     state.was_seen_to_differ = false;
-    state.noise = std::min(1.0F, 2 * state.noise);
+    state.noise =
+        state.lone != kNone || is_padded_inside
+            ? std::max(state.noise, static_cast<float>(rounding_of(*value.form->layout) * kUnseenRoundings / kJump))
+            : std::min(1.0F, 2 * state.noise);
     if (state.noise != 0 && !value.form->layout->is_float() && state.excuse == Excuse::kNone)
       state.excuse = Excuse::kRounding;
-    if (site.is_random && (!run_.is_node(value.item) || alignment_.of_run[value.item] != kNone))
+    if (site.is_random && (!run_.is_node(value.item) || is_lone || alignment_.of_run[value.item] != kNone))
       state.excuse = Excuse::kRandom;
     // Whatever dummy data a warm-up ran on, it has no business in what is kept.
     if (value.form->depends_on_old() && is_warm_up(value.item)) state.excuse = state_before(index).excuse;
@@ -312,6 +372,8 @@ class RunComparer {
     if (inflow.excuse != Excuse::kNone) return excused(inflow.excuse);
     if (layout.is_float() && distance.absolute <= kJump * inflow.absolute_noise && !has_wrong_input && !has_reason)
       return as_noise();
+    if (parted_for_ && inflow.origin == kNone && (inflow.has_unknown_state || !has_reason))
+      return excused(*parted_for_);
 
     if (inflow.origin != kNone && (inflow.is_origin_certain || !has_reason || !run_.is_node(value.item)))
       return inherit(index, inflow.origin);
@@ -321,8 +383,8 @@ class RunComparer {
       // The same call on nearly the same inputs: an edge, such as a rounding or a threshold, has tipped.
       const bool has_hidden_input =
           inflow.has_unknown_input || frozen || is_padded(pair_, pairs_) || !value.form->is_whole;
-      inflow.has_tipped =
-          !run_.is_node(value.item) || (inflow.noise != 0 && !(has_hidden_input && distance.median > limit));
+      const bool has_hidden_cause = inflow.inner_padding != 0 || (has_hidden_input && distance.median > limit);
+      inflow.has_tipped = !run_.is_node(value.item) || (inflow.noise != 0 && !has_hidden_cause);
       if (inflow.has_tipped) return as_noise();
     }
     if (!run_.is_node(value.item) && !(inflow.suspect && run_.is_node(inflow.suspect->source)))
@@ -334,6 +396,7 @@ class RunComparer {
       origin.source = state_before(origin.input).maker;
     }
     origin.output = index;
+    origin.comes_from_host |= inflow.has_unknown_upload;
     origin.has_unknown_input = inflow.has_unknown_input || inflow.has_unknown_contents;
     origin.output_distance = distance;
     if (run_.is_node(value.item) && (has_reason || origin.input == kNone)) origin.frozen = frozen;
@@ -375,6 +438,9 @@ class RunComparer {
   const RunAlignment& alignment_;
   std::vector<State> states_;        // of each value that is an output
   std::vector<bool> is_nodes_line_;  // of each name
+  bool has_lone_launches_;
+  // The host has read a choice that differs, so from there on only a call whose inputs all agree can be blamed.
+  std::optional<Excuse> parted_for_;
   std::deque<Divergence> origins_;
   std::unordered_set<std::uint32_t> uploads_;  // the reference's
   struct RecentDistance {

@@ -22,6 +22,7 @@ struct Divergence {
   std::optional<Frozen> frozen{};
   RunLog::Index source = RunLog::kNone;        // the item that made that input, behind any copies of the run's own
   bool comes_from_host = false;                // so the two runs may also have been given other inputs from here on
+  bool is_indirect = false;                    // `source` is in a lone launch, and eager work has passed its result on
   RunLog::Index other_buffer = RunLog::kNone;  // an output that has the reference's value of that input
 
   RunLog::Index noticed_in = RunLog::kNone;  // the value in which it comes to matter
@@ -36,7 +37,10 @@ struct RunComparison {
   std::uint64_t launches = 0, compared = 0, differing = 0;
   std::array<std::uint64_t, static_cast<std::size_t>(Excuse::kCount)> excused{};
   RunLog::Index first_other_input = RunLog::kNone;  // a node's value
+  RunLog::Index first_differing = RunLog::kNone;    // likewise
   RunLog::Index parted_at = RunLog::kNone;          // an item after which the two programs may go different ways
+  bool ends_there = false;
+  RunLog::Index lone_judged = 0;  // one more than the last lone launch from which something was read that agrees
 
   std::vector<float> errors;  // of each item's outputs, as far as the comparison got
 };

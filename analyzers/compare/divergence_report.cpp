@@ -30,7 +30,8 @@ class DivergenceWriter {
 
   // The first that applies.
   void report(Findings& findings) {
-    const std::string_view rule = is_overwritten()               ? write_overwritten()
+    const std::string_view rule = is_from_parts()                ? write_parts()
+                                  : is_overwritten()             ? write_overwritten()
                                   : found_.other_buffer != kNone ? write_unrefreshed()
                                   : is_from_older_launch()       ? write_older_result()
                                   : find_lone_work()             ? write_control_flow()
@@ -39,14 +40,16 @@ class DivergenceWriter {
     add_values();
     add_picture();
     const bool is_untyped = !run_.value(found_.noticed_in).form->layout->is_typed();
-    const Sighting sighting{.level = found_.seems_harmless                                      ? Level::kNote
-                                     : (is_untyped && !found_.frozen) || found_.comes_from_host ? Level::kWarning
-                                                                                                : Level::kError,
-                            .call = finding_.call,
-                            .kernels = {run_.site(found_.item).worker.kernel},
-                            .graph = launch_.launched.graph->info.get(),
-                            .ties = {{Tie::To::kExecutable, launch_.launched.instantiated.serial}},
-                            .when = launch_.launched.call.serial};
+    const Sighting sighting{
+        .level = found_.seems_harmless ? Level::kNote
+                 : (is_untyped && !found_.frozen) || found_.comes_from_host || found_.is_indirect || is_from_parts()
+                     ? Level::kWarning
+                     : Level::kError,
+        .call = finding_.call,
+        .kernels = {run_.site(found_.item).worker.kernel},
+        .graph = launch_.launched.graph->info.get(),
+        .ties = {{Tie::To::kExecutable, launch_.launched.instantiated.serial}},
+        .when = launch_.launched.call.serial};
     findings.report(*find_rule(rule), sighting, [this] { return finding_; });
   }
 
@@ -78,6 +81,21 @@ class DivergenceWriter {
   [[nodiscard]] bool is_overwritten() const { return is_in_earlier_launch(meant_writer(), found_.source); }
   [[nodiscard]] bool is_from_older_launch() const {
     return !run_.is_node(found_.item) && is_in_earlier_launch(found_.source, meant_writer());
+  }
+
+  [[nodiscard]] bool is_from_parts() const {
+    return run_.is_node(found_.source) && alignment_.of_launches[run_.item(found_.source).launch].is_part;
+  }
+
+  std::string_view write_parts() {
+    finding_ = {.call = worker(found_.item).call,
+                .message = "launches that share one eager step give other values than that step",
+                .label = fmt::format("{} reads what {} and those before it have computed",
+                                     describe(worker(found_.item)), launch_of(found_.source)),
+                .help =
+                    "check that each part's result is copied or added up before the next launch, and how it is scaled; "
+                    "to find the call, divide the reference's steps in the same way"};
+    return "replay-diverges";
   }
 
   std::string_view write_older_result() {
@@ -226,7 +244,8 @@ class DivergenceWriter {
                     "left, or a reset that is in no graph"};
     if (found_.comes_from_host)
       finding_.help =
-          "the runs agreed until this upload; check what the host wrote, in padding too, and that both runs had the "
+          "the runs agreed until this step's upload; check what the host wrote, in padding too, and that both runs had "
+          "the "
           "same requests";
     const Index there = alignment_.of_run[node_];
     ValuePairs values;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <span>
 
 #include "analyzers/check_trace.h"
 #include "analyzers/compare/divergence_report.h"
@@ -76,11 +77,19 @@ class ReferenceComparer final : public Rule {
   }
 
   void say_what_was_left(const RunAlignment& alignment, const RunComparison& comparison) {
-    const auto lone = static_cast<std::uint64_t>(std::ranges::count_if(
-        alignment.of_launches, [](const auto& step) { return step.is_empty() && !step.is_trial; }));
-    if (lone == alignment.of_launches.size())
+    const auto count_lone = [](std::span<const RunAlignment::Stretch> launches) {
+      return static_cast<std::uint64_t>(std::ranges::count_if(launches, &RunAlignment::Stretch::is_lone));
+    };
+    const std::span<const RunAlignment::Stretch> launches = alignment.of_launches;
+    const std::uint64_t lone = count_lone(launches.subspan(comparison.lone_judged));
+    if (lone == launches.size() && !launches.front().is_part)
       return give_up(reference_->is_cut_short ? "it was cut short"
                                               : "it has none of the graphs' work; is it a run of the same program?");
+    if (const std::uint64_t judged = count_lone(launches.first(comparison.lone_judged)); judged != 0)
+      findings_.note_blind_spot(
+          fmt::format("the inside of {}, whose work the reference divides or names otherwise; what other work read "
+                      "from them was compared",
+                      count_of(judged, "launch")));
     if (lone != 0) {
       findings_.note_blind_spot(fmt::format("{} had no step in the reference{}", count_of(lone, "launch"),
                                             reference_->is_cut_short ? ", which was cut short" : ""),
@@ -97,23 +106,30 @@ class ReferenceComparer final : public Rule {
     say(Excuse::kRandom, "of a random draw");
     say(Excuse::kRounding, "rounding tipped a choice or was amplified");
     say(Excuse::kUntyped, "memory of unknown type differs, which may be rounding");
-    if (comparison.differing != 0)
-      findings_.note_blind_spot(fmt::format("any use of {} in launches that differed from the reference",
-                                            count_of(comparison.differing, "result")));
+    if (comparison.differing != 0) {
+      findings_.note_blind_spot(fmt::format(
+          "any use of {} in launches that differed from the reference, such as {}; unused, a difference is harmless",
+          count_of(comparison.differing, "result"), place_of(comparison.first_differing)));
+    }
     if (comparison.parted_at != RunLog::kNone) {
       findings_.note_blind_spot(
-          fmt::format("the comparison ends at {}, where the program reads integers that differ for such a reason",
+          fmt::format("{} {}, where the program reads integers that differ for such a reason",
+                      comparison.ends_there ? "the comparison ends at" : "any fault but a frozen argument after",
                       where(log_.site(comparison.parted_at).worker.call)));
     }
     if (comparison.compared == 0) give_up("no result of a launch could be");
   }
 
   [[nodiscard]] std::string where_inputs_part(const RunComparison& comparison) const {
-    if (comparison.first_other_input == RunLog::kNone) return "";
-    const RunLog::Index item = log_.value(comparison.first_other_input).item;
+    return comparison.first_other_input != RunLog::kNone ? ", first in " + place_of(comparison.first_other_input) : "";
+  }
+
+  // Of a node's value.
+  [[nodiscard]] std::string place_of(RunLog::Index value) const {
+    const RunLog::Index item = log_.value(value).item;
     const model::Worker& worker = log_.site(item).worker;
-    return fmt::format(", first in {} of {} at {}, in {}", describe_value(log_, comparison.first_other_input),
-                       describe(worker), where(worker.call), name_of(log_.launches()[log_.item(item).launch].launched));
+    return fmt::format("{} of {} at {}, in {}", describe_value(log_, value), describe(worker), where(worker.call),
+                       name_of(log_.launches()[log_.item(item).launch].launched));
   }
 
   std::shared_ptr<const Reference> reference_;

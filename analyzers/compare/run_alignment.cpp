@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <span>
 #include <tuple>
+#include <utility>
 
+#include "analyzers/compare/inner_padding.h"
 #include "analyzers/compare/landmarks.h"
 
 namespace graphlint::analyzers {
@@ -19,7 +21,8 @@ class RunAligner {
         run_(pair.run),
         reference_(pair.reference),
         places_(reference_.names().size()),
-        owners_(places_.size(), kNone) {
+        owners_(places_.size(), kNone),
+        is_done_in_parts_(run_.names().size()) {
     std::unordered_map<std::string_view, Index> in_reference;
     for (const std::string* name : reference_.names()) in_reference.emplace(*name, in_reference.size());
     for (const std::string* name : run_.names()) {
@@ -40,13 +43,19 @@ class RunAligner {
       RunAlignment::Stretch& stretch =
           result_.of_launches.emplace_back(RunAlignment::Stretch{cursor, cursor, is_trial(number, start, cursor)});
       if (start.there == kNone || stretch.is_trial) continue;
-      stretch.begin = start.there;
+      const Index parts = count_parts(number, start);
+      Index end = start.there;
       claim_lines(launch);
-      walk(start.here, launch.end, start.there,
-           [&](Index here, Index there) { join(here, there), stretch.end = there + 1; });
-      align_eager(eager, launch.begin, cursor, stretch.begin);
-      eager = launch.end;
-      cursor = stretch.end;
+      walk(start.here, launch.end, start.there, [&](Index here, Index there) {
+        if (parts == 1) join(here, there);
+        end = there + 1;
+      });
+      stretch = {start.there, end};
+      if (parts != 1) set_parts_aside(number, parts, start.there);
+      align_eager(eager, launch.begin, cursor, start.there);
+      number += parts - 1;
+      eager = run_.launches()[number].end;
+      cursor = end;
     }
     align_eager(eager, run_.size(), cursor, reference_.size());
     return std::move(result_);
@@ -63,6 +72,7 @@ class RunAligner {
     double agreement = 0;        // the share of the inputs from outside that are equal, bit for bit
     bool is_near = true;         // they all are, up to rounding
     bool has_new_input = false;  // an equal one was made for this step, unlike a weight
+    double share = 1;            // of the reference's work, by the item that does the least
 
     [[nodiscard]] auto rank() const { return std::tuple(there != kNone, is_alike, agreement, has_new_input); }
     [[nodiscard]] bool is_perfect() const { return is_alike && agreement == 1; }
@@ -71,6 +81,7 @@ class RunAligner {
   // The line counts only if the reference has it too: the two modes often call a library's model from two lines.
   [[nodiscard]] bool has_same_line(Index item) const { return translated_[run_.site(item).where] != kNone; }
   [[nodiscard]] Index pattern_of(Index item) const {
+    if (!run_.is_node(item) && is_done_in_parts_[run_.site(item).where]) return kNone;
     return translated_[has_same_line(item) ? run_.site(item).where : run_.site(item).what];
   }
 
@@ -178,15 +189,28 @@ class RunAligner {
     return best;
   }
 
+  // After fits(). An operator's work goes by its operands, and a kernel's by its threads.
+  [[nodiscard]] double share_of(Index here, Index there) const {
+    const auto threads_of = [](const RunLog::Site& site) {
+      return static_cast<double>(site.threads_in_block) * site.grid.x * site.grid.y * site.grid.z;
+    };
+    const RunLog::Site &mine = run_.site(here), &theirs = reference_.site(there);
+    if (!mine.is_operator && threads_of(theirs) != 0) return threads_of(mine) / threads_of(theirs);
+    double share = 1;
+    for (const auto& [value, other] : pairs_) share = std::min(share, padding_of(pair_, value, other));
+    return share;
+  }
+
   // `begin` is where the launch, or the eager work that looks like it, begins.
   Start try_start(Index begin, Index here, Index end, Index there) {
     if (!fits(here, there)) return {};
     end = std::min(end, begin + kFirstItems);
     Start start{here, there};
     Index matched = 0, inputs = 0, equal = 0;
-    walk(here, end, there, [&](Index /*mine*/, Index theirs) {
+    walk(here, end, there, [&](Index mine, Index theirs) {
       ++matched;
       start.end = theirs + 1;
+      start.share = std::min(start.share, share_of(mine, theirs));
       for (const auto& [value, other] : pairs_) {
         const RunLog::Value& input = run_.value(value);
         const Index writer = run_.last_writer(value);
@@ -272,6 +296,55 @@ class RunAligner {
     return false;
   }
 
+  // How many launches, from this one, share the work of its step, as microbatches do. A graph that is too small for
+  // its step looks the same at first, but then the run has no launches to spare, and the next one has a step of its
+  // own.
+  Index count_parts(Index number, const Start& first) {
+    constexpr double kWhole = 0.999;
+    if (first.share > kWhole) return 1;
+    const std::span<const Index> places = places_of(first.here, first.there), repeats = repeats_of(first.here);
+    const auto in_a_launch =
+        static_cast<std::size_t>(std::ranges::lower_bound(repeats, run_.launches()[number].end) - repeats.begin());
+    const auto start_at = [this](Index item, Index place) {
+      const RunLog::Launch& launch = run_.launches()[run_.item(item).launch];
+      claim_lines(launch);
+      return try_start(launch.begin, item, launch.end, place);
+    };
+    double share = first.share;
+    Index last = number, period = 1;
+    for (std::size_t spent = in_a_launch; share <= kWhole; spent += in_a_launch) {
+      if (spent + places.size() > repeats.size()) return 1;
+      const Index node = repeats[spent], launch = run_.item(node).launch;
+      if (last == number && places.size() > in_a_launch) {
+        const Start next = start_at(node, places[in_a_launch]);
+        if (next.is_alike && next.is_near) return 1;
+      }
+      share += start_at(node, first.there).share;
+      period = launch - std::exchange(last, launch);
+    }
+    // Each part may be several graphs.
+    return std::min(last + period, static_cast<Index>(run_.launches().size())) - number;
+  }
+
+  // The nodes that have this one's line, from it on.
+  std::span<const Index> repeats_of(Index node) {
+    const auto [entry, is_new] = repeats_.try_emplace(run_.site(node).where);
+    std::vector<Index>& repeats = entry->second;
+    for (Index item = node; is_new && item < run_.size(); ++item) {
+      if (run_.is_node(item) && run_.site(item).where == entry->first) repeats.push_back(item);
+    }
+    return {std::ranges::lower_bound(repeats, node), repeats.end()};
+  }
+
+  // Eager work between the parts is done for each of them, so it has no counterpart either.
+  void set_parts_aside(Index first, Index count, Index step) {
+    result_.of_launches.resize(first);
+    result_.of_launches.resize(first + count, {.begin = step, .end = step, .is_part = true});
+    for (Index item = run_.launches()[first].end; item < run_.launches()[first + count - 1].begin; ++item) {
+      if (!run_.is_node(item)) is_done_in_parts_[run_.site(item).where] = true;
+    }
+  }
+
   // Warm-ups have the names of real steps, so results that are equal and occur once in each run are paired first.
   void align_eager(Index here, Index end, Index there, Index limit) {
     for (const auto& [mine, theirs] : find_landmarks(pair_, {here, end}, {there, limit})) {
@@ -315,9 +388,11 @@ class RunAligner {
 
   RunPair pair_;
   const RunLog &run_, &reference_;
-  std::vector<std::vector<Index>> places_;  // of each of the reference's names
-  std::vector<Index> owners_;               // the latest launch that has each of them too
-  std::vector<Index> translated_;           // each of the run's names, as the reference's
+  std::vector<std::vector<Index>> places_;                 // of each of the reference's names
+  std::vector<Index> owners_;                              // the latest launch that has each of them too
+  std::vector<Index> translated_;                          // each of the run's names, as the reference's
+  std::vector<bool> is_done_in_parts_;                     // of each of the run's names
+  std::unordered_map<Index, std::vector<Index>> repeats_;  // of some of them
   Index last_launch_end_ = 0;
   ValuePairs pairs_;
   RunAlignment result_;

@@ -15,7 +15,11 @@ struct RunAlignment {
   struct Stretch {
     RunLog::Index begin = 0, end = 0;
     bool is_trial = false;  // so it has none on purpose: the next launches have the inputs of that step
+    bool is_part = false;   // likewise: it is one of several that share the step's work
     [[nodiscard]] bool is_empty() const { return begin == end; }
+
+    // So it can be judged only by what other work reads from it.
+    [[nodiscard]] bool is_lone() const { return is_empty() && !is_trial; }
   };
   std::vector<Stretch> of_launches;
 };

@@ -34,6 +34,14 @@ bool draws_random_numbers(const model::ActionValues& action) {
          call.op->framework->is_random(call);
 }
 
+// A capture keeps it in another form, and it holds whatever was there if nothing is drawn.
+bool is_generator_state(const model::ActionValues& action, const model::OperandValues& operand) {
+  if (!action.has_operator_tensors) return false;
+  const model::Operator& op = *action.action->operator_call->op;
+  return operand.role == OperandRole::kResult ? op.returns_generator_state && !operand.layout->is_float()
+                                              : std::ranges::count(op.generator_arguments, operand.argument) != 0;
+}
+
 // A library picks its kernels by size, so an operator goes by its own name. A copy can be a kernel or not.
 std::string name_in_any_run(const RunLog::Site& site) {
   const model::Scope* scope = site.worker.scope;
@@ -67,7 +75,7 @@ void RunLog::add(const model::Reading& reading) {
     items_.push_back({&site_of(action), value_count(),
                       reading.launch != nullptr ? static_cast<Index>(launches_.size() - 1) : kNone});
     for (const model::OperandValues& operand : action.operands) {
-      if (operand.role != OperandRole::kBefore) add_value(action, operand);
+      if (operand.role != OperandRole::kBefore && !is_generator_state(action, operand)) add_value(action, operand);
     }
     for (const model::Use* use : inputs_left_out(action))
       add_value({}, use, use->region.address, use->is_bounded() ? model::end_of(use->region) : use->allocation->end());
@@ -92,11 +100,12 @@ std::uint32_t RunLog::digest(Index value) const {
 
 const RunLog::Site& RunLog::site_of(const model::ActionValues& action) {
   Site site{action.worker(), scalars_of(action), action.action->grid};
+  site.threads_in_block = action.action->block.x * action.action->block.y * action.action->block.z;
   site.transfer = transfer_of(*action.action);
   site.is_operator = action.has_operator_tensors && operator_in(site.worker.scope) != nullptr;
   const auto identity_of = [](const Site& one) {
     return std::tuple(one.worker.call.stack, one.worker.scope, one.worker.kernel, one.worker.node, one.grid.x,
-                      one.grid.y, one.grid.z, one.transfer, one.is_operator);
+                      one.grid.y, one.grid.z, one.threads_in_block, one.transfer, one.is_operator);
   };
   std::size_t hash = boost::hash_value(identity_of(site));
   for (const Scalar& scalar : site.scalars) boost::hash_combine(hash, scalar.bits);

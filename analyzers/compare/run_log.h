@@ -26,6 +26,7 @@ class RunLog {
     model::Worker worker;
     std::vector<Scalar> scalars;
     events::Dim3 grid;
+    std::uint32_t threads_in_block = 0;
     Index what = 0;   // the operator or kernel, with its module; an index into names()
     Index where = 0;  // that, with its line
     Transfer transfer{};

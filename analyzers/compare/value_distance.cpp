@@ -66,16 +66,6 @@ struct Regrouped {
   }
 };
 
-// Then one's elements are the other's first ones, whichever has been padded.
-bool differ_only_in_length(const model::Layout& one, const model::Layout& other) {
-  const auto [from, other_from] = std::ranges::mismatch(one.sizes(), other.sizes());
-  if (one.sizes().size() != other.sizes().size())
-    return one.count() == other.count() || std::min(one.sizes().size(), other.sizes().size()) <= 1;
-  return from == one.sizes().end() ||
-         (std::all_of(one.sizes().begin(), from, [](std::uint64_t size) { return size == 1; }) &&
-          std::equal(from + 1, one.sizes().end(), other_from + 1));
-}
-
 struct CommonRows {
   std::size_t size = 0, count = 0;
 };
@@ -98,6 +88,15 @@ double gap_between(const RowSums& one, const RowSums& other) {
 }
 
 }  // namespace
+
+bool differ_only_in_length(const model::Layout& one, const model::Layout& other) {
+  const auto [from, other_from] = std::ranges::mismatch(one.sizes(), other.sizes());
+  if (one.sizes().size() != other.sizes().size())
+    return one.count() == other.count() || std::min(one.sizes().size(), other.sizes().size()) <= 1;
+  return from == one.sizes().end() ||
+         (std::all_of(one.sizes().begin(), from, [](std::uint64_t size) { return size == 1; }) &&
+          std::equal(from + 1, one.sizes().end(), other_from + 1));
+}
 
 bool have_rows_in_common(const RunLog::Form& one, const RunLog::Form& other) {
   return common_rows(one, other).has_value();

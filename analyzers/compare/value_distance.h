@@ -24,6 +24,9 @@ struct Distance {
 // kChanges leaves out the rows of an output that neither run changed, which hold whatever was there.
 enum class Moment : std::uint8_t { kBefore, kAfter, kChanges };
 
+// Then one's elements are the other's first ones, whichever has been padded.
+bool differ_only_in_length(const model::Layout& one, const model::Layout& other);
+
 bool have_rows_in_common(const RunLog::Form& one, const RunLog::Form& other);
 
 // Nothing if they have none.

@@ -184,7 +184,9 @@ TEST_CASE("a frozen number whose result nothing reads is harmless") {
     step(), gpu.download(out);
   });
   CHECK(run.agrees());
-  CHECK(contains(run.left_out(), "any use of 1 result in launches that differed"));
+  CHECK(contains(run.left_out(),
+                 "any use of 1 result in launches that differed from the reference, such as its result (float32[4, 8]) "
+                 "of aten::mul"));
 }
 
 }  // namespace graphlint::test
