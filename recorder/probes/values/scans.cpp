@@ -27,9 +27,10 @@ bool Scans::can_read(const Cut& cut) const {
   };
   if (std::ranges::any_of(own_allocations_, holds_it)) return true;
   const probes::Residence residence = probes::locked::residence_of(cut.job.address, cut.span, context_);
-  if (residence == probes::Residence::kElsewhere)
-    recorder::locked::report_blind_spot(
-        "the values probe left out operands that belong to another device, context or graph");
+  if (residence == probes::Residence::kOtherContext)
+    recorder::locked::report_blind_spot("the values probe left out operands that belong to another device or context");
+  if (residence == probes::Residence::kAllocationNode)
+    recorder::locked::report_blind_spot("the values probe reads memory that a graph allocates only inside that graph");
   return residence == probes::Residence::kHere;
 }
 
