@@ -70,7 +70,8 @@ Use use_of(const MeasuredRange& range, const events::CodeTraits& code, const Str
 
 void require_sound(const MeasuredRange& range) {
   constexpr std::uint64_t kEnd = std::uint64_t{1} << 56U;
-  const bool has_sound_pitch = range.count == 1 || (range.pitch >= range.width && range.count <= kEnd / range.pitch);
+  const bool has_sound_pitch =
+      range.count == 1 || (range.pitch >= std::max<std::uint64_t>(range.width, 1) && range.count <= kEnd / range.pitch);
   if (range.width == 0 || range.width > kEnd || range.address > kEnd || range.count == 0 || !has_sound_pitch)
     throw DamagedTrace("a kernel's footprint has a range that cannot be");
 }

@@ -28,7 +28,7 @@ _graphlint() {
   elif [[ $previous == --fail-on ]]; then
     choices='error warning note never'
   elif [[ $previous == --probe ]]; then
-    choices='progress values'
+    choices='progress values footprints'
   elif [[ $previous == --operators ]]; then
     choices='auto all none'
   elif [[ $previous == --format && $command == explain ]]; then

@@ -88,8 +88,9 @@ def number_in(value):
 def bytes_of(kernel, base):
     touched = {}
     for one in kernel["ranges"]:
-        starts = (number_in(one["address"]) - base + piece * one["pitch"] for piece in range(one["count"]))
-        touched.setdefault(one["use"], set()).update(at + byte for at in starts for byte in range(one["width"]))
+        address, width, count, pitch = (number_in(one[field]) for field in ("address", "width", "count", "pitch"))
+        starts = (address - base + piece * pitch for piece in range(count))
+        touched.setdefault(one["use"], set()).update(start + byte for start in starts for byte in range(width))
     return touched
 
 

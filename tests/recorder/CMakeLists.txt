@@ -7,15 +7,15 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
   add_compile_options(-mbranch-protection=standard)
 endif()
 
-add_library(fake_cuda SHARED fake_driver.cpp fake_graphs.cpp fake_kernels.cpp)
+add_library(fake_cuda SHARED fake_driver.cpp fake_graphs.cpp fake_kernels.cpp fake_sanitizer.cpp)
 target_link_libraries(fake_cuda PUBLIC graphlint_recorder_options)
 target_include_directories(fake_cuda SYSTEM PUBLIC ${GRAPHLINT_CUDA_INCLUDE_DIR})
 target_link_options(fake_cuda PRIVATE LINKER:-Bsymbolic)
 set_target_properties(fake_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
 
 # Optimised, so that stacks have inlined frames. Position-dependent, which is the harder case for weak symbols.
-add_executable(fake_program program_calls.cpp program_children.cpp program_memory.cpp program_pinned.cpp
-  program_probes.cpp program_processes.cpp program_steps.cpp program_threads.cpp program_values.cpp)
+add_executable(fake_program program_calls.cpp program_children.cpp program_footprints.cpp program_memory.cpp
+  program_pinned.cpp program_probes.cpp program_processes.cpp program_steps.cpp program_threads.cpp program_values.cpp)
 target_link_libraries(fake_program PRIVATE fake_cuda)
 target_compile_options(fake_program PRIVATE -g -O1 -fno-builtin $<$<CXX_COMPILER_ID:GNU>:-fno-pie>)
 target_link_options(fake_program PRIVATE $<$<CXX_COMPILER_ID:GNU>:-no-pie>)
@@ -81,7 +81,7 @@ graphlint_test_suite(footprints_table SOURCES footprints_table_test.cpp ${footpr
 add_test(NAME ptx_is_current COMMAND ${PROJECT_SOURCE_DIR}/scripts/make-ptx --check)
 
 graphlint_test_suite(recorder SOURCES calls_test.cpp children_test.cpp faults_test.cpp footprint_test.cpp
-  kernels_test.cpp naming_test.cpp own_malloc_test.cpp pinned_test.cpp progress_test.cpp
+  kernels_test.cpp measuring_test.cpp naming_test.cpp own_malloc_test.cpp pinned_test.cpp progress_test.cpp
   python_test.cpp routes_test.cpp run_test.cpp steps_test.cpp table_test.cpp
   torch_operators_test.cpp torch_test.cpp values_test.cpp watched_addresses_test.cpp)
 target_compile_definitions(test_recorder PRIVATE GRAPHLINT_CUDA_INCLUDE_DIR="${GRAPHLINT_CUDA_INCLUDE_DIR}")

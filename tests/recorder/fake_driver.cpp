@@ -79,6 +79,7 @@ CUresult enqueue(CUstream handle, CUgraphNodeType type, const FakeKernel* kernel
   CUgraphNode_st work{type, {}};
   if (fake_body_of(kernel) != nullptr) work = {type, {}, nullptr, kernel, fake_words_of(*kernel, arguments)};
   if (stream == nullptr || stream->status == CU_STREAM_CAPTURE_STATUS_NONE) {
+    fake_announce(work, std::nullopt, 1);
     if (work.kernel != nullptr) fake_submit([work] { fake_run(work); });
     return CUDA_SUCCESS;
   }
@@ -92,10 +93,12 @@ CUresult enqueue(CUstream handle, CUgraphNodeType type, const FakeKernel* kernel
 // Takes the places of its two addresses.
 CUresult copy(void* to, void* from, size_t size, CUstream stream) {
   static const FakeKernel kCopy{"copy", 3};
-  if (has_real_memory()) {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    if (!has_real_memory()) return;
     fake_define(&kCopy,
                 [](const std::uint64_t* words) { std::memmove(pointer_to(words[0]), pointer_to(words[1]), words[2]); });
-  }
+  });
   std::array<void*, 3> arguments{to, from, &size};
   return enqueue(stream, CU_GRAPH_NODE_TYPE_MEMCPY, &kCopy, arguments.data());
 }
@@ -148,7 +151,7 @@ CUresult fake_dump_log(unsigned* /*iterator*/, char* buffer, size_t* size, unsig
   return give(size, error_log.copy(buffer, *size));
 }
 
-CUresult cuInit(unsigned /*flags*/) { return CUDA_SUCCESS; }
+CUresult cuInit(unsigned /*flags*/) { return fake_load_module(), CUDA_SUCCESS; }
 CUresult cuGetErrorName(CUresult /*error*/, const char** name) { return give(name, "CUDA_ERROR_FAKE"); }
 CUresult cuCtxGetCurrent(CUcontext* context) { return give(context, current_context); }
 CUresult cuCtxSetCurrent(CUcontext context) { return give(&current_context, context); }
@@ -300,6 +303,10 @@ CUresult cuLaunchKernel_ptsz(CUfunction kernel, unsigned grid_x, unsigned /*y*/,
 }
 CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void* from, size_t size, CUstream stream) {
   return to != 0 ? copy(&to, static_cast<void*>(&from), size, stream) : CUDA_ERROR_INVALID_VALUE;
+}
+CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t size, CUstream stream) {
+  if (has_real_memory()) std::memset(pointer_to(to), value, size);
+  return enqueue(stream, CU_GRAPH_NODE_TYPE_MEMSET);
 }
 CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t size, CUstream stream) {
   return copy(&to, &from, size, stream);

@@ -35,6 +35,9 @@ void fake_define(const FakeKernel* kernel, FakeBody body);
 // From now on, work runs only when the program synchronises.
 void fake_lag();
 
+// How many of the program's kernels have been launched while patched.
+int fake_patched_launches();
+
 // Makes the next free, unmap, unload, instantiation or destruction fail.
 void fake_refuse_next();
 

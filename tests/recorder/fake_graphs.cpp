@@ -11,6 +11,8 @@
 struct CUgraphExec_st {
   CUgraph_st graph;
   std::map<CUgraphNode, CUgraphNode> copies;  // by the nodes that it was instantiated from
+  std::weak_ptr<bool> source{};
+  bool can_run_patched = fake_is_patched();
 };
 
 namespace {
@@ -43,6 +45,7 @@ CUgraphNode first_mismatch(CUgraph_st& old, CUgraph_st& graph) {
 void run_kernel(const CUgraphNode_st& node) {
   const std::string_view name = node.kernel->name;
   if (const FakeBody body = fake_body_of(node.kernel)) body(node.arguments.data());
+  fake_run_patches(node);
   if (name == "fault_if" && node.arguments.at(0) != 0) sticky_error = CUDA_ERROR_ILLEGAL_ADDRESS;
   if (name == "hang_if" && node.arguments.at(0) != 0) is_stuck = true;
 }
@@ -91,6 +94,7 @@ void fake_run(const CUgraphNode_st& node) {
 }
 
 CUresult fake_sticky_error() { return sticky_error; }
+void fake_fault(CUresult error) { sticky_error = error; }
 
 extern "C" {
 
@@ -138,6 +142,7 @@ CUresult cuGraphKernelNodeGetParams(CUgraphNode node, CUDA_KERNEL_NODE_PARAMS* p
   return CUDA_SUCCESS;
 }
 CUresult cuGraphExecKernelNodeSetParams(CUgraphExec exec, CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS* params) {
+  exec->can_run_patched &= fake_is_patched();
   return cuGraphKernelNodeSetParams(exec->copies.at(node), params);
 }
 CUresult cuGraphNodeSetEnabled(CUgraphExec exec, CUgraphNode node, unsigned is_enabled) {
@@ -189,6 +194,7 @@ CUresult cuGraphDestroyNode(CUgraphNode node) {
 CUresult cuGraphInstantiateWithFlags(CUgraphExec* exec, CUgraph graph, unsigned long long /*flags*/) {
   if (graph == nullptr || fake_is_refused()) return CUDA_ERROR_INVALID_VALUE;
   *exec = new CUgraphExec_st;
+  (*exec)->source = graph->life;
   (*exec)->copies = copy_into((*exec)->graph, *graph);
   return CUDA_SUCCESS;
 }
@@ -216,6 +222,12 @@ CUresult cuGraphExecDestroy(CUgraphExec exec) {
 }
 CUresult cuGraphLaunch(CUgraphExec exec, CUstream /*stream*/) {
   if (exec == nullptr) return CUDA_ERROR_INVALID_VALUE;
+  if (fake_is_patched() && !exec->can_run_patched) fake_fault(CUDA_ERROR_ILLEGAL_INSTRUCTION);
+  std::uint64_t grid = 0;
+  for (const auto& [original, copy] : exec->copies) {
+    if (fake_is_patched() || copy->patch_data)
+      fake_announce(*copy, exec->source.expired() ? nullptr : original, ++grid);
+  }
   if (std::ranges::any_of(exec->graph.nodes,
                           [](const CUgraphNode_st& node) { return node.kernel != nullptr || node.child; }))
     fake_submit([exec] { run(exec->graph); });

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <utility>
 
+#include "recorder/probes/footprints/table.h"
 #include "recorder/probes/values/scan.h"
 #include "tests/recorder/fake_graphs.h"
 #include "tests/support/host_scan.h"
@@ -14,6 +15,7 @@
 namespace {
 
 using namespace graphlint::recorder::values;  // NOLINT(google-build-using-namespace)
+namespace footprints = graphlint::recorder::footprints;
 using Words = const std::uint64_t*;
 
 std::atomic<std::uint64_t> ticks = 0;
@@ -56,6 +58,8 @@ const auto kProbeKernels = std::to_array<ProbeKernel>({
      [](Words words) { std::copy_n(words + 2, words[1], at<std::uint64_t>(words[0])); }},
     {{"graphlint_open", 2, false, sizeof(Header)},
      [](Words words) { headers.at(words[0]) = argument<Header>(words + 1); }},
+    {{"graphlint_drain", 2},
+     [](Words words) { footprints::drain(*at<footprints::Table>(words[0]), at<footprints::Slot>(words[1]), 0, 1); }},
     {{"graphlint_close", 2}, [](Words words) { headers.at(words[0]) = {}, word(words[1]) = 1; }},
 });
 
@@ -99,4 +103,7 @@ void fake_catch_up() {
 extern "C" {
 void fake_define(const FakeKernel* kernel, FakeBody body) { defined_bodies[kernel] = body; }
 void fake_lag() { lags = true; }
+CUresult cuEventQuery(CUevent /*event*/) {
+  return lags && !queued.empty() ? CUDA_ERROR_NOT_READY : fake_sticky_error();
+}
 }

@@ -16,6 +16,7 @@
 using Stories = std::map<std::string, std::function<void()>>;
 Stories call_stories();
 Stories child_stories();
+Stories footprint_stories();
 Stories memory_stories();
 Stories pinned_stories();
 Stories probe_stories();

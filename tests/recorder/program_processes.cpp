@@ -107,6 +107,7 @@ int main(int /*argc*/, char** argv) {
   Stories stories = memory_stories();
   stories.merge(call_stories());
   stories.merge(child_stories());
+  stories.merge(footprint_stories());
   stories.merge(pinned_stories());
   stories.merge(probe_stories());
   stories.merge(process_stories());

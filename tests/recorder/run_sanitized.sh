@@ -17,4 +17,7 @@ for story in nan-in-launch-3 some-padding nan-in-queued-launch nan-after-setter 
   setarch -R env LD_PRELOAD="$1" GRAPHLINT_RAW_DIR="$raw/$story" GRAPHLINT_PROBES=progress,values FAKE_REAL_MEMORY=1 "$2" $story
   grep -qa float32 "$raw/$story"/*.log
 done
+setarch -R env LD_PRELOAD="$1" GRAPHLINT_RAW_DIR="$raw/measured" GRAPHLINT_PROBES=footprints FAKE_REAL_MEMORY=1 \
+  GRAPHLINT_SANITIZER_LIBRARY=libcuda.so.1 FAKE_CUBIN="$(dirname "$0")/cubins/sm_90.cubin" "$2" stores-from-threads |
+  grep -q 'error 0, [1-9]'
 grep -qa free "$raw"/threads/*.log

@@ -23,7 +23,7 @@ _ONLY_LISTS = (
 def add_to(parser: pytest.Parser) -> None:
     add = parser.getgroup("graphlint", "CUDA graph bugs").addoption
     add("--graphlint", action="store_true", help="record the session, and fail each test that has a finding")
-    add("--graphlint-probe", metavar="LIST", action="append", help="look inside launches: progress, values")
+    add("--graphlint-probe", metavar="LIST", action="append", help="look inside launches: progress, values, footprints")
     add("--graphlint-baseline", metavar="FILE", help="accept the findings in this baseline")
     add("--graphlint-config", metavar="FILE", help="read this instead of the nearest graphlint.toml")
     add("--graphlint-fail-on", metavar="LEVEL", help="error, warning (the default), note or never")
