@@ -340,6 +340,11 @@ class RunComparer {
     return run_.site(origin.item).worker.call.has(&model::Stack::in_optimiser) || (has_seen_rounding_ && !has_reason);
   }
 
+  [[nodiscard]] bool can_be_blamed_after_parting(const Inflow& inflow, bool has_reason) const {
+    if (inflow.origin == kNone) return has_reason && !inflow.has_unknown_state;
+    return origins_[inflow.origin].frozen || inflow.origin == noticed_origin_;
+  }
+
   State judge_output(Index index, const Distance& distance, Inflow& inflow) {
     const RunLog::Value& value = run_.value(index);
     const RunLog::Site& site = run_.site(value.item);
@@ -372,8 +377,7 @@ class RunComparer {
     if (inflow.excuse != Excuse::kNone) return excused(inflow.excuse);
     if (layout.is_float() && distance.absolute <= kJump * inflow.absolute_noise && !has_wrong_input && !has_reason)
       return as_noise();
-    if (parted_for_ && inflow.origin == kNone && (inflow.has_unknown_state || !has_reason))
-      return excused(*parted_for_);
+    if (parted_for_ && !can_be_blamed_after_parting(inflow, has_reason)) return excused(*parted_for_);
 
     if (inflow.origin != kNone && (inflow.is_origin_certain || !has_reason || !run_.is_node(value.item)))
       return inherit(index, inflow.origin);
