@@ -1,4 +1,4 @@
-// Made by scripts/make-ptx from sources with the digest 6b7b2e1a77b52ddc9b5544ec547dc67b.
+// Made by scripts/make-ptx from sources with the digest 7df8bee4dd7421985beaba3e09e0e35b.
 R"ptx(
 .version 8.3
 .target sm_52
