@@ -26,7 +26,6 @@
 #include "recorder/probes/footprints/graph_buffers.h"
 #include "recorder/probes/footprints/held_graphs.h"
 #include "recorder/probes/footprints/patches.h"
-#include "recorder/probes/footprints/pending.h"
 #include "recorder/probes/footprints/probe.h"
 #include "recorder/probes/memory.h"
 #include "recorder/probes/progress/watch.h"
@@ -92,6 +91,7 @@ void listeners::on_eager_work(CUstream stream, const KernelLaunch& launch) {
 
 void listeners::on_eager_work(CUstream stream, const events::WorkIssued& work) {
   if (wants_tensors()) read_values(stream, {.kind = work.kind, .regions = work.regions}, work.synchronous_api);
+  if (wants_to_run_calls()) footprints::on_eager_work(stream, work);
 }
 
 void listeners::on_node(CUgraphNode node, const events::Operation& operation, CUstream stream, CUgraphExec exec) {
@@ -133,9 +133,9 @@ void listeners::on_synchronized() {
   if (wants_tensors()) values::on_synchronized();
 }
 
-void listeners::on_stream_destroyed(CUstream stream) {
+void listeners::on_stream_ending(CUstream stream) {
   if (wants_tensors()) values::on_stream_destroyed(stream);
-  if (wants_to_run_calls()) footprints::on_stream_destroyed(stream);
+  if (wants_to_run_calls()) footprints::on_stream_ending(stream);
 }
 
 void listeners::on_exit() {
@@ -168,6 +168,8 @@ void listeners::run_launch(CUgraphExec exec, CUstream stream, const Run& run) {
 void listeners::run_exec_change(CUgraphExec exec, void* new_kernel, const Run& run) {
   footprints::run_exec_change(exec, new_kernel, run);
 }
+
+void listeners::run_capture_start(const Run& run) { footprints::run_capture_start(run); }
 
 bool listeners::takes_over_destruction(CUgraph graph) {
   return wants_to_run_calls() && footprints::defer_destruction(graph);

@@ -42,7 +42,7 @@ void on_tensor(const events::Tensor& tensor);
 void on_operator_end(const OperatorTensors& tensors);
 
 void on_synchronized();
-void on_stream_destroyed(CUstream stream);
+void on_stream_ending(CUstream stream);
 void on_exit();
 
 // A call's failure is about to be logged.
@@ -52,13 +52,14 @@ void on_failure(CUresult result);
 void before_launch(CUgraphExec exec, CUstream stream);
 void after_launch(bool has_succeeded);
 
-// If this is true, the next three are announced. Each must run its call, which forwards, logs and says whether it
+// If this is true, the next four are announced. Each must run its call, which forwards, logs and says whether it
 // succeeded. A kernel's call may be run again if it failed.
 bool wants_to_run_calls();
 using Run = std::function<bool()>;
 void run_kernel(CUstream stream, const KernelLaunch& launch, const Run& run);
 void run_launch(CUgraphExec exec, CUstream stream, const Run& run);
 void run_exec_change(CUgraphExec exec, void* new_kernel, const Run& run);
+void run_capture_start(const Run& run);
 
 // True if the listener will destroy it later.
 bool takes_over_destruction(CUgraph graph);

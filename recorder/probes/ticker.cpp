@@ -30,20 +30,19 @@ void* keep_ticking(void* /*unused*/) {
   }
 }
 
-// It must take none of the program's signals.
-void start_thread() {
+}  // namespace
+
+void start_thread(void* (*body)(void*)) {
   sigset_t all, before;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
   pthread_t thread{};
-  const bool has_started = pthread_create(&thread, nullptr, keep_ticking, nullptr) == 0;
+  const bool has_started = pthread_create(&thread, nullptr, body, nullptr) == 0;
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
   if (!has_started) return report_blind_spot("the probes have no thread to read their results", Loss::kIncomplete);
   pthread_setname_np(thread, "graphlint");
   pthread_detach(thread);
 }
-
-}  // namespace
 
 void keep_calling(void (*tick)()) {
   std::unique_lock lock(recorder_mutex());
@@ -52,7 +51,7 @@ void keep_calling(void (*tick)()) {
   ticks.push_back(tick);
   if (ticks.size() != 1) return;
   lock.unlock();
-  start_thread();
+  start_thread(keep_ticking);
 }
 
 }  // namespace graphlint::recorder::probes

@@ -89,8 +89,8 @@ WordsRef take(std::size_t count, MakeChunk make_chunk) {
     words = pool.take(room);
   }
   lock.unlock();
-  if (words.host != nullptr) std::fill_n(words.host, count, 0);
   return {new Words{words.host, words.device, count}, [&pool, words](const Words* taken) {
+            if (taken->host != nullptr) std::fill_n(taken->host, taken->count, 0);
             const std::lock_guard returning(pool_mutex);
             pool.spares[words.count].push_back(words);
             delete taken;

@@ -36,7 +36,7 @@ constexpr CUdeviceptr kFirstAddress = 0x300000000, kStride = 1 << 20, kLastAddre
 std::array<CUctx_st, 2> contexts{{{0}, {1}}};
 thread_local CUcontext current_context = contexts.data();
 thread_local CUstream_st per_thread_stream;
-std::atomic<cuuint64_t> captures = 0;
+std::atomic<cuuint64_t> captures = 0, ended_captures = 0;
 std::atomic<int> synchronizations = 0;
 std::atomic<bool> hangs = false;
 std::mutex memory_mutex;
@@ -136,6 +136,8 @@ CUresult upload_of_the_future(double weight, int count) {
 }
 
 }  // namespace
+
+bool fake_is_capturing() { return captures != ended_captures; }
 
 bool fake_is_refused() { return refuses_next.exchange(false); }
 
@@ -336,6 +338,7 @@ CUresult cuStreamEndCapture(CUstream handle, CUgraph* graph) {
   *graph = is_valid ? stream->graph : nullptr;
   if (!is_valid) delete stream->graph;
   *stream = {};
+  ++ended_captures;
   return is_valid ? CUDA_SUCCESS : CUDA_ERROR_STREAM_CAPTURE_INVALIDATED;
 }
 CUresult cuStreamEndCapture_ptsz(CUstream stream, CUgraph* graph) {

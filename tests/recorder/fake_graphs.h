@@ -40,6 +40,8 @@ void fake_submit(std::function<void()> work);
 void fake_catch_up();
 void fake_run(const CUgraphNode_st& node);
 
+bool fake_is_capturing();
+
 // What every call returns once a kernel has faulted.
 CUresult fake_sticky_error();
 void fake_fault(CUresult error);

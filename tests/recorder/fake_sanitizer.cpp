@@ -1,5 +1,6 @@
 // A test double for the Sanitizer API, in the fake driver's library. Whatever faults on a GPU faults here: running an
-// executable that was not made while patched, a patched launch without data, and patching under running work.
+// executable that was not made while patched, a patched launch without data, and patching under running work or
+// during a capture.
 #include <atomic>
 #include <cstdlib>
 #include <fstream>
@@ -26,7 +27,7 @@ CUmodule only_module() {
 }
 
 api::Result set_patched(bool is_on) {
-  if (cuEventQuery(nullptr) == CUDA_ERROR_NOT_READY) fake_fault(CUDA_ERROR_ILLEGAL_INSTRUCTION);
+  if (cuEventQuery(nullptr) == CUDA_ERROR_NOT_READY || fake_is_capturing()) fake_fault(CUDA_ERROR_ILLEGAL_INSTRUCTION);
   is_patched = is_on;
   return api::Result::kSuccess;
 }

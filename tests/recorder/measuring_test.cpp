@@ -44,10 +44,13 @@ MEASURING("an executable that was changed without patches never runs with them")
   expect(outcome, 0, "footprints were measured for 19 of 23 launches");
 }
 
-MEASURING("work that waits for the program is left out, and that is said") {
-  const Outcome outcome = measure("work-that-waits");
-  CHECK(contains(outcome.out, "error 0"));
-  expect(outcome, 0, "left out work that waits for later work");
+MEASURING(
+    "work that waits for the program, or that could be patched only in a capture, is left out, and that is said") {
+  for (const char* name : {"work-that-waits", "stores-in-a-capture"}) {
+    const Outcome outcome = measure(name);
+    CHECK(contains(outcome.out, "error 0"));
+    expect(outcome, 0, "left out work that waits for later work");
+  }
 }
 
 MEASURING("threads launch while modules are patched, beside the other probes too") {

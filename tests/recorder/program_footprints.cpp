@@ -72,6 +72,7 @@ void launch_from_threads() {
   for (int thread = 0; thread < 4; ++thread) {
     threads.emplace_back([] {
       for (int round = 0; round < 3; ++round) {
+        cuGraphExecDestroy(capture(new_stream(), [] { usleep(2000); }));
         const TwoStores graph(16);
         for (int step = 0; step < 20; ++step) {
           graph.replay(1);
@@ -103,6 +104,7 @@ Stories footprint_stories() {
          graph.replay(20);
          TwoStores(16).replay(1);
        })},
+      {"stores-in-a-capture", measured([] { capture(new_stream(), [] { TwoStores(16).replay(1); }); })},
       {"stores-from-threads", measured(launch_from_threads)},
   };
 }

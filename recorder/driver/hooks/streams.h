@@ -36,9 +36,9 @@ inline CUresult create_green_stream(CUstream* stream, CUgreenCtx context, unsign
 inline CUresult destroy_stream(CUstream stream) {
   DriverCall call(Role::kOther, {.stream = stream});
   const events::CaptureId abandoned = call.is_recorded() ? capture_begun_on(stream) : events::CaptureId::kNone;
+  if (call.is_recorded()) listeners::on_stream_ending(stream);
   if (call.is_recorded()) log(events::StreamDestroyed{handle_of(stream)});
   if (call.forward(stream) && abandoned != events::CaptureId::kNone) forget_capture(abandoned);
-  if (call.is_recorded()) listeners::on_stream_destroyed(stream);
   return call.finish();
 }
 
@@ -160,30 +160,34 @@ inline CUresult release_primary_context(CUdevice device) {
   return call.finish();
 }
 
-inline void start_capture(DriverCall& call, CUstream stream, events::CaptureMode mode, bool into_existing_graph) {
-  watch_exceptions();
-  watch_unknown_imports();
-  listeners::on_capture_began();
-  log_capture_began(call.site(), stream, mode, into_existing_graph);
+template <class... Rest>
+CUresult start_capture(DriverCall& call, events::CaptureMode mode, bool into_existing_graph, CUstream stream,
+                       Rest... rest) {
+  CUstream target = call.on(stream);
+  const auto run = [&] {
+    if (!call.forward(stream, rest...)) return false;
+    watch_exceptions();
+    watch_unknown_imports();
+    listeners::on_capture_began();
+    log_capture_began(call.site(), target, mode, into_existing_graph);
+    return true;
+  };
+  listeners::wants_to_run_calls() && call.is_recorded() ? listeners::run_capture_start(std::cref(run))
+                                                        : static_cast<void>(run());
+  return call.finish();
 }
 
 template <class... Mode>
 CUresult begin_capture(CUstream stream, Mode... mode) {
   DriverCall call(Role::kBeginCapture);
-  CUstream target = call.on(stream);
-  if (call.forward(stream, mode...))
-    start_capture(call, target, static_cast<events::CaptureMode>((mode | ... | 0)), false);
-  return call.finish();
+  return start_capture(call, static_cast<events::CaptureMode>((mode | ... | 0)), false, stream, mode...);
 }
 
 inline CUresult begin_capture_to_graph(CUstream stream, CUgraph graph, const CUgraphNode* dependencies,
                                        const CUgraphEdgeData* edges, size_t count, CUstreamCaptureMode mode) {
   DriverCall call(Role::kBeginCapture, {.graph = graph});
-  CUstream target = call.on(stream);
-  if (call.forward(stream, graph, dependencies, edges, count, mode)) {
-    start_capture(call, target, static_cast<events::CaptureMode>(mode), true);
-  }
-  return call.finish();
+  return start_capture(call, static_cast<events::CaptureMode>(mode), true, stream, graph, dependencies, edges, count,
+                       mode);
 }
 
 inline CUresult end_capture(CUstream stream, CUgraph* graph) {

@@ -74,6 +74,7 @@ ModuleCode::ModuleCode(std::string_view cubin) {
   for (const Section& section : sections) {
     if (!section.name.starts_with(kCode)) continue;
     const std::string_view name = section.name.substr(kCode.size());
+    if (!kernels.contains(name)) function_bytes_ += section.bytes.size();
     events::CodeTraits traits;
     add_traits(section.bytes, architecture, kernels.contains(name) ? traits : of_functions_);
     if (traits != events::CodeTraits{}) of_kernels_.emplace(name, traits);

@@ -69,6 +69,7 @@ void note_resource(std::uint32_t id, const void* data) {
     process_state<Patches>().loaded[module.module] = {module.context, std::move(code)};
     return;
   }
+  if (id != sanitizer::kContextEnds && id != sanitizer::kModuleEnds) return;
   CUcontext context = static_cast<const sanitizer::ContextData*>(data)->context;
   if (id == sanitizer::kContextEnds) forget_work_in(context);
   const std::lock_guard lock(patches_mutex);
@@ -82,10 +83,13 @@ void note_resource(std::uint32_t id, const void* data) {
   std::erase_if(patches.patched, [&patches](CUmodule module) { return !patches.loaded.contains(module); });
 }
 
+// Some come that were never enabled.
 void on_callback(void* /*user*/, Domain domain, std::uint32_t id, const void* data) {
   const KeptErrno kept;
   if (domain == Domain::kResource) return note_resource(id, data);
-  if (domain == Domain::kLaunch) return give_data(*static_cast<const sanitizer::LaunchData*>(data), nullptr);
+  if (domain == Domain::kLaunch && id == sanitizer::kLaunchBegins)
+    return give_data(*static_cast<const sanitizer::LaunchData*>(data), nullptr);
+  if (domain != Domain::kGraphs || id != sanitizer::kNodeBegins) return;
   const auto& node = *static_cast<const sanitizer::NodeData*>(data);
   if (node.type == CU_GRAPH_NODE_TYPE_KERNEL) give_data(node.launch, node.node);
 }
@@ -125,17 +129,24 @@ bool load_patches_into(CUcontext context) {
   auto& have_loaded_in = process_state<Patches>().have_loaded_in;
   if (const auto known = have_loaded_in.find(context); known != have_loaded_in.end()) return known->second;
   lock.unlock();
-  static char image[1 << 20];
-  const char* other = getenv("FP_IMAGE");
-  if (other) fread(image, 1, sizeof image, fopen(other, "rb"));
-  const Result result = api.add_patches(other ? (const void*)image : kPatchImage, context);
+  const Result result = api.add_patches(kPatchImage, context);
   if (result != Result::kSuccess)
     report_blind_spot("the footprints probe's patches did not load" + with_code(result), Loss::kIncomplete);
   lock.lock();
   return have_loaded_in[context] = result == Result::kSuccess;
 }
 
+bool is_too_large(CUmodule module) {
+  constexpr std::size_t kMostFunctionBytes = 8 << 20;
+  const std::lock_guard lock(patches_mutex);
+  return process_state<Patches>().loaded[module].code.function_bytes() > kMostFunctionBytes;
+}
+
 bool patch_one(CUmodule module) {
+  if (is_too_large(module)) {
+    report_blind_spot("the footprints probe leaves out modules with over 8 MiB of device functions, such as NCCL's");
+    return false;
+  }
   Result result = api.patch_instructions(Instruction::kGlobalAccess, module, "graphlint_access");
   for (const auto& [instruction, function] : {std::pair(Instruction::kAsyncCopy, "graphlint_async_copy"),
                                               {Instruction::kBulkLoad, "graphlint_bulk_load"},

@@ -26,7 +26,7 @@ bool is_any_patched();
 // Whether patch() would try to change any of them.
 bool can_patch_any(const Modules& modules);
 
-// Code is changed in place, so none of the program's may be running during these two, or be on its way.
+// These two change code in place and wait for the whole context, so they are only for when that is at rest.
 void patch(const Modules& modules);
 void unpatch_all();
 

@@ -6,10 +6,12 @@
 #include <atomic>
 #include <chrono>
 #include <mutex>
+#include <utility>
 #include <vector>
 
 #include "recorder/core/process_state.h"
 #include "recorder/core/threads.h"
+#include "recorder/driver/captures.h"
 #include "recorder/probes/commands.h"
 
 namespace graphlint::recorder::footprints {
@@ -22,11 +24,12 @@ struct Mark {
   events::ThreadId thread;  // of a per-thread stream
   CUevent event;
   bool is_spare = false;
+  bool is_put_off = false;  // the event has yet to be recorded
 };
 
 struct Marks {
   std::vector<Mark> all;
-  bool has_given_up = false;
+  bool has_given_up_on_work = false, has_given_up_on_captures = false;  // only a turn's owner uses these
 };
 
 // A callback takes it under the driver's locks, so the driver is never called with it.
@@ -43,7 +46,7 @@ CUevent take_event(const Mark& wanted) {
     found =
         std::ranges::find_if(marks, [&](const Mark& mark) { return mark.is_spare && mark.context == wanted.context; });
   if (found == marks.end()) return nullptr;
-  *found = {wanted.context, wanted.stream, wanted.thread, found->event};
+  *found = {wanted.context, wanted.stream, wanted.thread, found->event, false, wanted.is_put_off};
   return found->event;
 }
 
@@ -56,48 +59,51 @@ CUresult retire_marks(IsChosen is_chosen) {
   CUresult first = CUDA_SUCCESS;
   for (std::size_t index = 0; index < marks.size(); ++index) {
     const Mark mark = marks[index];
-    if (mark.is_spare || !is_chosen(mark)) continue;
+    if (mark.is_spare || mark.is_put_off || !is_chosen(mark)) continue;
     lock.unlock();
     const CUresult result = probes::commands().query_event(mark.event);
     lock.lock();
     if (first == CUDA_SUCCESS) first = result;
     if (result == CUDA_SUCCESS && index < marks.size() && marks[index].event == mark.event &&
-        marks[index].stream == mark.stream)
+        marks[index].stream == mark.stream && !marks[index].is_put_off)
       marks[index] = {mark.context, nullptr, {}, mark.event, true};
   }
   return first;
 }
 
-}  // namespace
-
-CallInProgress::CallInProgress() { ++calls_in_progress; }
-CallInProgress::~CallInProgress() { --calls_in_progress; }
-
-void note_launched(CUstream stream) {
-  Mark mark{nullptr, stream, stream == CU_STREAM_PER_THREAD ? this_thread().id : events::ThreadId::kNone, nullptr};
-  driver().current_context(&mark.context);
-  mark.event = take_event(mark);
-  if (mark.event == nullptr) {
-    const probes::RelaxedCaptureMode relaxed;
-    if (probes::commands().create_event(&mark.event, CU_EVENT_DISABLE_TIMING) != CUDA_SUCCESS) return;
-    const std::lock_guard lock(marks_mutex);
-    process_state<Marks>().all.push_back(mark);
-  }
-  probes::commands().record_event(mark.event, stream);
+Marks& all_marks() {
+  const std::lock_guard lock(marks_mutex);
+  return process_state<Marks>();
 }
 
-Waited wait_for_pending(const std::function<bool()>& is_getting_on) {
+// Null stands for all streams. None of them may be being captured.
+void record_put_off(CUstream stream) {
+  std::vector<Mark> due;
+  {
+    const std::lock_guard lock(marks_mutex);
+    for (Mark& mark : process_state<Marks>().all) {
+      if ((stream == nullptr || mark.stream == stream) && std::exchange(mark.is_put_off, false)) due.push_back(mark);
+    }
+  }
+  CUcontext own = nullptr;
+  driver().current_context(&own);
+  for (const Mark& mark : due) {
+    if (mark.context != own) probes::commands().set_context(mark.context);
+    probes::commands().record_event(mark.event, mark.stream);
+    if (mark.context != own) probes::commands().set_context(own);
+  }
+}
+
+// `look` returns CUDA_ERROR_NOT_READY until it is done.
+template <class Look>
+Waited wait_patiently(bool& has_given_up, Look look, const std::function<bool()>& is_getting_on) {
   using Clock = std::chrono::steady_clock;
   constexpr std::chrono::seconds kPatience(2);
   constexpr unsigned kBusyTries = 200, kNapMicroseconds = 100;
-  std::unique_lock lock(marks_mutex);
-  bool& has_given_up = process_state<Marks>().has_given_up;  // only a turn's owner uses it
-  lock.unlock();
   Clock::time_point deadline = Clock::now() + kPatience;
   for (unsigned tries = 0;; ++tries) {
-    const CUresult result =
-        calls_in_progress == 0 ? retire_marks([](const Mark&) { return true; }) : CUDA_ERROR_NOT_READY;
-    if (result != CUDA_ERROR_NOT_READY) {
+    if (const CUresult result = calls_in_progress == 0 ? look() : CUDA_ERROR_NOT_READY;
+        result != CUDA_ERROR_NOT_READY) {
       has_given_up = false;
       return result == CUDA_SUCCESS ? Waited::kDone : Waited::kFaulted;
     }
@@ -108,13 +114,53 @@ Waited wait_for_pending(const std::function<bool()>& is_getting_on) {
   }
 }
 
-void on_stream_destroyed(CUstream stream) {
-  {
+}  // namespace
+
+CallInProgress::CallInProgress() { ++calls_in_progress; }
+CallInProgress::~CallInProgress() { --calls_in_progress; }
+
+// No other thread can reach a per-thread stream later.
+void note_launched(CUstream stream, Marking marking) {
+  const bool is_per_thread = stream == CU_STREAM_PER_THREAD;
+  Mark mark{nullptr, stream, is_per_thread ? this_thread().id : events::ThreadId::kNone,
+            nullptr, false,  marking == Marking::kLater && !is_per_thread};
+  driver().current_context(&mark.context);
+  mark.event = take_event(mark);
+  if (mark.event == nullptr) {
+    const probes::RelaxedCaptureMode relaxed;
+    if (probes::commands().create_event(&mark.event, CU_EVENT_DISABLE_TIMING) != CUDA_SUCCESS) return;
     const std::lock_guard lock(marks_mutex);
-    for (Mark& mark : process_state<Marks>().all) {
-      if (mark.stream == stream) mark.stream = nullptr;
-    }
+    process_state<Marks>().all.push_back(mark);
   }
+  if (!mark.is_put_off) probes::commands().record_event(mark.event, stream);
+}
+
+Waited wait_for_pending(const std::function<bool()>& is_getting_on) {
+  const auto look = [] { return retire_marks([](const Mark&) { return true; }); };
+  return wait_patiently(all_marks().has_given_up_on_work, look, is_getting_on);
+}
+
+Waited wait_for_rest() {
+  const auto look = [] { return any_capture_is_open() ? CUDA_ERROR_NOT_READY : CUDA_SUCCESS; };
+  if (this_thread_is_capturing() ||
+      wait_patiently(all_marks().has_given_up_on_captures, look, nullptr) != Waited::kDone)
+    return Waited::kGaveUp;
+  record_put_off(nullptr);
+  return wait_for_pending();
+}
+
+void before_stream_ends(CUstream stream) {
+  const auto is_its = [stream](const Mark& mark) { return mark.stream == stream; };
+  std::unique_lock lock(marks_mutex);
+  std::vector<Mark>& marks = process_state<Marks>().all;
+  if (stream == nullptr || std::ranges::none_of(marks, is_its)) return;
+  lock.unlock();
+  if (probes::runs_work_at_once(stream)) record_put_off(stream);
+  lock.lock();
+  for (Mark& mark : marks) {
+    if (is_its(mark)) mark = {mark.context, nullptr, {}, mark.event};
+  }
+  lock.unlock();
   retire_marks([](const Mark& mark) { return mark.stream == nullptr; });
 }
 

@@ -1,4 +1,4 @@
-// The program's kernels that have not finished. No wait here is for the whole device, which would break a capture,
+// The program's work that has not finished. No wait here is for the whole device, which would break a capture,
 // and hang if a kernel waits for what the program has yet to do.
 #pragma once
 
@@ -9,7 +9,8 @@
 
 namespace graphlint::recorder::footprints {
 
-// A call that launches code or copies it into an executable. Make it during a turn, and let it go outside one.
+// A call that launches code, copies it into an executable or begins a capture. Make it during a turn, and let it go
+// outside one.
 class CallInProgress {
  public:
   CallInProgress();
@@ -18,8 +19,11 @@ class CallInProgress {
   ~CallInProgress();
 };
 
-// Marks the end of what has been launched into a stream that is not being captured.
-void note_launched(CUstream stream);
+// An event behind a launch slows it, so while nothing is patched that is put off until wait_for_rest.
+enum class Marking : bool { kLater, kNow };
+
+// For a stream that is not being captured.
+void note_launched(CUstream stream, Marking marking);
 
 enum class Waited : std::uint8_t { kDone, kGaveUp, kFaulted };
 
@@ -27,7 +31,10 @@ enum class Waited : std::uint8_t { kDone, kGaveUp, kFaulted };
 // until it has found everything done.
 Waited wait_for_pending(const std::function<bool()>& is_getting_on = nullptr);
 
-void on_stream_destroyed(CUstream stream);
+// Likewise, until no capture is open either.
+Waited wait_for_rest();
+
+void before_stream_ends(CUstream stream);
 void forget_work_in(CUcontext context);
 
 }  // namespace graphlint::recorder::footprints

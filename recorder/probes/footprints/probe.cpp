@@ -47,7 +47,8 @@ constinit std::mutex turn_mutex;
 using Turn = std::unique_lock<std::mutex>;
 
 void report_left_out() {
-  report_blind_spot("the footprints probe left out work that waits for later work, or that came while such work ran");
+  report_blind_spot(
+      "the footprints probe left out work that waits for later work, or came during such work or a long capture");
 }
 
 // What is not measured may block in the driver, so it runs outside the turn.
@@ -58,18 +59,20 @@ void run_after(Turn& turn, Call call) {
   call();
 }
 
+void note_unmeasured(CUstream stream) { note_launched(stream, is_any_patched() ? Marking::kNow : Marking::kLater); }
+
 bool launch_unmeasured(Turn& turn, CUstream stream, const listeners::Run& run) {
   bool is_launched = false;
   run_after(turn, [&] {
     is_launched = run();
-    if (is_launched) note_launched(stream);
+    if (is_launched) note_unmeasured(stream);
   });
   return is_launched;
 }
 
 // False if the device did not come to rest.
 bool try_to_patch(const Modules& modules) {
-  const Waited waited = wait_for_pending();
+  const Waited waited = can_patch_any(modules) || !is_any_patched() ? wait_for_rest() : wait_for_pending();
   if (waited == Waited::kGaveUp) report_left_out();
   if (waited != Waited::kDone) return false;
   prepare_gauge();
@@ -77,9 +80,9 @@ bool try_to_patch(const Modules& modules) {
   return true;
 }
 
-// Patched code that is not measured is only slow, so this can fail.
+// Patched code that is not measured is only slow, so this does not even wait for a capture to end.
 bool try_to_unpatch() {
-  if (!is_any_patched() || wait_for_pending() != Waited::kDone) return false;
+  if (!is_any_patched() || any_capture_is_open() || wait_for_rest() != Waited::kDone) return false;
   unpatch_all();
   return true;
 }
@@ -87,8 +90,8 @@ bool try_to_unpatch() {
 void make_sure_of_no_patches(const Modules& modules) {
   constexpr unsigned kNapMicroseconds = 1000;
   if (std::ranges::none_of(modules, is_patched)) return;
-  Waited waited = wait_for_pending();
-  for (; waited == Waited::kGaveUp; waited = wait_for_pending()) usleep(kNapMicroseconds);
+  Waited waited = wait_for_rest();
+  for (; waited == Waited::kGaveUp && !this_thread_is_capturing(); waited = wait_for_rest()) usleep(kNapMicroseconds);
   if (waited == Waited::kDone) unpatch_all();
 }
 
@@ -201,6 +204,26 @@ void run_launch(CUgraphExec exec, CUstream stream, const listeners::Run& run) {
 
 void run_exec_change(CUgraphExec exec, void* new_kernel, const listeners::Run& run) {
   change(exec, {module_of(new_kernel)}, run);
+}
+
+// No patches can be taken out during a capture, so they go now if a launch might need that.
+void run_capture_start(const listeners::Run& run) {
+  Turn turn(turn_mutex);
+  const auto needs_none = [](const auto& entry) { return std::ranges::any_of(entry.second.unprepared, is_patched); };
+  if (is_any_patched() && std::ranges::any_of(process_state<Measuring>().execs, needs_none)) try_to_unpatch();
+  run_after(turn, run);
+}
+
+// Such work can hold up its stream for as long as a kernel can.
+void on_eager_work(CUstream stream, const events::WorkIssued& work) {
+  if (work.kind == events::NodeKind::kCopy || work.kind == events::NodeKind::kMemset) return;
+  Turn turn(turn_mutex);
+  run_after(turn, [stream] { note_unmeasured(stream); });
+}
+
+void on_stream_ending(CUstream stream) {
+  const Turn turn(turn_mutex);
+  before_stream_ends(stream);
 }
 
 void run_handover(const Handover& handover, void (*complete)(const Handover&)) {

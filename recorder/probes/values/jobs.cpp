@@ -129,6 +129,7 @@ std::optional<Cut> cut(events::Address address, const events::LayoutDefined& lay
 bool gather(const Cut& cut, const Slot* slots, events::OperandValues& values) {
   const Job& job = cut.job;
   values.row_size = job.row_size / cut.scalars;
+  values.rows.reserve(cut.slots / job.parts_in_row);
   for (std::uint32_t row = 0; row < cut.slots / job.parts_in_row; ++row) {
     Sums total;
     for (std::uint32_t part = 0; part < job.parts_in_row; ++part) {

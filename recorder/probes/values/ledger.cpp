@@ -34,27 +34,35 @@ class Ledger {
         if (std::exchange(last_rows_[place], hash) == hash) operand.rows.clear();
       }
     }
-    const events::Bytes record = recorder::locked::encoder().encode(seen);
-    fingerprint_bytes_ += record.size();
-    recorder::locked::append(record);
+    fingerprint_bytes_ += append(seen);
   }
 
   void log_pattern(events::ValuesSeen& seen) {
     const std::uint64_t request = std::exchange(seen.request_count, 0);
-    const events::Bytes pattern = recorder::locked::encoder().encode(seen);
+    const events::Bytes pattern = encoder_.encode(seen);
     const std::size_t hash = hash_of(pattern);
     if (const auto known = patterns_.find(hash); known != patterns_.end())
-      return recorder::locked::define(events::ValuesRepeated{request, known->second});
+      return static_cast<void>(append(events::ValuesRepeated{request, known->second}));
     if ((pattern_bytes_ += pattern.size()) > kPatternBytes) {
-      return recorder::locked::report_blind_spot(
-          "NaNs lay in so many different places that the later ones were not kept", Loss::kIncomplete);
+      return report_blind_spot("NaNs lay in so many different places that the later ones were not kept",
+                               Loss::kIncomplete);
     }
     patterns_.emplace(hash, patterns_.size() + 1);
     seen.request_count = request;
-    recorder::locked::define(seen);
+    append(seen);
   }
 
  private:
+  // Returns its size.
+  template <class Event>
+  std::size_t append(const Event& event) {
+    const events::Bytes record = encoder_.encode(event);
+    const std::lock_guard lock(recorder_mutex());
+    recorder::locked::append(record);
+    return record.size();
+  }
+
+  events::Encoder encoder_;
   std::uint64_t fingerprint_bytes_ = 0, pattern_bytes_ = 0;
   std::unordered_map<std::uint64_t, std::size_t> last_rows_;
   std::unordered_map<std::size_t, std::uint32_t> patterns_;
@@ -77,12 +85,11 @@ void keep_only_nans(Actions& actions) {
 
 }  // namespace
 
-void locked::log_values(std::uint64_t request, const Scans& scans, const probes::Words& slots,
-                        bool wants_fingerprints) {
+void log_values(std::uint64_t request, const Scans& scans, const probes::Words& slots, bool wants_fingerprints) {
   Ledger& ledger = process_state<Ledger>();
   const bool has_fingerprints = wants_fingerprints && ledger.has_budget();
   if (wants_fingerprints && !has_fingerprints)
-    recorder::locked::report_blind_spot("fingerprints after their budget was spent; the search for NaN went on");
+    report_blind_spot("fingerprints after their budget was spent; the search for NaN went on");
   if (!has_fingerprints && !scans.met_nan(slots)) return;
   Actions actions = scans.read(slots);
   if (!has_fingerprints) keep_only_nans(actions);

@@ -3,8 +3,9 @@
 
 #include "recorder/probes/values/scans.h"
 
-namespace graphlint::recorder::values::locked {
+namespace graphlint::recorder::values {
 
+// For one thread at a time. It takes the recorder's lock only to append.
 void log_values(std::uint64_t request, const Scans& scans, const probes::Words& slots, bool wants_fingerprints);
 
-}  // namespace graphlint::recorder::values::locked
+}  // namespace graphlint::recorder::values

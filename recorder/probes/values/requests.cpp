@@ -1,16 +1,20 @@
 #include "recorder/probes/values/requests.h"
 
 #include <sched.h>
+#include <semaphore.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
+#include <cstdlib>
+#include <ctime>
 #include <deque>
 #include <map>
 #include <tuple>
 #include <utility>
 
 #include "recorder/core/log.h"
+#include "recorder/core/running_test.h"
 #include "recorder/probes/ticker.h"
 #include "recorder/probes/values/ledger.h"
 
@@ -18,6 +22,7 @@ namespace graphlint::recorder::values {
 namespace {
 
 constexpr std::size_t kMostWordsAwaited = (128 << 20) / sizeof(std::uint64_t);
+constexpr std::size_t kFewWords = 1 << 15;  // which take about as long to log as a thread to wake
 constexpr unsigned kNapMicroseconds = 200, kNapsForRoom = 10'000, kNapsAtEnd = 500;
 
 struct Pending {
@@ -31,12 +36,15 @@ struct Pending {
   }
 };
 
+using Done = std::multimap<std::uint64_t, Request>;
+
 class Requests {
  public:
   void add(CUstream stream, Request request, bool was_asked) {
     const std::size_t first_awaited = request.slots->count > request.scans->words() ? request.scans->words() : 0;
     const ThreadState& thread = this_thread();
     words_ += request.slots->count;
+    words_since_taken_ += request.slots->count;
     ++waiting_;
     by_stream_[{thread.context, stream, stream == CU_STREAM_PER_THREAD ? thread.id : events::ThreadId::kNone}]
         .push_back({was_asked ? ++count_ : 0, std::move(request), first_awaited});
@@ -44,8 +52,8 @@ class Requests {
 
   // What is complete can depend on work that was not yet complete when its stream was looked at, so this goes on
   // until a whole round finds nothing. In order of their numbers, effects then follow their causes.
-  void collect(bool takes_all) {
-    std::multimap<std::uint64_t, Request> done;
+  Done take_complete(bool takes_all) {
+    Done done;
     for (std::size_t known = SIZE_MAX; std::exchange(known, done.size()) != done.size();) {
       for (auto& [stream, queue] : by_stream_) {
         for (; !queue.empty() && (takes_all || queue.front().is_complete()); queue.pop_front())
@@ -53,21 +61,28 @@ class Requests {
       }
     }
     std::erase_if(by_stream_, [](const auto& entry) { return entry.second.empty(); });
-    for (const auto& [number, request] : done) {
-      if (number != 0) locked::log_values(number, *request.scans, *request.slots, request.wants_fingerprints);
-      words_ -= request.slots->count;
-    }
+    const auto first_asked = done.upper_bound(0);
+    oldest_taken_ = first_asked != done.end() ? first_asked->first : UINT64_MAX;
+    words_since_taken_ = 0;
+    return done;
+  }
+
+  void note_logged(const Done& done) {
+    for (const auto& [number, request] : done) words_ -= request.slots->count;
     waiting_ -= done.size();
+    oldest_taken_ = UINT64_MAX;
     is_stuck &= done.empty();
   }
 
   [[nodiscard]] std::uint32_t distance_to_oldest() const {
-    std::uint64_t oldest = count_ + 1;
+    std::uint64_t oldest = std::min(count_ + 1, oldest_taken_);
     for (const auto& [stream, queue] : by_stream_) oldest = std::min(oldest, queue.front().number);
     return static_cast<std::uint32_t>(std::min<std::uint64_t>(count_ + 1 - oldest, UINT32_MAX));
   }
 
   [[nodiscard]] bool is_empty() const { return waiting_ == 0; }
+  [[nodiscard]] bool has_much() const { return words_ > kFewWords; }
+  [[nodiscard]] bool has_much_new() const { return words_since_taken_ > kFewWords; }
   [[nodiscard]] bool is_full() const {
     return words_ > kMostWordsAwaited || waiting_ >= events::ValuesAsked::kMostUnanswered / 2;
   }
@@ -76,19 +91,63 @@ class Requests {
 
  private:
   std::map<std::tuple<events::ContextId, CUstream, events::ThreadId>, std::deque<Pending>> by_stream_;
-  std::uint64_t count_ = 0;
-  std::size_t words_ = 0, waiting_ = 0;
+  std::uint64_t count_ = 0, oldest_taken_ = UINT64_MAX;
+  std::size_t words_ = 0, words_since_taken_ = 0, waiting_ = 0;
 };
+
+// A large launch takes as long to log as to run, so a thread of the probe's own does that.
+struct Reader {
+  Reader() { sem_init(&alarm, 0, 0); }
+
+  std::mutex turn;  // comes before the recorder's lock
+  sem_t alarm{};
+  bool has_thread = false;
+};
+
+Reader& reader() {
+  const std::lock_guard lock(recorder_mutex());
+  return process_state<Reader>();
+}
+
+void log_complete(bool takes_all = false) {
+  const std::lock_guard turn(reader().turn);
+  std::unique_lock lock(recorder_mutex());
+  Requests& requests = process_state<Requests>();
+  const Done done = requests.take_complete(takes_all);
+  lock.unlock();
+  for (const auto& [number, request] : done) {
+    if (number != 0) log_values(number, *request.scans, *request.slots, request.wants_fingerprints);
+  }
+  lock.lock();
+  requests.note_logged(done);
+  lock.unlock();
+}
+
+void* keep_reading(void* /*unused*/) {
+  constexpr long kSecond = 1'000'000'000;
+  for (Reader& own = reader();;) {
+    timespec until{};
+    clock_gettime(CLOCK_REALTIME, &until);
+    until.tv_nsec += kSecond / probes::kTicksEachSecond;
+    until = {until.tv_sec + until.tv_nsec / kSecond, until.tv_nsec % kSecond};
+    sem_timedwait(&own.alarm, &until);
+    while (sem_trywait(&own.alarm) == 0) {
+    }
+    if (const Recording recording; recording) log_complete();
+  }
+}
 
 // The GPU may be waiting for this very thread, so no wait is without end.
 template <class Condition>
 bool collect_until(unsigned naps, Condition is_enough) {
-  for (;; usleep(kNapMicroseconds)) {
-    const std::lock_guard lock(recorder_mutex());
+  for (bool has_looked = false;; has_looked = true) {
+    std::unique_lock lock(recorder_mutex());
     Requests& requests = process_state<Requests>();
-    requests.collect(false);
     if (is_enough(requests)) return true;
-    if (naps-- == 0 || requests.is_stuck) return requests.is_stuck = true, false;
+    if (has_looked && (naps-- == 0 || requests.is_stuck)) return requests.is_stuck = true, false;
+    lock.unlock();
+    if (has_looked) usleep(kNapMicroseconds);
+    log_complete();
   }
 }
 
@@ -106,11 +165,16 @@ probes::WordsRef take_slots(std::size_t words) {
 }
 
 void submit(const std::optional<events::ValuesAsked>& asked, CUstream stream, Request request) {
-  probes::keep_calling(collect);
-  const std::lock_guard lock(recorder_mutex());
+  std::unique_lock lock(recorder_mutex());
   Requests& requests = process_state<Requests>();
   if (asked) recorder::locked::log(events::ValuesAsked{asked->exec, asked->call, requests.distance_to_oldest()});
+  const bool had_much_new = requests.has_much_new();
   requests.add(stream, std::move(request), asked.has_value());
+  Reader& own = process_state<Reader>();
+  if (!had_much_new && requests.has_much_new()) sem_post(&own.alarm);
+  if (std::exchange(own.has_thread, true)) return;
+  lock.unlock();
+  probes::start_thread(keep_reading);
 }
 
 void wait_for(const probes::Words& slots) {
@@ -120,18 +184,24 @@ void wait_for(const probes::Words& slots) {
   }
 }
 
+// A test is judged as soon as it ends.
 void collect() {
-  const std::lock_guard lock(recorder_mutex());
-  process_state<Requests>().collect(false);
+  std::unique_lock lock(recorder_mutex());
+  if (process_state<Requests>().has_much() && getenv(kRunningTestVariable) == nullptr)
+    return static_cast<void>(sem_post(&process_state<Reader>().alarm));
+  lock.unlock();
+  log_complete();
 }
 
 // The words of unfinished requests are never used again, since their kernels may still run.
 void collect_the_rest() {
   if (collect_until(kNapsAtEnd, [](const Requests& requests) { return requests.is_empty(); })) return;
-  const std::lock_guard lock(recorder_mutex());
-  recorder::locked::report_blind_spot("the values of work that had not finished");
-  abandon(new Requests(process_state<Requests>()));
-  process_state<Requests>().collect(true);
+  report_blind_spot("the values of work that had not finished");
+  {
+    const std::lock_guard lock(recorder_mutex());
+    abandon(new Requests(process_state<Requests>()));
+  }
+  log_complete(true);
 }
 
 }  // namespace graphlint::recorder::values

@@ -26,7 +26,7 @@ void submit(const std::optional<events::ValuesAsked>& asked, CUstream stream, Re
 // Until all are written, or for two seconds.
 void wait_for(const probes::Words& slots);
 
-// Logs those that are complete.
+// Logs those that are complete: at once if that is little work, and else beside the program.
 void collect();
 
 // Logs all, with whatever has arrived, after a fault or at the end.

@@ -44,7 +44,7 @@ bool launch_until(const std::atomic<bool>& is_over) {
   return last == launches;
 }
 
-// A capture of a blocking stream, which any use of the legacy stream would break.
+// A long capture of a blocking stream, which a wait for the device or any use of the legacy stream would break.
 bool capture_until(const std::atomic<bool>& is_over, cudaStream_t blocking, int* counts) {
   cudaGraphExec_t exec = graph_of(blocking, [&] {
     count_up<<<1, kCount, 0, blocking>>>(counts);
@@ -62,10 +62,11 @@ int main() {
     if (!went_right) is_right = false;
   };
   std::vector<std::thread> replayers, others;
-  others.emplace_back([&] { check(capture_until(is_over, blocking, counts)); });
   for (int index = 0; index < 2; ++index) others.emplace_back([&] { check(launch_until(is_over)); });
   for (int index = 0; index < 3; ++index) replayers.emplace_back([&] { check(replay_and_capture_again()); });
   for (std::thread& thread : replayers) thread.join();
+  others.emplace_back([&] { check(capture_until(is_over, blocking, counts)); });
+  check(replay_and_capture_again());
   is_over = true;
   for (std::thread& thread : others) thread.join();
   return verdict(is_right && first_of(counts) == 1);
