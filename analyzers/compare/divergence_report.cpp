@@ -180,6 +180,9 @@ class DivergenceWriter {
       const model::Worker& instead = reference_.site(only_in_reference_).worker;
       say(fmt::format("the reference runs {} instead", with_place(instead)), instead.call);
     }
+    if (alignment_.of_launches[run_.item(node_).launch].is_lone())
+      say("if the two are meant to compute the same, as with a fused kernel, look for an argument that the capture "
+          "froze");
     return "frozen-control-flow";
   }
 

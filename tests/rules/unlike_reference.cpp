@@ -138,6 +138,7 @@ TEST_CASE("a launch whose work has other names is judged by what is read from it
     Compared wrong(fusing(1.1F, goes_through_eager_work));
     REQUIRE(wrong.verdict() == (goes_through_eager_work ? "warning frozen-control-flow" : "error frozen-control-flow"));
     CHECK(wrong.line() == kCause.number);
+    CHECK(contains(wrong.text(), "as with a fused kernel"));
   }
 }
 
