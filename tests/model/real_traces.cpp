@@ -92,9 +92,9 @@ std::string unsaid(const std::string& list, const Analysis& analysis) {
   return missing;
 }
 
-// Too large to keep, or tested by themselves.
-const std::set<std::string> kWithoutTraces{"long_training", "masks_and_scaler", "padded_generation",
-                                           "torchrun_two_ranks"};
+// Too large to keep, not yet recorded with its reference, or tested by itself.
+const std::set<std::string> kWithoutTraces{"double_buffered_feed", "long_training", "masks_and_scaler",
+                                           "padded_generation", "torchrun_two_ranks"};
 
 int check_programs(const Path& folder, const std::string& trace_prefix) {
   int count = 0;
@@ -104,7 +104,6 @@ int check_programs(const Path& folder, const std::string& trace_prefix) {
     if ((program.extension() != ".cu" && program.extension() != ".py") || name == "case" ||
         kWithoutTraces.contains(name))
       continue;
-    if (!fs::exists(source_path(trace_prefix + name + ".ok.trace"))) continue;  // PENDING
     CAPTURE(name);
     ++count;
     const Analysis repaired = check(trace_prefix + name + ".ok.trace");
@@ -137,8 +136,8 @@ TEST_CASE("every case gives its one finding at its marked line, and its twin non
   CHECK(check_programs("tests/cases/trust", "tests/traces/trust.") >= 35);
   CHECK(check_programs("tests/cases/operands", "tests/traces/operands.") >= 15);
   CHECK(check_programs("tests/cases/inside", "tests/traces/inside.") >= 16);
-  CHECK(check_programs("tests/cases/nan", "tests/traces/nan.") >= 8);
-  CHECK(check_programs("tests/cases/replay", "tests/traces/replay.") >= 43);
+  CHECK(check_programs("tests/cases/nan", "tests/traces/nan.") >= 9);
+  CHECK(check_programs("tests/cases/replay", "tests/traces/replay.") >= 59);
   CHECK(check_programs("tests/cases/steps", "tests/traces/steps.") >= 11);
   CHECK(check_programs("samples", "samples/traces/") >= 25);
 }
@@ -148,6 +147,11 @@ TEST_CASE("a fault in a PyTorch graph is certain beside the generator's seeding,
   CHECK(analysis.findings.at(0).level == Level::kError);
   CHECK(unsaid("`indices: int64[4]`; last written by aten::fill_", analysis) == "");
   CHECK(unsaid("written by vectorized_gather_kernel", analysis) != "");
+}
+
+TEST_CASE("neither an expanded index into padding nor attention's unwritten seed is left out of a comparison") {
+  for (const std::string name : {"padded_prefill", "attention_backends"})
+    CHECK(totals_of(check_named("replay." + name + ".ok")).blind_spots.empty());
 }
 
 TEST_CASE("each piece of a compiled function is charged for its own input, although the two share an address") {
