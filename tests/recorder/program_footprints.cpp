@@ -1,4 +1,5 @@
 // Graphs and eager kernels for the footprints probe.
+#include <optional>
 #include <thread>
 #include <vector>
 
@@ -104,7 +105,11 @@ Stories footprint_stories() {
          graph.replay(20);
          TwoStores(16).replay(1);
        })},
-      {"stores-in-a-capture", measured([] { capture(new_stream(), [] { TwoStores(16).replay(1); }); })},
+      {"stores-in-a-capture", measured([] {
+         std::optional<TwoStores> graph;
+         capture(new_stream(), [&graph] { graph.emplace(16); });
+         graph->replay(1);
+       })},
       {"stores-from-threads", measured(launch_from_threads)},
   };
 }
