@@ -1,17 +1,16 @@
 #!/usr/bin/env python3
 """Measures what recording costs, as ratios to the bare program.
 
-overhead.py GRAPHLINT gpu              needs a GPU and nvcc
-overhead.py GRAPHLINT torch            needs PyTorch too
-overhead.py GRAPHLINT torch-progress   the same with --probe progress
-overhead.py GRAPHLINT torch-values     the same with --probe values, beside PyTorch's DebugMode with tensor hashes
-overhead.py GRAPHLINT gpu-footprints   with --probe footprints, after the launches that it measures
-overhead.py GRAPHLINT torch-footprints
-overhead.py GRAPHLINT whole COMMAND... a whole run with --probe footprints and under memcheck, against an ordinary one
-overhead.py GRAPHLINT gpu-memcheck     compute-sanitizer on the same loops
-overhead.py GRAPHLINT torch-memcheck
-overhead.py GRAPHLINT sealing          needs PyTorch; also records a million replays
-overhead.py GRAPHLINT host PROGRAM     PROGRAM is the built bench_host_loops
+overhead.py GRAPHLINT gpu [RUNS]              needs a GPU and nvcc
+overhead.py GRAPHLINT gpu-footprints [RUNS]   the same with --probe footprints, after the launches that it measures
+overhead.py GRAPHLINT torch [RUNS]            needs PyTorch too
+overhead.py GRAPHLINT torch-probes [RUNS]     the same with --probe progress, and with --probe footprints
+overhead.py GRAPHLINT torch-values [RUNS]     the same with --probe values, beside PyTorch's DebugMode with tensor hashes
+overhead.py GRAPHLINT gpu-others              an empty CUPTI subscriber and compute-sanitizer on the same loops
+overhead.py GRAPHLINT torch-others
+overhead.py GRAPHLINT whole COMMAND...        a whole run with --probe footprints and under memcheck, against an ordinary one
+overhead.py GRAPHLINT sealing                 needs PyTorch; also records a million replays
+overhead.py GRAPHLINT host PROGRAM            PROGRAM is the built bench_host_loops
 """
 
 import os
@@ -146,30 +145,29 @@ def main() -> None:
     steps = [sys.executable, str(HERE / "torch_loops.py")]
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
-        recorder = [graphlint, "run", "--no-check", "-o", f"{folder}/bench.trace", "--"]
-        measuring = [*recorder[:-1], "--probe", "footprints", "--"]
+
+        def recorded(*options: str) -> Command:
+            return [graphlint, "run", "--no-check", "-o", f"{folder}/bench.trace", *options, "--"]
+
+        runs = int(program[0]) if program and program[0].isdigit() else 5
+        recorder, measuring = recorded(), recorded("--probe", "footprints")
         match mode:
             case "gpu":
-                compare([build_loops(scratch)], {"graphlint": recorder, "cupti": build_subscriber(scratch)}, 9, 21)
-            case "torch":
-                always = [*recorder[:-1], "--operators", "all", "--"]
-                tools = {"graphlint": recorder, "all operators": always, "cupti": build_subscriber(scratch)}
-                compare(steps, tools, 5, 31)
-            case "torch-progress":
-                compare(steps, {"progress": [*recorder[:-1], "--probe", "progress", "--"]}, 5, 31)
-            case "torch-values":
-                probed = [*recorder[:-1], "--probe", "values", "--"]
-                compare(steps, {"values": probed, "DebugMode": ["env", "HASH_TENSORS=1"]}, 3, 11)
+                compare([build_loops(scratch)], {"graphlint": recorder}, runs, 21)
             case "gpu-footprints":
-                compare([build_loops(scratch)], {"footprints": measuring}, 5, 21)
-            case "torch-footprints":
-                compare(steps, {"footprints": measuring}, 3, 31)
+                compare([build_loops(scratch)], {"footprints": measuring}, runs, 11)
+            case "torch":
+                compare(steps, {"graphlint": recorder, "all operators": recorded("--operators", "all")}, runs, 31)
+            case "torch-probes":
+                compare(steps, {"progress": recorded("--probe", "progress"), "footprints": measuring}, runs, 11)
+            case "torch-values":
+                compare(steps, {"values": recorded("--probe", "values"), "DebugMode": ["env", "HASH_TENSORS=1"]}, runs, 5)
+            case "gpu-others":
+                compare([build_loops(scratch)], {"cupti": build_subscriber(scratch), "memcheck": MEMCHECK}, 1, 3)
+            case "torch-others":
+                compare(steps, {"cupti": build_subscriber(scratch), "memcheck": MEMCHECK}, 1, 1)
             case "whole" if program:
                 whole_runs(program, {"graphlint": recorder, "footprints": measuring, "memcheck": MEMCHECK})
-            case "gpu-memcheck":
-                compare([build_loops(scratch)], {"memcheck": MEMCHECK}, 1, 3)
-            case "torch-memcheck":
-                compare(steps, {"memcheck": MEMCHECK}, 1, 1)
             case "sealing":
                 sealing(graphlint, scratch)
             case "host" if program:

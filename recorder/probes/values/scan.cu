@@ -47,8 +47,21 @@ __global__ void __launch_bounds__(kThreads) graphlint_scan(Slot* slots, const Jo
 __global__ void __launch_bounds__(kThreads) graphlint_scan_site(std::uint64_t plan, std::uint64_t site) {
   const Header header = headers[plan];
   if (header.slots == 0) return;
-  scan(reinterpret_cast<const Job*>(header.jobs), reinterpret_cast<const Run*>(header.runs)[site],
-       reinterpret_cast<Slot*>(header.slots));
+  Run run = reinterpret_cast<const Run*>(header.runs)[site];
+  const Job* jobs = reinterpret_cast<const Job*>(header.jobs) + run.first_job;
+  run.end_job -= run.first_job;
+  run.first_job = 0;
+
+  // One trip to memory, where the search and the job's fields would each take their own.
+  constexpr unsigned kWordsInJob = sizeof(Job) / sizeof(std::uint64_t);
+  __shared__ std::uint64_t near_jobs[kThreads];
+  if (run.end_job * kWordsInJob <= kThreads) {
+    if (threadIdx.x < run.end_job * kWordsInJob)
+      near_jobs[threadIdx.x] = reinterpret_cast<const std::uint64_t*>(jobs)[threadIdx.x];
+    __syncthreads();
+    jobs = reinterpret_cast<const Job*>(near_jobs);
+  }
+  scan(jobs, run, reinterpret_cast<Slot*>(header.slots));
 }
 
 __global__ void graphlint_upload(std::uint64_t* to, std::uint64_t count, const Upload upload) {
