@@ -10,6 +10,8 @@ bool is_librarys_own(const model::Worker& worker, const model::Use& use) {
   return !use.allocation && worker.call.has(&model::Stack::in_vendor_library);
 }
 
+bool is_word(const model::Use& use) { return use.region.width * use.region.height <= sizeof(model::Address); }
+
 }  // namespace
 
 Contact judge_overlap(const model::Worker& one, const model::Use& ones, const model::Worker& other,
@@ -18,10 +20,10 @@ Contact judge_overlap(const model::Worker& one, const model::Use& ones, const mo
     return Contact::kUnmeasured;
   for (const auto& [polling, writing] : {std::pair(&ones, &others), {&others, &ones}}) {
     if (!polling->may_poll || !writing->may_write()) continue;
-    const auto is_word = [](const model::Use* use) {
-      return use->region.width * use->region.height <= sizeof(model::Address);
-    };
-    return is_word(polling) && is_word(writing) ? Contact::kFlag : Contact::kHandshake;
+    const bool is_one_word = is_word(*polling) && is_word(*writing);
+    // A memset, a copy or a whole array's stores beside atomics clear a sum, and raise no flag.
+    if (polling->is_atomic && !writing->is_atomic && !(writing->is_measured() && is_one_word)) continue;
+    return is_one_word ? Contact::kFlag : Contact::kHandshake;
   }
   if (is_librarys_own(one, ones) || is_librarys_own(other, others)) return Contact::kHandshake;
   return ones.is_atomic && others.is_atomic ? Contact::kApart : Contact::kRace;

@@ -51,16 +51,18 @@ class Doubts {
     for (auto& [pair, contact] : contacts_) contact = std::max(contact, judge(pair));
   }
 
-  // When the process ends. A note goes if all its pairs were apart, and a warning about flags becomes a note.
+  // When the process ends. If all its pairs were apart, a note goes and a warning becomes one, as it does for flags.
   void settle(Findings& findings) const {
     for (const auto& [finding, pairs] : by_finding_) {
       const auto all_are = [&pairs = pairs](Contact wanted) {
         return std::ranges::all_of(pairs, [wanted](const Contact* contact) { return *contact == wanted; });
       };
       if (finding->level == Level::kNote && all_are(Contact::kApart)) findings.withdraw(*finding);
-      if (finding->level != Level::kWarning || !all_are(Contact::kFlag)) continue;
+      if (finding->level != Level::kWarning || !(all_are(Contact::kApart) || all_are(Contact::kFlag))) continue;
       finding->level = Level::kNote;
-      finding->details.push_back({"they share one word, so this is fine if that is a flag which the kernel polls"});
+      finding->details.push_back(
+          {all_are(Contact::kApart) ? "their bytes lay apart in the launches that were measured"
+                                    : "they share one word, so this is fine if that is a flag which the kernel polls"});
     }
   }
 

@@ -5,10 +5,13 @@
 namespace graphlint::analyzers {
 namespace {
 
-model::Conflict::Side side_of(const model::Measurement& measurement, NodeUse access) {
-  return {access.use.allocation.get(),  access.use,
-          access.node.worker(),         measurement.issued.stream,
-          measurement.launched(),       measurement.launched() != nullptr ? measurement.issued.call : model::Call{},
+model::Conflict::Side side_of(const model::Measurement& measurement, NodeUse access, const model::Allocation& unknown) {
+  return {access.use.allocation ? access.use.allocation.get() : &unknown,
+          access.use,
+          access.node.worker(),
+          measurement.issued.stream,
+          measurement.launched(),
+          measurement.launched() != nullptr ? measurement.issued.call : model::Call{},
           measurement.executable.lock()};
 }
 
@@ -66,12 +69,11 @@ void MeasuredRaces::compare(const Measured& earlier, const Measured& later, cons
   std::vector<std::pair<NodeUse, NodeUse>> races;
   std::unordered_map<std::uint64_t, Contact> by_allocation;
   for_each_overlap(earlier.uses, later.uses, [&](NodeUse one, NodeUse other) {
-    if (!one.use.allocation || !other.use.allocation) return;
     const Contact contact = judge_overlap(one.node.worker(), one.use, other.node.worker(), other.use);
     if (contact == Contact::kRace) races.emplace_back(one, other);
     if (is_handshake(contact) && other.use.may_poll) flagged_.join(first.issued.clock);
     if (is_handshake(contact) && one.use.may_poll) flagged_.join(second.issued.clock);
-    Contact& known = by_allocation[other.use.allocation->number];
+    Contact& known = by_allocation[other.use.allocation ? other.use.allocation->number : 0];
     if (contact != Contact::kApart) known = std::max(known, contact);
   });
   doubts_.measure([&](const Pair& pair) {
@@ -82,7 +84,11 @@ void MeasuredRaces::compare(const Measured& earlier, const Measured& later, cons
   if (flagged_.knows(first.issued.epoch) || flagged_.knows(second.issued.epoch)) return;
   const bool may_be_signalled = first.can_signal || timeline_.is_signalled(first.issued.epoch);
   for (const auto& [one, other] : races) {
-    report({side_of(first, one), side_of(second, other), may_be_signalled},
+    model::Allocation variable;  // stands for memory that no call allocated
+    variable.kind = model::MemoryKind::kGlobal;
+    variable.begin = std::max(one.use.region.address, other.use.region.address);
+    variable.size = std::min(model::end_of(one.use.region), model::end_of(other.use.region)) - variable.begin;
+    report({side_of(first, one, variable), side_of(second, other, variable), may_be_signalled},
            describe_overlap(other.use, one.use, first.launched() != nullptr ? first.launch : second.launch));
   }
 }

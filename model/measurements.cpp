@@ -2,9 +2,23 @@
 
 #include <algorithm>
 
+#include "model/edit.h"
 #include "model/observers.h"
 
 namespace graphlint::model {
+namespace {
+
+// What a dangling pointer leads to is its old buffer, however that memory has been divided since.
+void bind_to_dangling(const MeasuredAction& kernel) {
+  for (const DanglingPointer& pointer : kernel.dangling) {
+    for (Use& use : edit(kernel.node->action).uses) {
+      if (!use.has_argument() && pointer.use.allocation->contains(use.region.address))
+        use.allocation = pointer.use.allocation;
+    }
+  }
+}
+
+}  // namespace
 
 void Measurements::on(const events::FootprintsSeen& seen) {
   if (const Executable* executable = executables_.find(seen.exec)) return measure_launch(*executable, seen);
@@ -42,7 +56,7 @@ void Measurements::add_kernel(const Node& node, const events::KernelFootprint& f
   counts.with_unseen_accesses += footprint.code.has_unseen_accesses ? 1 : 0;
   if (is_cut && !measurement.has_faulted)
     facts_.note_blind_spot(
-        "some kernels touched more than the footprints probe can hold, so nothing was ruled out for them");
+        "the footprints of some kernels were too large or not all their own, so nothing was ruled out for them");
 }
 
 void Measurements::measure_launch(const Executable& executable, const events::FootprintsSeen& seen) {
@@ -66,8 +80,10 @@ void Measurements::measure_launch(const Executable& executable, const events::Fo
   const bool are_all_known = ++facts_.measured.launches == facts_.launches;
   for_each_node(*measurement.graph,
                 [&](const Node& node) { pointers_.note_writes(*node.action, measurement.issued.call); });
-  for (MeasuredAction& kernel : measurement.kernels)
+  for (MeasuredAction& kernel : measurement.kernels) {
     kernel.dangling = pointers_.find_dangling(kernel, seen.has_faulted, are_all_known);
+    bind_to_dangling(kernel);
+  }
   announce(std::move(measurement));
 }
 

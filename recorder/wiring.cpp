@@ -26,6 +26,7 @@
 #include "recorder/probes/footprints/graph_buffers.h"
 #include "recorder/probes/footprints/held_graphs.h"
 #include "recorder/probes/footprints/patches.h"
+#include "recorder/probes/footprints/pending.h"
 #include "recorder/probes/footprints/probe.h"
 #include "recorder/probes/memory.h"
 #include "recorder/probes/progress/watch.h"
@@ -135,7 +136,7 @@ void listeners::on_synchronized() {
 
 void listeners::on_stream_ending(CUstream stream) {
   if (wants_tensors()) values::on_stream_destroyed(stream);
-  if (wants_to_run_calls()) footprints::on_stream_ending(stream);
+  if (wants_to_run_calls()) footprints::before_stream_ends(stream);
 }
 
 void listeners::on_exit() {

@@ -49,6 +49,12 @@ std::string describe_side(const Side& side) {
                                : describe(side.worker);
 }
 
+// Measured bytes can meet in two allocations of which the later work's is the released one, or neither.
+const model::Allocation& older_buffer_of(const model::Conflict& conflict) {
+  const bool is_laters = !conflict.earlier.allocation->released && conflict.later.allocation->released;
+  return *(is_laters ? conflict.later : conflict.earlier).allocation;
+}
+
 std::string_view help_for(const model::Conflict& conflict) {
   const model::Call& call = (conflict.earlier.graph == nullptr ? conflict.earlier : conflict.later).worker.call;
   if (conflict.is_reuse()) {
@@ -83,7 +89,7 @@ Finding make_finding(const model::Conflict& conflict, const Side& blamed, const 
                                          &other == &conflict.later ? "is launched afterwards" : "was launched earlier",
                                          where(other.launch), other.stream.text()),
                              other.launch});
-  if (const model::Allocation& old = *conflict.earlier.allocation; conflict.is_reuse()) {
+  if (const model::Allocation& old = older_buffer_of(conflict); conflict.is_reuse() && old.released) {
     finding.details.push_back(
         {fmt::format("the block was handed out again after {} was released at {}", describe(old), where(*old.released)),
          *old.released});
@@ -118,7 +124,7 @@ bool is_library_set_up(const Side& side) {
 }
 
 Ties ties_of(const model::Conflict& conflict, const Side& blamed) {
-  const model::Allocation& buffer = *conflict.earlier.allocation;
+  const model::Allocation& buffer = older_buffer_of(conflict);
   Ties ties;
   if (blamed.graph == nullptr) ties = {Tie::work_of(blamed.worker.call), Tie::site_of(blamed.worker.call)};
   if (buffer.graph_memory || (buffer.released && !buffer.is_kept_for_graphs())) ties.push_back(Tie::of(buffer));

@@ -11,7 +11,6 @@ namespace graphlint::recorder::probes {
 
 struct Commands {
   Query<CUstreamCaptureMode*> exchange_capture_mode{driver_symbol("cuThreadExchangeStreamCaptureMode")};
-  Query<CUcontext> set_context{driver_symbol("cuCtxSetCurrent")};
   Query<CUmodule*, const void*> load_module{driver_symbol("cuModuleLoadData")};
   Query<CUfunction*, CUmodule, const char*> find_function{driver_symbol("cuModuleGetFunction")};
   Query<CUfunction*, void*> function_of_kernel{driver_symbol("cuKernelGetFunction")};

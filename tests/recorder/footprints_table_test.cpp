@@ -79,6 +79,10 @@ TEST_CASE_FIXTURE(HostTable, "what does not fit is said to be cut") {
     for (Word slot = 0; slot <= kMostUsedSlots; ++slot) note_access(table, 0, Use::kWrite, kBase + 64 * slot, 1);
     CHECK(table.counts.is_cut == 1);
   }
+  SUBCASE("a grid that is no node's") {
+    note_access(table, 7, Use::kWrite, kBase, 4);
+    CHECK(read()[0].is_cut);
+  }
   SUBCASE("ranges") {
     for (Word item = 0; item < 10'000; ++item) note_access(table, 0, Use::kWrite, kBase + 2 * item * item, 1);
     CHECK(read()[0].is_cut);

@@ -41,7 +41,7 @@ MEASURING("an eager kernel is measured if it uses a graph's buffer") {
 MEASURING("an executable that was changed without patches never runs with them") {
   const Outcome outcome = measure("change-after-the-chosen");
   CHECK(contains(outcome.out, "error 0"));
-  expect(outcome, 0, "footprints were measured for 19 of 23 launches");
+  expect(outcome, 0, "left out kernels that also belong to a graph which was changed");
 }
 
 MEASURING(

@@ -78,4 +78,16 @@ NEIGHBOURS("an overrun explains the race that it causes") {
   CHECK(verdict_without("buffer-overrun") == "error missing-edge");
 }
 
+NEIGHBOURS("a dangling pointer whose block has been divided is no overrun as well") {
+  issue(copy(own.part(0, 8), array.part(0, 8)));
+  const ExecHandle exec = graph_with(kernel("indirect", {reads(own)}));
+  free(after);
+  block(after.part(0, 512));
+  block(after.part(512, 512));
+  Footprint footprint = touching(node, {read_of(own.part(0, 8)), read_of(after)});
+  footprint.addresses = {{own.address, after.address}};
+  replay(exec, {footprint});
+  CHECK(verdict() == "error stale-address");
+}
+
 }  // namespace graphlint::test

@@ -254,4 +254,19 @@ TWO_NODES("a range that cannot be is a damaged trace") {
   CHECK_THROWS_AS(verdict_on({repeated(write_to(array), 3, 0)}, {}), DamagedTrace);
 }
 
+MEASURED_STORY("clearing a counter or a sum beside its atomics is a race, although their results are used") {
+  const GraphHandle graph = create_graph();
+  const NodeHandle counts = add(graph, anywhere);
+  std::vector<Footprint> kernels;
+  SUBCASE("by a memset") {
+    add(graph, memset(array.part(0, 4)));
+    kernels = {touching(counts, {atomic_on(array.part(0, 4))}, kFetches)};
+  }
+  SUBCASE("by a kernel") {
+    kernels = {touching(counts, {atomic_on(array)}, kFetches), touching(add(graph, anywhere), {write_to(array)})};
+  }
+  replay(instantiate(graph), kernels);
+  CHECK(verdict() == "error missing-edge");
+}
+
 }  // namespace graphlint::test

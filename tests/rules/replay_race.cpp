@@ -320,4 +320,28 @@ MEASURED_STORY("two launches race for memory that only a table leads to") {
   CHECK(verdict() == "error replay-race");
 }
 
+MEASURED_STORY("two launches race for a variable that no call allocated") {
+  for (const StreamHandle lane : {new_stream(), new_stream()}) {
+    const ExecHandle exec = graph_with(kernel("scratch", {}));
+    replay(exec, {touching(node, {write_to({0x7e0000001000, 64})})}, lane);
+  }
+  CHECK(verdict() == "error replay-race");
+  CHECK(contains(text(), "64 bytes"));
+}
+
+MEASURED_STORY("a warning about one pointer is a note once the bytes behind it were measured apart") {
+  const ExecHandle exec = graph_with(kernel("use", {reads(array)}));
+  replay(exec, {touching(node, {read_of(array.part(0, 100))})});
+  run(anywhere, touching({}, {write_to(array.part(100, 100))}), new_stream());
+  CHECK(verdict() == "note replay-race");
+}
+
+MEASURED_STORY("a stale address explains the race with its new owner") {
+  const ExecHandle exec = graph_with(anywhere);
+  free(array);
+  issue(memset(allocate_at(array)), new_stream());
+  replay(exec, {touching(node, {write_to(array)})});
+  CHECK(verdict() == "error stale-address");
+}
+
 }  // namespace graphlint::test

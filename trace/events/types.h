@@ -282,7 +282,7 @@ struct CodeTraits {
 struct KernelFootprint {
   NodeHandle node{};  // in a launch, as it was instantiated
   CodeTraits code{};
-  bool is_cut = false;  // a limit left out some of its ranges or addresses
+  bool is_cut = false;  // some of its ranges or addresses may be missing
   std::vector<MeasuredRange> ranges{};
   std::vector<LoadedAddress> addresses{};
   GRAPHLINT_FIELDS(node, code, is_cut, ranges, addresses)

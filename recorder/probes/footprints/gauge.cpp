@@ -148,7 +148,7 @@ Outcome measure(CUgraphExec exec, CUstream stream, const std::function<bool()>& 
   }
   const bool is_drained = is_armed && probes::launch(instruments->drain, kDrainBlocks, kDrainThreads, stream,
                                                      instruments->table->device, instruments->drained->device);
-  note_launched(stream, Marking::kNow);
+  note_launched(stream);
   if (!is_launched) return Outcome::kRefused;
   if (!is_armed) return Outcome::kLaunched;
 

@@ -43,7 +43,7 @@ struct Patches {
 
 constinit sanitizer::Api api{};
 constinit void* subscriber = nullptr;
-constinit std::atomic<bool> has_subscription = false;
+constinit std::atomic<unsigned> subscribed_generation = UINT32_MAX;
 
 // The callbacks take it under the driver's locks, so the driver is never called with it.
 constinit std::mutex patches_mutex;
@@ -177,12 +177,13 @@ void subscribe() {
   static constinit std::once_flag once;
   std::call_once(once, [] {
     const std::string trouble = try_to_subscribe();
-    has_subscription = trouble.empty();
+    if (trouble.empty()) subscribed_generation = process_generation();
     if (!trouble.empty()) report_blind_spot("the footprints probe did not start: " + trouble, Loss::kIncomplete);
   });
 }
 
-bool is_subscribed() { return has_subscription.load(std::memory_order_acquire); }
+// A forked child has neither CUDA nor the threads that may have held the locks.
+bool is_subscribed() { return subscribed_generation.load(std::memory_order_acquire) == process_generation(); }
 
 CUmodule module_of(void* kernel) {
   const char* name = nullptr;

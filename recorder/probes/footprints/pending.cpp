@@ -6,7 +6,6 @@
 #include <atomic>
 #include <chrono>
 #include <mutex>
-#include <utility>
 #include <vector>
 
 #include "recorder/core/process_state.h"
@@ -24,7 +23,6 @@ struct Mark {
   events::ThreadId thread;  // of a per-thread stream
   CUevent event;
   bool is_spare = false;
-  bool is_put_off = false;  // the event has yet to be recorded
 };
 
 struct Marks {
@@ -46,7 +44,7 @@ CUevent take_event(const Mark& wanted) {
     found =
         std::ranges::find_if(marks, [&](const Mark& mark) { return mark.is_spare && mark.context == wanted.context; });
   if (found == marks.end()) return nullptr;
-  *found = {wanted.context, wanted.stream, wanted.thread, found->event, false, wanted.is_put_off};
+  *found = {wanted.context, wanted.stream, wanted.thread, found->event};
   return found->event;
 }
 
@@ -59,13 +57,13 @@ CUresult retire_marks(IsChosen is_chosen) {
   CUresult first = CUDA_SUCCESS;
   for (std::size_t index = 0; index < marks.size(); ++index) {
     const Mark mark = marks[index];
-    if (mark.is_spare || mark.is_put_off || !is_chosen(mark)) continue;
+    if (mark.is_spare || !is_chosen(mark)) continue;
     lock.unlock();
     const CUresult result = probes::commands().query_event(mark.event);
     lock.lock();
     if (first == CUDA_SUCCESS) first = result;
     if (result == CUDA_SUCCESS && index < marks.size() && marks[index].event == mark.event &&
-        marks[index].stream == mark.stream && !marks[index].is_put_off)
+        marks[index].stream == mark.stream)
       marks[index] = {mark.context, nullptr, {}, mark.event, true};
   }
   return first;
@@ -74,24 +72,6 @@ CUresult retire_marks(IsChosen is_chosen) {
 Marks& all_marks() {
   const std::lock_guard lock(marks_mutex);
   return process_state<Marks>();
-}
-
-// Null stands for all streams. None of them may be being captured.
-void record_put_off(CUstream stream) {
-  std::vector<Mark> due;
-  {
-    const std::lock_guard lock(marks_mutex);
-    for (Mark& mark : process_state<Marks>().all) {
-      if ((stream == nullptr || mark.stream == stream) && std::exchange(mark.is_put_off, false)) due.push_back(mark);
-    }
-  }
-  CUcontext own = nullptr;
-  driver().current_context(&own);
-  for (const Mark& mark : due) {
-    if (mark.context != own) probes::commands().set_context(mark.context);
-    probes::commands().record_event(mark.event, mark.stream);
-    if (mark.context != own) probes::commands().set_context(own);
-  }
 }
 
 // `look` returns CUDA_ERROR_NOT_READY until it is done.
@@ -119,11 +99,8 @@ Waited wait_patiently(bool& has_given_up, Look look, const std::function<bool()>
 CallInProgress::CallInProgress() { ++calls_in_progress; }
 CallInProgress::~CallInProgress() { --calls_in_progress; }
 
-// No other thread can reach a per-thread stream later.
-void note_launched(CUstream stream, Marking marking) {
-  const bool is_per_thread = stream == CU_STREAM_PER_THREAD;
-  Mark mark{nullptr, stream, is_per_thread ? this_thread().id : events::ThreadId::kNone,
-            nullptr, false,  marking == Marking::kLater && !is_per_thread};
+void note_launched(CUstream stream) {
+  Mark mark{nullptr, stream, stream == CU_STREAM_PER_THREAD ? this_thread().id : events::ThreadId::kNone, nullptr};
   driver().current_context(&mark.context);
   mark.event = take_event(mark);
   if (mark.event == nullptr) {
@@ -132,7 +109,7 @@ void note_launched(CUstream stream, Marking marking) {
     const std::lock_guard lock(marks_mutex);
     process_state<Marks>().all.push_back(mark);
   }
-  if (!mark.is_put_off) probes::commands().record_event(mark.event, stream);
+  probes::commands().record_event(mark.event, stream);
 }
 
 Waited wait_for_pending(const std::function<bool()>& is_getting_on) {
@@ -145,22 +122,16 @@ Waited wait_for_rest() {
   if (this_thread_is_capturing() ||
       wait_patiently(all_marks().has_given_up_on_captures, look, nullptr) != Waited::kDone)
     return Waited::kGaveUp;
-  record_put_off(nullptr);
   return wait_for_pending();
 }
 
 void before_stream_ends(CUstream stream) {
-  const auto is_its = [stream](const Mark& mark) { return mark.stream == stream; };
-  std::unique_lock lock(marks_mutex);
-  std::vector<Mark>& marks = process_state<Marks>().all;
-  if (stream == nullptr || std::ranges::none_of(marks, is_its)) return;
-  lock.unlock();
-  if (probes::runs_work_at_once(stream)) record_put_off(stream);
-  lock.lock();
-  for (Mark& mark : marks) {
-    if (is_its(mark)) mark = {mark.context, nullptr, {}, mark.event};
+  {
+    const std::lock_guard lock(marks_mutex);
+    for (Mark& mark : process_state<Marks>().all) {
+      if (mark.stream == stream) mark.stream = nullptr;
+    }
   }
-  lock.unlock();
   retire_marks([](const Mark& mark) { return mark.stream == nullptr; });
 }
 

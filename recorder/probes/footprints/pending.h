@@ -19,11 +19,9 @@ class CallInProgress {
   ~CallInProgress();
 };
 
-// An event behind a launch slows it, so while nothing is patched that is put off until wait_for_rest.
-enum class Marking : bool { kLater, kNow };
-
-// For a stream that is not being captured.
-void note_launched(CUstream stream, Marking marking);
+// Marks the end of what has been launched into a stream that is not being captured. It must come right behind that,
+// since a later event on the legacy stream would order other streams.
+void note_launched(CUstream stream);
 
 enum class Waited : std::uint8_t { kDone, kGaveUp, kFaulted };
 

@@ -1,7 +1,5 @@
 #include "recorder/probes/footprints/probe.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <mutex>
 
@@ -33,6 +31,7 @@ struct MeasuredExec {
 
 struct Measuring {
   std::unordered_map<CUgraphExec, MeasuredExec> execs;
+  std::multiset<CUmodule> barred;   // once for each executable that has it among its unprepared
   std::set<void*> waiting_kernels;  // that did not end while they were measured
   unsigned kernels_to_watch = 0, kernels_to_measure = 0;
 
@@ -59,19 +58,26 @@ void run_after(Turn& turn, Call call) {
   call();
 }
 
-void note_unmeasured(CUstream stream) { note_launched(stream, is_any_patched() ? Marking::kNow : Marking::kLater); }
-
 bool launch_unmeasured(Turn& turn, CUstream stream, const listeners::Run& run) {
   bool is_launched = false;
   run_after(turn, [&] {
     is_launched = run();
-    if (is_launched) note_unmeasured(stream);
+    if (is_launched) note_launched(stream);
   });
   return is_launched;
 }
 
-// False if the device did not come to rest.
-bool try_to_patch(const Modules& modules) {
+// Less those that a live executable could not run with. False if the device did not come to rest.
+bool try_to_patch(Modules modules) {
+  const Measuring& measuring = process_state<Measuring>();
+  std::erase_if(modules, [&measuring](CUmodule module) {
+    const bool is_barred = measuring.barred.contains(module) && can_patch_any({module});
+    if (is_barred)
+      report_blind_spot(
+          "the footprints probe left out kernels that also belong to a graph which was changed, or made, while they "
+          "could not be patched");
+    return is_barred;
+  });
   const Waited waited = can_patch_any(modules) || !is_any_patched() ? wait_for_rest() : wait_for_pending();
   if (waited == Waited::kGaveUp) report_left_out();
   if (waited != Waited::kDone) return false;
@@ -85,14 +91,6 @@ bool try_to_unpatch() {
   if (!is_any_patched() || any_capture_is_open() || wait_for_rest() != Waited::kDone) return false;
   unpatch_all();
   return true;
-}
-
-void make_sure_of_no_patches(const Modules& modules) {
-  constexpr unsigned kNapMicroseconds = 1000;
-  if (std::ranges::none_of(modules, is_patched)) return;
-  Waited waited = wait_for_rest();
-  for (; waited == Waited::kGaveUp && !this_thread_is_capturing(); waited = wait_for_rest()) usleep(kNapMicroseconds);
-  if (waited == Waited::kDone) unpatch_all();
 }
 
 Modules modules_in(CUgraph graph) {
@@ -112,8 +110,17 @@ void prepare(MeasuredExec& exec, const Modules& added) {
   exec.modules.insert(added.begin(), added.end());
   if (exec.graph && can_patch_any(exec.modules) && !try_to_patch(exec.modules)) exec.graph = nullptr;
   for (CUmodule module : exec.modules) {
-    if (!is_patched(module)) exec.unprepared.insert(module);
+    if (!is_patched(module) && exec.unprepared.insert(module).second) process_state<Measuring>().barred.insert(module);
   }
+}
+
+void lift_bars(const MeasuredExec& exec) {
+  std::multiset<CUmodule>& barred = process_state<Measuring>().barred;
+  for (CUmodule module : exec.unprepared) barred.erase(barred.find(module));
+}
+
+void forget_in_turn(CUgraphExec exec) {
+  if (const auto entry = process_state<Measuring>().execs.extract(exec)) lift_bars(entry.mapped());
 }
 
 void change(CUgraphExec exec, const Modules& added, const std::function<void()>& call) {
@@ -135,7 +142,7 @@ void instantiate_patched(Handover handover, void (*complete)(const Handover&)) {
   if (handover.kind == Handover::Kind::kInstantiationForDevice) {
     report_blind_spot("the probes leave out graphs that can be launched from the device");
     never_patch(exec.modules);
-    make_sure_of_no_patches(exec.modules);
+    if (std::ranges::any_of(exec.modules, is_patched)) try_to_unpatch();
   } else {
     exec.graph = hold(handover.graph);
   }
@@ -143,12 +150,14 @@ void instantiate_patched(Handover handover, void (*complete)(const Handover&)) {
   run_after(turn, [&] { complete(handover); });
   turn.lock();
   if (!has_succeeded && try_to_unpatch()) {
-    exec = {exec.modules, exec.modules};
+    exec.graph = nullptr;
+    prepare(exec, {});
     run_after(turn, [&] { complete(handover); });
     turn.lock();
     if (has_succeeded) report_blind_spot("the footprints probe left out a graph that the driver refuses when patched");
   }
-  if (!has_succeeded) return;
+  if (!has_succeeded) return lift_bars(exec);
+  forget_in_turn(*handover.exec);  // it may have gone with its context
   Measuring& measuring = process_state<Measuring>();
   measuring.watch_eager_work(wanted_probes().first_launch == 1);
   measuring.execs[*handover.exec] = std::move(exec);
@@ -165,7 +174,7 @@ void run_kernel(CUstream stream, const KernelLaunch& launch, const listeners::Ru
   CUmodule module = is_watched || is_any_patched() ? module_of(launch.kernel) : nullptr;
   const bool is_wanted = is_watched && module != nullptr && !measuring.waiting_kernels.contains(launch.kernel) &&
                          points_at_graph_buffer(launch);
-  if (is_wanted && try_to_patch({module}) && is_patched(module)) {
+  if (is_wanted && (is_patched(module) || can_patch_any({module})) && try_to_patch({module}) && is_patched(module)) {
     if (--measuring.kernels_to_measure == 0) measuring.kernels_to_watch = 0;
     const Outcome outcome = measure(nullptr, stream, run);
     if (outcome == Outcome::kNeverEnded) {
@@ -198,7 +207,6 @@ void run_launch(CUgraphExec exec, CUstream stream, const listeners::Run& run) {
   }
   if (number >= wanted_probes().last_measured_launch) own.graph = nullptr;
   try_to_unpatch();
-  make_sure_of_no_patches(own.unprepared);
   launch_unmeasured(turn, stream, run);
 }
 
@@ -206,11 +214,10 @@ void run_exec_change(CUgraphExec exec, void* new_kernel, const listeners::Run& r
   change(exec, {module_of(new_kernel)}, run);
 }
 
-// No patches can be taken out during a capture, so they go now if a launch might need that.
+// The driver checks a captured kernel against the registers that it needs now, and a refusal cannot be tried again.
 void run_capture_start(const listeners::Run& run) {
   Turn turn(turn_mutex);
-  const auto needs_none = [](const auto& entry) { return std::ranges::any_of(entry.second.unprepared, is_patched); };
-  if (is_any_patched() && std::ranges::any_of(process_state<Measuring>().execs, needs_none)) try_to_unpatch();
+  try_to_unpatch();
   run_after(turn, run);
 }
 
@@ -218,12 +225,7 @@ void run_capture_start(const listeners::Run& run) {
 void on_eager_work(CUstream stream, const events::WorkIssued& work) {
   if (work.kind == events::NodeKind::kCopy || work.kind == events::NodeKind::kMemset) return;
   Turn turn(turn_mutex);
-  run_after(turn, [stream] { note_unmeasured(stream); });
-}
-
-void on_stream_ending(CUstream stream) {
-  const Turn turn(turn_mutex);
-  before_stream_ends(stream);
+  run_after(turn, [stream] { note_launched(stream); });
 }
 
 void run_handover(const Handover& handover, void (*complete)(const Handover&)) {
@@ -235,7 +237,7 @@ void run_handover(const Handover& handover, void (*complete)(const Handover&)) {
 
 void forget(CUgraphExec exec) {
   const Turn turn(turn_mutex);
-  process_state<Measuring>().execs.erase(exec);
+  forget_in_turn(exec);
 }
 
 }  // namespace graphlint::recorder::footprints

@@ -13,7 +13,6 @@ void run_capture_start(const listeners::Run& run);
 void run_handover(const Handover& handover, void (*complete)(const Handover&));
 
 void on_eager_work(CUstream stream, const events::WorkIssued& work);
-void on_stream_ending(CUstream stream);
 void forget(CUgraphExec exec);
 
 }  // namespace graphlint::recorder::footprints

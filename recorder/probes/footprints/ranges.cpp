@@ -53,6 +53,7 @@ std::size_t count_evenly_spaced(std::span<const Piece> pieces) {
 void add_ranges(std::span<Slot> slots, const FootprintsByGrid& footprints) {
   std::ranges::sort(slots, {}, &Slot::key);
   std::size_t room_in_all = kMostRangesInAll;
+  bool has_strays = false;  // such as those of a kernel that another launched, which could be any of these
   while (!slots.empty()) {
     const Key key = unpack_key(slots.front().key);
     const auto end = std::ranges::partition_point(slots, [&key](const Slot& slot) {
@@ -62,6 +63,7 @@ void add_ranges(std::span<Slot> slots, const FootprintsByGrid& footprints) {
     const std::span<const Slot> alike(slots.begin(), end);
     slots = slots.subspan(alike.size());
     const auto found = footprints.find(key.grid);
+    has_strays |= found == footprints.end();
     if (found == footprints.end()) continue;
 
     events::KernelFootprint& footprint = *found->second;
@@ -76,6 +78,7 @@ void add_ranges(std::span<Slot> slots, const FootprintsByGrid& footprints) {
     }
     footprint.is_cut |= !rest.empty();
   }
+  for (const auto& [grid, footprint] : footprints) footprint->is_cut |= has_strays;
 }
 
 }  // namespace graphlint::recorder::footprints
