@@ -114,7 +114,7 @@ std::string footprints_of(const Report& report) {
     all->with_unseen_accesses += process.measured.with_unseen_accesses;
   }
   if (!all) return "";
-  const std::string unseen = fmt::format("; {} of those {} use tensor copies or textures, whose bytes are not seen",
+  const std::string unseen = fmt::format("; tensor copies or textures, whose bytes are not seen, are in {} of the {}",
                                          all->with_unseen_accesses, count_of(all->kernels, "kernel"));
   return fmt::format("footprints were measured for {} of {} and {}{}", all->launches,
                      count_of(report.totals.launches, "launch"), count_of(all->eager_kernels, "eager kernel"),

@@ -23,8 +23,8 @@ constexpr RuleInfo kInfo{
         "It is an error where both extents are exact, as those of copies, memsets and most of PyTorch's operators are. "
         "It is a warning if only one is, and the other kernel points into it. Anything less in one buffer is a note, "
         "since kernels often share an array on purpose. Two allocations at one address never do, so that is at least "
-        "a warning. With `--probe footprints`, it is an error wherever the measured bytes overlap, and a note goes if "
-        "they lay apart.",
+        "a warning. With `--probe footprints`, it is an error wherever the measured bytes overlap. If they lay apart, "
+        "a note goes and a warning becomes one.",
     .why =
         "Only edges order a graph's nodes. The order in which they were captured or added means nothing across "
         "streams.",

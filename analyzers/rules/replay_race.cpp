@@ -22,8 +22,8 @@ constexpr RuleInfo kInfo{
         "The replay reads an input that is half written, or its output is read too early. It is an error for two "
         "exact extents, and a warning where a kernel of unknown extent points at the bytes in question. Anything less "
         "in one buffer is a note: an indexing operator, another offset or an unknown direction. "
-        "With `--probe footprints`, it is an error wherever the measured bytes overlap, and a note goes if they lay "
-        "apart. "
+        "With `--probe footprints`, it is an error wherever the measured bytes overlap. If they lay apart, a note goes "
+        "and a warning becomes one. "
         "It also races with the next owner of a block that was released while the launch still used it.",
     .why =
         "A launch is ordered only with its own stream. Work on another stream needs an event or a synchronisation, "

@@ -92,9 +92,9 @@ std::string unsaid(const std::string& list, const Analysis& analysis) {
   return missing;
 }
 
-// Too large to keep, not yet recorded with its reference, or tested by itself.
-const std::set<std::string> kWithoutTraces{"double_buffered_feed", "long_training", "masks_and_scaler",
-                                           "padded_generation", "torchrun_two_ranks"};
+// Too large to keep, or tested by itself.
+const std::set<std::string> kWithoutTraces{"long_training", "masks_and_scaler", "padded_generation",
+                                           "torchrun_two_ranks"};
 
 int check_programs(const Path& folder, const std::string& trace_prefix) {
   int count = 0;
@@ -137,7 +137,8 @@ TEST_CASE("every case gives its one finding at its marked line, and its twin non
   CHECK(check_programs("tests/cases/operands", "tests/traces/operands.") >= 15);
   CHECK(check_programs("tests/cases/inside", "tests/traces/inside.") >= 16);
   CHECK(check_programs("tests/cases/nan", "tests/traces/nan.") >= 9);
-  CHECK(check_programs("tests/cases/replay", "tests/traces/replay.") >= 59);
+  CHECK(check_programs("tests/cases/replay", "tests/traces/replay.") >= 60);
+  CHECK(check_programs("tests/cases/footprints", "tests/traces/footprints.") >= 23);
   CHECK(check_programs("tests/cases/steps", "tests/traces/steps.") >= 11);
   CHECK(check_programs("samples", "samples/traces/") >= 25);
 }
@@ -165,6 +166,16 @@ TEST_CASE("each piece of a compiled function is charged for its own input, altho
   };
   CHECK(copied_in(1) == 32 * 32 * sizeof(float));
   CHECK(copied_in(2) == 32 * sizeof(float));
+}
+
+TEST_CASE("measured work that shares a buffer and no bytes leaves no note, and unseen accesses are counted") {
+  for (const std::string name :
+       {"planned_reuse", "rounded_up_shards", "interleaved_channels", "shared_histogram", "overlap_schedule"})
+    CHECK(findings_of(check_named("footprints." + name + ".ok"), Level::kNote) == "");
+  const model::ProcessFacts::Measured measured =
+      check_named("footprints.libraries_and_tables.ok").processes.at(0).measured;
+  CHECK(measured.launches == 16);
+  CHECK(measured.with_unseen_accesses == 2 * 16);
 }
 
 TEST_CASE("a program built with CUDA 12 is checked like any other") {
