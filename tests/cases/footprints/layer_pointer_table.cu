@@ -1,5 +1,6 @@
-// One layer's cache is regrown. Eager steps upload the table of cache addresses each time; the graph's copy stays as it
-// was. expect: stale-address flags: --probe footprints
+// One layer's cache is regrown. Eager steps upload the table of cache addresses each time; the graph's copy stays.
+// expect: stale-address
+// flags: --probe footprints
 #include "case.cuh"
 
 #include <cstdlib>
