@@ -29,13 +29,17 @@ Contact judge_overlap(const model::Worker& one, const model::Use& ones, const mo
   return ones.is_atomic && others.is_atomic ? Contact::kApart : Contact::kRace;
 }
 
+model::Region common_span(const model::Use& one, const model::Use& other) {
+  const model::Address begin = std::max(one.region.address, other.region.address);
+  return {begin, std::min(model::end_of(one.region), model::end_of(other.region)) - begin};
+}
+
 Detail describe_overlap(const model::Use& one, const model::Use& other, std::uint64_t launch) {
-  const model::Address begin = std::max(one.region.address, other.region.address),
-                       end = std::min(model::end_of(one.region), model::end_of(other.region));
-  const model::Address base = one.allocation ? one.allocation->begin : begin;
+  const model::Region span = common_span(one, other);
+  const model::Address first = one.allocation ? span.address - one.allocation->begin : 0;
   const bool has_gaps = one.region.height > 1 || other.region.height > 1;
   return {fmt::format("measured in launch {}: both touch {}bytes {} to {} of it", launch, has_gaps ? "some of " : "",
-                      begin - base, end - 1 - base)};
+                      first, first + span.width - 1)};
 }
 
 Detail suggest_footprints() { return {"--probe footprints measures which bytes they touch"}; }

@@ -24,7 +24,10 @@ Contact judge_overlap(const model::Worker& one, const model::Use& ones, const mo
 
 inline bool is_handshake(Contact contact) { return contact == Contact::kFlag || contact == Contact::kHandshake; }
 
-// "both touched bytes 256 to 767 of it in launch 3, as measured"
+// From the first to the last byte that both span.
+model::Region common_span(const model::Use& one, const model::Use& other);
+
+// "measured in launch 3: both touch bytes 256 to 767 of it"
 Detail describe_overlap(const model::Use& one, const model::Use& other, std::uint64_t launch);
 
 // For a note about a conflict, in a run without the probe.
@@ -57,12 +60,13 @@ class Doubts {
       const auto all_are = [&pairs = pairs](Contact wanted) {
         return std::ranges::all_of(pairs, [wanted](const Contact* contact) { return *contact == wanted; });
       };
-      if (finding->level == Level::kNote && all_are(Contact::kApart)) findings.withdraw(*finding);
-      if (finding->level != Level::kWarning || !(all_are(Contact::kApart) || all_are(Contact::kFlag))) continue;
+      const bool are_apart = all_are(Contact::kApart);
+      if (finding->level == Level::kNote && are_apart) findings.withdraw(*finding);
+      if (finding->level != Level::kWarning || !(are_apart || all_are(Contact::kFlag))) continue;
       finding->level = Level::kNote;
       finding->details.push_back(
-          {all_are(Contact::kApart) ? "their bytes lay apart in the launches that were measured"
-                                    : "they share one word, so this is fine if that is a flag which the kernel polls"});
+          {are_apart ? "their bytes lay apart in the launches that were measured"
+                     : "they share one word, so this is fine if that is a flag which the kernel polls"});
     }
   }
 

@@ -84,10 +84,11 @@ void MeasuredRaces::compare(const Measured& earlier, const Measured& later, cons
   if (flagged_.knows(first.issued.epoch) || flagged_.knows(second.issued.epoch)) return;
   const bool may_be_signalled = first.can_signal || timeline_.is_signalled(first.issued.epoch);
   for (const auto& [one, other] : races) {
+    const model::Region span = common_span(one.use, other.use);
     model::Allocation variable;  // stands for memory that no call allocated
     variable.kind = model::MemoryKind::kGlobal;
-    variable.begin = std::max(one.use.region.address, other.use.region.address);
-    variable.size = std::min(model::end_of(one.use.region), model::end_of(other.use.region)) - variable.begin;
+    variable.begin = span.address;
+    variable.size = span.width;
     report({side_of(first, one, variable), side_of(second, other, variable), may_be_signalled},
            describe_overlap(other.use, one.use, first.launched() != nullptr ? first.launch : second.launch));
   }

@@ -207,8 +207,10 @@ class RunComparer {
       (value.form->is_output() ? inflow.has_unknown_contents : inflow.has_unknown_input) = true;
       inflow.has_unknown_state |= !value.form->is_weight;
       if (is_padded_inside && state.excuse == Excuse::kOtherInput && is_uploaded(state) && run_.is_node(value.item) &&
-          has_same_inputs_so_far(value.item))
-        std::tie(state.excuse, state.has_unknown_upload) = std::pair(Excuse::kNone, true);
+          has_same_inputs_so_far(value.item)) {
+        state.excuse = Excuse::kNone;
+        state.has_unknown_upload = true;
+      }
       return add_input(inflow, value, state);
     }
     const bool is_noise = distance->error <= std::max(rounding_of(*value.form->layout), kJump * state.noise);
@@ -267,7 +269,10 @@ class RunComparer {
 
   // An input differs although what wrote it did not. If it came from the host, the runs may have other inputs.
   void suspect_unless_excused(Index index, Index other, const Distance& distance, State& state, Inflow& inflow) {
-    if (parted_for_) return static_cast<void>(state.excuse = *parted_for_);
+    if (parted_for_) {
+      state.excuse = *parted_for_;
+      return;
+    }
     const RunLog::Value& value = run_.value(index);
     const Index other_writer = reference_.last_writer(other);
     const bool is_computed_there = other_writer != kNone && reference_.site(other_writer).transfer == Transfer::kNone;
@@ -278,8 +283,10 @@ class RunComparer {
                        .reference_input = other,
                        .input_distance = distance,
                        .source = state.maker};
-    if (state.lone != kNone && !run_.is_node(state.maker))
-      std::tie(suspect.source, suspect.is_indirect) = std::pair(state.lone, true);
+    if (state.lone != kNone && !run_.is_node(state.maker)) {
+      suspect.source = state.lone;
+      suspect.is_indirect = true;
+    }
     if (run_.is_node(value.item) && is_uploaded(state) && state.excuse == Excuse::kOtherInput) {
       if (stale_.is_stale(index, other)) {
         state.excuse = Excuse::kNone;

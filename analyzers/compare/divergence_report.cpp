@@ -40,16 +40,16 @@ class DivergenceWriter {
     add_values();
     add_picture();
     const bool is_untyped = !run_.value(found_.noticed_in).form->layout->is_typed();
-    const Sighting sighting{
-        .level = found_.seems_harmless ? Level::kNote
-                 : (is_untyped && !found_.frozen) || found_.comes_from_host || found_.is_indirect || is_from_parts()
-                     ? Level::kWarning
-                     : Level::kError,
-        .call = finding_.call,
-        .kernels = {run_.site(found_.item).worker.kernel},
-        .graph = launch_.launched.graph->info.get(),
-        .ties = {{Tie::To::kExecutable, launch_.launched.instantiated.serial}},
-        .when = launch_.launched.call.serial};
+    const bool is_doubtful =
+        (is_untyped && !found_.frozen) || found_.comes_from_host || found_.is_indirect || is_from_parts();
+    const Sighting sighting{.level = found_.seems_harmless ? Level::kNote
+                                     : is_doubtful         ? Level::kWarning
+                                                           : Level::kError,
+                            .call = finding_.call,
+                            .kernels = {run_.site(found_.item).worker.kernel},
+                            .graph = launch_.launched.graph->info.get(),
+                            .ties = {{Tie::To::kExecutable, launch_.launched.instantiated.serial}},
+                            .when = launch_.launched.call.serial};
     findings.report(*find_rule(rule), sighting, [this] { return finding_; });
   }
 
@@ -248,8 +248,7 @@ class DivergenceWriter {
     if (found_.comes_from_host)
       finding_.help =
           "the runs agreed until this step's upload; check what the host wrote, in padding too, and that both runs had "
-          "the "
-          "same requests";
+          "the same requests";
     const Index there = alignment_.of_run[node_];
     ValuePairs values;
     if (there != kNone && found_.input == kNone) pair_values(pair_, node_, there, values);

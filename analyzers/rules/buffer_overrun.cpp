@@ -15,9 +15,8 @@ constexpr RuleInfo kInfo{
     .summary = "A graph's kernel runs off its operand, into another block or free space of an allocator's segment.",
     .what_happens =
         "It overwrites or reads a neighbouring tensor, with no error. It takes `--probe footprints`. A write that goes "
-        "on "
-        "past an end of its block is an error. Such a read is a warning, as is an access that jumps to a block which "
-        "the kernel was not given.",
+        "on past an end of its block is an error. Such a read is a warning, as is an access that jumps to a block "
+        "which the kernel was not given.",
     .why =
         "An allocator cuts many blocks from one allocation, and the GPU and compute-sanitizer check only the bounds of "
         "that. A graph's pool has other neighbours than eager work, so the harm can differ between the two.",
@@ -165,8 +164,9 @@ class BufferOverrun final : public Rule {
 
   void on_measured(const std::shared_ptr<const model::Measurement>& measurement) override {
     const auto executable = measurement->executable.lock();
+    if (!executable) return;
     for (const MeasuredAction& kernel : measurement->kernels) {
-      const std::optional<Overrun> overrun = executable && !kernel.is_cut ? worst_overrun_of(kernel) : std::nullopt;
+      const std::optional<Overrun> overrun = kernel.is_cut ? std::nullopt : worst_overrun_of(kernel);
       if (!overrun) continue;
       findings_.report(kInfo,
                        {.level = overrun->level(),

@@ -21,8 +21,7 @@ constexpr RuleInfo kInfo{
         "Launches compute from old data, and nothing fails, because the old buffer is still alive. This finding points "
         "at the line that makes the new data. From one run it is a warning, given if the line that filled the input "
         "goes on filling buffers of its size that nothing reads; a note if it also fills some that are read. With "
-        "--against it is an error, whichever line makes "
-        "the data and whatever else reads it.",
+        "--against it is an error, whichever line makes the data and whatever else reads it.",
     .why = "A graph reads the addresses of its capture. Binding a name to a new tensor does not change them.",
     .bug = R"code(for batch in batches:
     x = load(batch)  # the graph was captured with an earlier x

@@ -40,6 +40,17 @@ Compared::Program capped_at(double captured) {
   };
 }
 
+// Each step sums one more row of a cache. Eager mode stops short of five.
+Compared::Program growing_cache(std::uint64_t end_with_graphs) {
+  return [=](Tensors& gpu) {
+    const View cache = gpu.given({16, 8}, 0);
+    View out;
+    std::uint64_t length = 2;
+    const auto step = gpu.graphed([&] { out = gpu.sum_of_rows(rows_of(cache, length), kCause); });
+    for (; length < (gpu.has_graphs ? end_with_graphs : 5); ++length) step(), gpu.download(out);
+  };
+}
+
 }  // namespace
 
 TEST_CASE("a rate that the host lowers after the capture is frozen") {
@@ -162,15 +173,13 @@ TEST_CASE("one tensor's noise in an optimiser's list does not hide another's wro
 }
 
 TEST_CASE("a slice of a cache keeps the length of its capture") {
-  Compared run([](Tensors& gpu) {
-    const View cache = gpu.given({16, 8}, 0);
-    View out;
-    std::uint64_t length = 2;
-    const auto step = gpu.graphed([&] { out = gpu.sum_of_rows(rows_of(cache, length), kCause); });
-    for (; length < 5; ++length) step(), gpu.download(out);
-  });
+  Compared run(growing_cache(5));
   REQUIRE(run.verdict() == "error frozen-argument");
   CHECK(contains(run.text(), "`self` as float32[2, 8]"));
+}
+
+TEST_CASE("a graph that is too small does not share its step, although the reference has fewer steps") {
+  CHECK(Compared(growing_cache(9)).verdict() == "error frozen-argument");
 }
 
 TEST_CASE("a frozen number whose result nothing reads is harmless") {

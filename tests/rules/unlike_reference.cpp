@@ -119,17 +119,6 @@ TEST_CASE("launches that share a step are judged by what is read from them") {
   }
 }
 
-TEST_CASE("a graph that is too small does not share its step, although the reference has fewer steps") {
-  Compared run([](Tensors& gpu) {
-    const View cache = gpu.given({16, 8}, 0);
-    View out;
-    std::uint64_t length = 2;
-    const auto step = gpu.graphed([&] { out = gpu.sum_of_rows(rows_of(cache, length), kCause); });
-    for (; length < (gpu.has_graphs ? 9 : 5); ++length) step(), gpu.download(out);
-  });
-  CHECK(run.verdict() == "error frozen-argument");
-}
-
 TEST_CASE("a launch whose work has other names is judged by what is read from it") {
   for (const bool goes_through_eager_work : {false, true}) {
     CAPTURE(goes_through_eager_work);
