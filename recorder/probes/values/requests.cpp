@@ -23,6 +23,7 @@ namespace {
 
 constexpr std::size_t kMostWordsAwaited = (128 << 20) / sizeof(std::uint64_t);
 constexpr std::size_t kFewWords = 1 << 15;  // which take about as long to log as a thread to wake
+constexpr std::size_t kManyRequests = 1 << 10;
 constexpr unsigned kNapMicroseconds = 200, kNapsForRoom = 10'000, kNapsAtEnd = 500;
 
 struct Pending {
@@ -81,6 +82,7 @@ class Requests {
   }
 
   [[nodiscard]] bool is_empty() const { return waiting_ == 0; }
+  [[nodiscard]] bool has_many() const { return waiting_ > kManyRequests; }
   [[nodiscard]] bool has_much() const { return words_ > kFewWords; }
   [[nodiscard]] bool has_much_new() const { return words_since_taken_ > kFewWords; }
   [[nodiscard]] bool is_full() const {
@@ -137,6 +139,14 @@ void* keep_reading(void* /*unused*/) {
   }
 }
 
+// On a busy machine the reader falls behind a stream of small launches, and each request that waits holds memory.
+void help_reader() {
+  std::unique_lock lock(recorder_mutex());
+  if (!process_state<Requests>().has_many()) return;
+  lock.unlock();
+  log_complete();
+}
+
 // The GPU may be waiting for this very thread, so no wait is without end.
 template <class Condition>
 bool collect_until(unsigned naps, Condition is_enough) {
@@ -154,6 +164,7 @@ bool collect_until(unsigned naps, Condition is_enough) {
 }  // namespace
 
 probes::WordsRef take_slots(std::size_t words) {
+  help_reader();
   const bool has_room = collect_until(kNapsForRoom, [](const Requests& requests) { return !requests.is_full(); });
   probes::WordsRef slots = has_room ? probes::take_shared_words(words) : nullptr;
   if (!slots) {
