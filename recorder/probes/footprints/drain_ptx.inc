@@ -1,4 +1,4 @@
-// Made by scripts/make-ptx from sources with the digest 7df8bee4dd7421985beaba3e09e0e35b.
+// Made by scripts/make-ptx from sources with the digest 2f9c7b010d5933aca27641b3f7feae4b.
 R"ptx(
 .version 8.3
 .target sm_52

@@ -1,4 +1,4 @@
-// Made by scripts/make-ptx from sources with the digest fe0fff89371a81c4b8a725f114a2808f.
+// Made by scripts/make-ptx from sources with the digest 1f8bfddd9847d25b59cd6bee4c589575.
 R"ptx(
 .version 8.3
 .target sm_52
