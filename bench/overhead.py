@@ -4,10 +4,8 @@
 overhead.py GRAPHLINT gpu [RUNS]              needs a GPU and nvcc
 overhead.py GRAPHLINT gpu-footprints [RUNS]   the same with --probe footprints, after the launches that it measures
 overhead.py GRAPHLINT torch [RUNS]            needs PyTorch too
-overhead.py GRAPHLINT torch-probes [RUNS]     the same with --probe progress, and with --probe footprints
-overhead.py GRAPHLINT torch-values [RUNS]     the same with --probe values, beside PyTorch's DebugMode with tensor hashes
-overhead.py GRAPHLINT gpu-others              an empty CUPTI subscriber and compute-sanitizer on the same loops
-overhead.py GRAPHLINT torch-others
+overhead.py GRAPHLINT torch-probes [RUNS]     the same with each probe, beside memcheck and DebugMode with tensor hashes
+overhead.py GRAPHLINT gpu-others              an empty CUPTI subscriber and memcheck on the native loops
 overhead.py GRAPHLINT whole COMMAND...        a whole run with --probe footprints and under memcheck, against an ordinary one
 overhead.py GRAPHLINT sealing                 needs PyTorch; also records a million replays
 overhead.py GRAPHLINT host PROGRAM            PROGRAM is the built bench_host_loops
@@ -153,19 +151,16 @@ def main() -> None:
         recorder, measuring = recorded(), recorded("--probe", "footprints")
         match mode:
             case "gpu":
-                compare([build_loops(scratch)], {"graphlint": recorder}, runs, 21)
+                compare([build_loops(scratch)], {"graphlint": recorder, "bare again": []}, runs, 21)
             case "gpu-footprints":
                 compare([build_loops(scratch)], {"footprints": measuring}, runs, 11)
             case "torch":
                 compare(steps, {"graphlint": recorder, "all operators": recorded("--operators", "all")}, runs, 31)
             case "torch-probes":
-                compare(steps, {"progress": recorded("--probe", "progress"), "footprints": measuring}, runs, 11)
-            case "torch-values":
-                compare(steps, {"values": recorded("--probe", "values"), "DebugMode": ["env", "HASH_TENSORS=1"]}, runs, 5)
+                probes = {name: recorded("--probe", name) for name in ("progress", "values", "footprints")}
+                compare(steps, {**probes, "DebugMode": ["env", "HASH_TENSORS=1"], "memcheck": MEMCHECK}, runs, 5)
             case "gpu-others":
                 compare([build_loops(scratch)], {"cupti": build_subscriber(scratch), "memcheck": MEMCHECK}, 1, 3)
-            case "torch-others":
-                compare(steps, {"cupti": build_subscriber(scratch), "memcheck": MEMCHECK}, 1, 1)
             case "whole" if program:
                 whole_runs(program, {"graphlint": recorder, "footprints": measuring, "memcheck": MEMCHECK})
             case "sealing":
