@@ -92,9 +92,9 @@ std::string unsaid(const std::string& list, const Analysis& analysis) {
   return missing;
 }
 
-// Too large to keep, not yet recorded from this folder, or tested by itself.
-const std::set<std::string> kWithoutTraces{"layer_pointer_table", "long_training", "masks_and_scaler",
-                                           "padded_generation", "torchrun_two_ranks"};
+// Too large to keep, or tested by itself.
+const std::set<std::string> kWithoutTraces{"long_training", "masks_and_scaler", "padded_generation",
+                                           "torchrun_two_ranks"};
 
 int check_programs(const Path& folder, const std::string& trace_prefix) {
   int count = 0;
@@ -138,7 +138,7 @@ TEST_CASE("every case gives its one finding at its marked line, and its twin non
   CHECK(check_programs("tests/cases/inside", "tests/traces/inside.") >= 16);
   CHECK(check_programs("tests/cases/nan", "tests/traces/nan.") >= 9);
   CHECK(check_programs("tests/cases/replay", "tests/traces/replay.") >= 60);
-  CHECK(check_programs("tests/cases/footprints", "tests/traces/footprints.") >= 22);
+  CHECK(check_programs("tests/cases/footprints", "tests/traces/footprints.") >= 23);
   CHECK(check_programs("tests/cases/steps", "tests/traces/steps.") >= 11);
   CHECK(check_programs("samples", "samples/traces/") >= 25);
 }
@@ -201,6 +201,17 @@ TEST_CASE("each fault of the libtorch sample is found") {
   CHECK(count(rebound, &analyzers::GraphBuffer::never_read) > count(repaired, &analyzers::GraphBuffer::never_read));
   CHECK(count(rebound, &analyzers::GraphBuffer::never_refreshed) >
         count(repaired, &analyzers::GraphBuffer::never_refreshed));
+}
+
+TEST_CASE("a transformers step names its token, its position and its growing cache, and is quiet once repaired") {
+  const Analysis growing = check_named("gpu.hf_dynamic"), library = check_named("gpu.hf_generate");
+  CHECK(growing.findings.size() == 1);
+  CHECK(unsaid("in model.embed_tokens is another buffer; gets 9 as `other`, and then 10; cache_utils.py", growing) ==
+        "");
+  CHECK(library.findings.size() == 1);
+  CHECK(unsaid("in model.embed_tokens is another buffer; in model.rotary_emb; cache_utils.py", library) == "");
+  CHECK(check_named("gpu.hf_static").findings.empty());
+  CHECK(check_named("gpu.hf_captured").findings.empty());
 }
 
 TEST_CASE("the pool's figures agree with torch.cuda.memory_snapshot()") {
